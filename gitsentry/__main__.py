@@ -1,0 +1,23 @@
+"""The `git-sentry` program. Hooks are dispatched here, before the CLI library is loaded."""
+
+import sys
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["hook", host, *args] if not host.startswith("-"):
+            from gitsentry.hosts.agent_hook import run
+
+            sys.exit(run(host, args))
+        case ["git-hook", name, *args] if not name.startswith("-"):
+            from gitsentry.hosts.git_hook import run as run_git_hook
+
+            sys.exit(run_git_hook(name, args))
+        case _:
+            from gitsentry.cli.main import run as run_cli
+
+            run_cli()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""Finding the command, and turning every error into one line and an exit code."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from gitsentry.cli import commands
+from gitsentry.errors import SentryError, describe
+from gitsentry.project import redact
+from gitsentry.text import printable
+
+
+class Commands(click.Group):
+    """Loads only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        files = os.listdir(commands.__path__[0])
+        return sorted(f[:-3].replace("_", "-") for f in files if f.endswith(".py") and f[0] != "_")
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            guess = "".join(f" Did you mean `{n}`?" for n in get_close_matches(args[0], names, 1))
+            ctx.fail(f"there is no command {args[0]!r}.{guess}")
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="git-sentry", message="git-sentry %(version)s")
+def cli() -> None:
+    """Save points, secret blocking and memory for coding agents, from inside git."""
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        code = cli.main(
+            prog_name="git sentry", complete_var="_GIT_SENTRY_COMPLETE", standalone_mode=False
+        )
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        code = 0
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        hint = f" See `{context.command_path} -h`." if context else ""
+        code = _fail(error.format_message() + hint, 2)
+    except click.Abort:
+        code = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 0
+    except Exception as error:
+        if os.environ.get("GITSENTRY_DEBUG") and not isinstance(error, SentryError):
+            raise
+        expected = isinstance(error, SentryError | OSError)
+        hint = "" if expected else " (a fault in gitsentry; GITSENTRY_DEBUG=1 shows where)"
+        code = _fail(describe(error) + hint, getattr(error, "exit_code", 2))
+    sys.exit(code if isinstance(code, int) else 0)
+
+
+def _fail(message: str, code: int) -> int:
+    print(printable(f"git sentry: {redact(message)}"), file=sys.stderr)
+    return code

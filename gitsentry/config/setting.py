@@ -1,0 +1,109 @@
+"""Declaring a setting. Each feature declares its own in a `settings` module."""
+
+import re
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+T = TypeVar("T", covariant=True)
+
+
+class Setting(Generic[T]):
+    """`parse` takes a TOML value or a string and raises ValueError with what it expected.
+
+    `shared=False` keeps a setting out of `.gitsentry.toml`: a cloned repository must not
+    choose a sync target, a plugin, a model or a command.
+    """
+
+    def __init__(
+        self, key: str, parse: Callable[[object], T], default: T, help: str, *, shared: bool = True
+    ) -> None:
+        self.key = key
+        self.parse = parse
+        self.default = default
+        self.help = help
+        self.shared = shared
+
+
+def boolean(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("true or false")
+    return word in ("true", "yes", "on", "1")
+
+
+def integer(low: int = 0, high: int = 10**12) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        digits = str(value).strip()
+        if not re.fullmatch(r"[+-]?\d+(_\d+)*(\.0+)?", digits) or not low <= float(digits) <= high:
+            raise ValueError(f"a whole number from {low} to {high:,}")
+        return int(float(digits))
+
+    return parse
+
+
+def number(low: float = 0, high: float = 1e12) -> Callable[[object], float]:
+    def parse(value: object) -> float:
+        digits = str(value).strip()
+        if not re.fullmatch(r"[+-]?\d*\.?\d+(e[+-]?\d+)?", digits) or not (
+            low <= float(digits) <= high
+        ):
+            raise ValueError(f"a number from {low:g} to {high:g}, such as 2.5")
+        return float(digits)
+
+    return parse
+
+
+def _measure(value: object, units: dict[str, int], expected: str) -> float:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]*)", str(value).strip().lower())
+    if not found or found[2] not in units:
+        raise ValueError(expected)
+    return float(found[1]) * units[found[2]]
+
+
+def size(value: object) -> int:
+    """Bytes. As in git, k, M and G are powers of 1024."""
+    units = {"": 1, "b": 1}
+    for power, letter in enumerate("kmgt", 1):
+        units |= dict.fromkeys((letter, letter + "b", letter + "ib"), 1024**power)
+    return int(_measure(value, units, "a size such as 50MB"))
+
+
+def duration(value: object) -> float:
+    """Seconds. A bare number is ambiguous, except for 0."""
+    units = {"": 0} if str(value).strip() == "0" else {}
+    lengths = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
+    for name, length in lengths.items():
+        units |= dict.fromkeys((name[0], name[:3], name, name + "s"), length)
+    return _measure(value, units, "a duration with its unit, such as 30m, 12h or 7d")
+
+
+def string(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("text")
+    return value.strip()
+
+
+def choice(*options: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if (word := str(value).strip().lower()) not in options:
+            raise ValueError(f"one of {', '.join(options)}")
+        return word
+
+    return parse
+
+
+def strings(value: object) -> tuple[str, ...]:
+    """A list, or text that is a JSON list or separated by commas."""
+    if isinstance(value, str):
+        if re.match(r'\s*\[\s*["\]]', value):
+            import json
+
+            try:
+                value = json.loads(value)
+            except ValueError:
+                raise ValueError('a list such as ["a", "b"]') from None
+        else:
+            value = value.split(",")
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError('a list of text, such as ["a", "b"]')
+    return tuple(item.strip() for item in value if item.strip())

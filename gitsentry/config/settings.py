@@ -1,0 +1,105 @@
+"""Reading settings: the environment, then `git config sentry.*`, then `.gitsentry.toml`."""
+
+import json
+import os
+from functools import cached_property
+from typing import Any, TypeVar
+
+from gitsentry import disk
+from gitsentry.config.setting import Setting
+from gitsentry.errors import SentryError, describe
+from gitsentry.git.process import Git
+from gitsentry.git.repo import Repo
+from gitsentry.state import State
+
+T = TypeVar("T")
+POLICY_FILE = ".gitsentry.toml"
+POLICY_LIMIT = 1 << 20
+
+
+def canonical(key: str) -> str:
+    """Git allows no `_` in a key, so case, `-` and `_` make no difference anywhere."""
+    return key.lower().replace("-", "").replace("_", "")
+
+
+def variable(key: str) -> str:
+    return "GITSENTRY_" + key.upper().replace(".", "_")
+
+
+def parse_policy(text: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        plain: dict[str, Any] = json.loads(json.dumps(tomllib.loads(text), default=str))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SentryError(f"{POLICY_FILE} is not valid TOML: {error}", "Correct it.") from None
+    return plain
+
+
+def look_up(policy: dict[str, Any], key: str) -> object:
+    value: object = policy
+    for part in canonical(key).split("."):
+        if not isinstance(value, dict):
+            return None
+        value = next((item for name, item in value.items() if canonical(name) == part), None)
+    return value
+
+
+class Settings:
+    """Read once, on first use.
+
+    A bad value raises. When `lenient`, as in hooks, it is noted in `problems` instead, and the
+    next source, or the last policy file that could be read, stands in.
+    """
+
+    def __init__(self, repo: Repo | None, *, lenient: bool = False) -> None:
+        self._repo = repo
+        self._lenient = lenient
+        self.problems: list[str] = []
+
+    def get(self, setting: Setting[T]) -> T:
+        return self.explain(setting)[0]
+
+    def explain(self, setting: Setting[T]) -> tuple[T, str]:
+        """The value in force, and where it comes from."""
+        for origin, value in (
+            ("environment", os.environ.get(variable(setting.key)) or None),
+            ("git config", self.git_config.get(canonical(setting.key))),
+            (POLICY_FILE, look_up(self.policy, setting.key) if setting.shared else None),
+        ):
+            if value is not None:
+                try:
+                    return setting.parse(value), origin
+                except ValueError as error:
+                    self._complain(SentryError(f"{setting.key} in {origin} must be {error}"))
+        return setting.default, "default"
+
+    @cached_property
+    def git_config(self) -> dict[str, str]:
+        git = self._repo or Git(env={"GIT_DIR": os.devnull})
+        entries = git.config(r"^sentry\.")
+        return {canonical(key.removeprefix("sentry.")): value for key, value in entries}
+
+    @cached_property
+    def policy(self) -> dict[str, Any]:
+        """The shared file. Its parsed form is kept, since loading tomllib would slow each hook."""
+        if not self._repo or not os.path.isfile(path := os.path.join(self._repo.root, POLICY_FILE)):
+            return {}
+        home = os.path.join(self._repo.common_dir, "sentry")
+        cache = State(os.path.join(home, "state", f"policy-{self._repo.worktree}.json"))
+        known = cache.read()
+        try:
+            text = disk.read_text(path, POLICY_LIMIT)
+            if known.get("text") != text:
+                known = {"text": text, "policy": parse_policy(text)}
+                if os.path.isdir(home):
+                    cache.write(known)
+        except (SentryError, OSError) as error:
+            self._complain(SentryError(describe(error)))
+        return dict(known.get("policy", {}))
+
+    def _complain(self, error: SentryError) -> None:
+        if not self._lenient:
+            raise error
+        if str(error) not in self.problems:
+            self.problems.append(str(error))

@@ -1,0 +1,108 @@
+"""Running git with a known environment."""
+
+import os
+import subprocess
+from collections.abc import Container, Mapping
+
+from gitsentry.errors import SentryError
+
+# What git exports to its hooks, and what would change the meaning of our arguments or output.
+_INHERITED = frozenset(
+    "GIT_" + name
+    for name in (
+        *("DIR", "WORK_TREE", "IMPLICIT_WORK_TREE", "COMMON_DIR", "INDEX_FILE", "PREFIX"),
+        *("OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES", "QUARANTINE_PATH", "NAMESPACE"),
+        *("GRAFT_FILE", "SHALLOW_FILE", "REPLACE_REF_BASE", "EXTERNAL_DIFF", "DIFF_OPTS"),
+        *("LITERAL_PATHSPECS", "GLOB_PATHSPECS", "NOGLOB_PATHSPECS", "ICASE_PATHSPECS"),
+        *("ATTR_SOURCE", "CONFIG", "DEFAULT_HASH", "DEFAULT_REF_FORMAT"),
+    )
+)
+_FIXED = {
+    "GIT_OPTIONAL_LOCKS": "0",  # a read must never rewrite the user's index
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",  # a partial clone must not go to the network from a hook
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "LANGUAGE": "C",
+}
+
+
+class GitError(SentryError):
+    def __init__(self, args: "tuple[str, ...] | list[str]", code: int, stderr: bytes) -> None:
+        self.code = code
+        self.stderr = stderr.decode(errors="replace").strip()
+        lines = self.stderr.splitlines() or [f"exit status {code}"]
+        cause = next((line for line in lines if line.startswith(("fatal", "error"))), lines[0])
+        command = next((arg for arg in args if not arg.startswith("-") and "=" not in arg), "")
+        if "No space left" in self.stderr or "Out of diskspace" in self.stderr:
+            super().__init__("the disk is full", "Free some space and try again.")
+        else:
+            super().__init__(f"git {command} failed: {cause.removeprefix('fatal: ')}")
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
+def nul_split(output: bytes) -> list[str]:
+    """The fields of `-z` output. Names that are not UTF-8 survive a round trip."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def nul_join(fields: "list[str] | tuple[str, ...]") -> bytes:
+    return os.fsencode("".join(field + "\0" for field in fields))
+
+
+class Running:
+    """A git process that was started, so that others can run beside it."""
+
+    def __init__(self, args: tuple[str, ...], process: "subprocess.Popen[bytes]") -> None:
+        self.args = args
+        self.process = process
+
+    def finish(self, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
+        output, errors = self.process.communicate(input)
+        if self.process.returncode not in ok:
+            raise GitError(self.args, self.process.returncode, errors)
+        return output
+
+
+class Git:
+    """Git, bound to a folder and an environment."""
+
+    def __init__(self, cwd: str | None = None, env: Mapping[str, str] | None = None) -> None:
+        self.cwd = cwd
+        self.env = dict(env or {})
+
+    def using(self, **env: str) -> "Git":
+        return Git(self.cwd, self.env | env)
+
+    def environment(self) -> dict[str, str]:
+        return clean_environment() | _FIXED | self.env
+
+    def start(self, *args: str) -> Running:
+        pipe = subprocess.PIPE
+        try:
+            process = subprocess.Popen(
+                ("git", *args),
+                cwd=self.cwd,
+                env=self.environment(),
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+            )
+        except FileNotFoundError as error:
+            if error.filename == self.cwd:
+                raise
+            raise SentryError("git is not on the PATH", "Install git 2.39 or newer.") from None
+        return Running(args, process)
+
+    def run(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
+        return self.start(*args).finish(input, ok)
+
+    def text(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, input=input, ok=ok)).removesuffix("\n")
+
+    def config(self, pattern: str) -> list[tuple[str, str]]:
+        """Matching config entries, weakest first. A key with no value means true."""
+        found = nul_split(self.run("config", "-z", "--get-regexp", pattern, ok=(0, 1)))
+        return [(k, v if sep else "true") for k, sep, v in (e.partition("\n") for e in found)]

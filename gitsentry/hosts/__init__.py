@@ -1,0 +1,1 @@
+"""Agent hosts and git hooks: thin interfaces over the features."""

@@ -1,0 +1,107 @@
+"""Claude Code's payloads and answers."""
+
+import os
+from typing import Any
+
+from gitsentry.events import Answer, Edit, Event, EventKind, Tool
+
+Json = dict[str, Any]
+CONTEXT_LIMIT = 10_000  # past this the client shows the model only a preview
+
+EVENTS: dict[str, EventKind] = {
+    "SessionStart": "session_start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "PostToolUseFailure": "after_tool",
+    "PostToolBatch": "after_batch",
+    "Stop": "turn_end",
+    "SubagentStop": "subagent_end",
+    "PreCompact": "before_compact",
+    "SessionEnd": "session_end",
+}
+# Context on the other events is dropped, or forces one more model call.
+_TAKES_CONTEXT = {"session_start", "prompt", "before_tool", "after_tool", "after_batch"}
+_CHANGES_NO_FILE = {
+    *("Read", "Glob", "Grep", "LSP", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"),
+    *("TodoWrite", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput"),
+    *("EnterPlanMode", "ExitPlanMode", "ListMcpResourcesTool", "ReadMcpResourceTool"),
+}
+
+
+def read(payload: Json) -> Event | None:
+    name = payload.get("hook_event_name")
+    if name not in EVENTS:
+        return None
+    text = payload.get("prompt") or payload.get("last_assistant_message") or ""
+    if name == "UserPromptSubmit" and text.startswith("<task-notification>"):
+        return None
+    cwd = payload.get("cwd") or os.getcwd()
+    return Event(
+        EVENTS[name],
+        "claude",
+        payload.get("session_id") or "",
+        cwd,
+        project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""),
+        agent=payload.get("agent_id") or "",
+        agent_type=payload.get("agent_type") or "",
+        transcript=payload.get("transcript_path") or "",
+        agent_transcript=payload.get("agent_transcript_path") or "",
+        model=payload.get("model") or "",
+        window=(payload.get("context_window") or {}).get("context_window_size"),
+        source=payload.get("source") or payload.get("trigger") or payload.get("reason") or "",
+        text=text,
+        tool=_tool(payload, cwd) if "tool_name" in payload else None,
+        batch=tuple(_tool(call, cwd) for call in payload.get("tool_calls") or ()),
+    )
+
+
+def _tool(call: Json, cwd: str) -> Tool:
+    name, given = call["tool_name"], call.get("tool_input") or {}
+    output = call.get("error", call.get("tool_response"))
+    failed = "error" in call or (
+        isinstance(output, str) and output.startswith(("<tool_use_error>", "Exit code "))
+    )
+    tool = Tool("other", name, call.get("tool_use_id") or "", given)._replace(
+        output=output, failed=failed, duration_ms=call.get("duration_ms")
+    )
+    named = given.get("file_path") or given.get("notebook_path") or given.get("path")
+    path = os.path.join(cwd, os.path.expanduser(named)) if isinstance(named, str) else ""
+    if name in ("Bash", "Monitor", "PowerShell") and "command" in given:
+        tool = tool._replace(kind="shell", command=given["command"])
+        return tool._replace(dialect="powershell") if name == "PowerShell" else tool
+    if name in _CHANGES_NO_FILE:
+        return tool._replace(kind="read", reads=(path,) if path else ())
+    if name == "Write":
+        edits = [Edit(path, given.get("content", ""))]
+    elif name == "NotebookEdit":
+        edits = [Edit(path, given.get("new_source", ""), "")]
+    elif name in ("Edit", "MultiEdit"):
+        parts = given.get("edits") or [given]
+        edits = [Edit(path, p.get("new_string", ""), p.get("old_string", "")) for p in parts]
+    else:
+        return tool
+    return tool._replace(kind="write", edits=tuple(edits))
+
+
+def write(payload: Json, answer: Answer) -> Json:
+    """Never `allow`: that would skip the user's own approval."""
+    name = str(payload.get("hook_event_name"))
+    kind, reason = EVENTS.get(name), "\n".join(answer.reasons)
+    reply: Json = {}
+    specific: Json = {}
+    if answer.decision and kind == "before_tool":
+        specific |= {"permissionDecision": answer.decision, "permissionDecisionReason": reason}
+    elif answer.decision == "deny" and kind == "prompt":
+        reply |= {"decision": "block", "reason": reason}
+    if answer.stop_reason:
+        reply |= {"continue": False, "stopReason": answer.stop_reason}
+    if answer.context and kind in _TAKES_CONTEXT:
+        specific["additionalContext"] = "\n".join(answer.context)[:CONTEXT_LIMIT]
+    if answer.output is not None and name == "PostToolUse":
+        specific["updatedToolOutput"] = answer.output
+    if answer.notices:
+        reply["systemMessage"] = "\n".join(answer.notices)
+    if specific:
+        reply["hookSpecificOutput"] = {"hookEventName": name, **specific}
+    return reply

@@ -1,0 +1,65 @@
+"""Running the steps of one hook, so that a fault in one stops neither the others nor the agent."""
+
+import os
+from contextlib import suppress
+from importlib import import_module
+
+from gitsentry.errors import NotARepository, describe
+from gitsentry.events import Answer, Event, GitHook
+from gitsentry.hosts.steps import ORDER
+from gitsentry.project import Project, redact
+
+
+def answer_agent(event: Event) -> Answer:
+    answer = Answer()
+    for folder in filter(None, (event.cwd, event.project_dir)):
+        with suppress(NotARepository):
+            project = Project.covering(folder, lenient=True)
+            break
+    else:
+        return answer
+    failed = _run(project, event.kind, event, answer)
+    if "guard" in failed and event.tool and event.tool.kind != "read":
+        # Nothing judged this call, so treat it as one that could change anything.
+        _run(project, "unjudged_tool", event, answer)
+    return answer
+
+
+def answer_git(hook: GitHook) -> Answer:
+    answer = Answer()
+    failed = _run(Project.open(lenient=True), hook.name.replace("-", "_"), hook, answer)
+    if "secrets" in failed:
+        answer.deny("The secret check could not run. Run `git sentry doctor`.")
+    return answer
+
+
+def _run(project: Project, name: str, event: Event | GitHook, answer: Answer) -> set[str]:
+    """Returns the steps that failed."""
+    failed = set()
+    known = project.faults()
+    for step in ORDER:
+        source = f"{step} hook ({name.replace('_', ' ')})"
+        try:
+            if handle := getattr(import_module(f"gitsentry.hosts.steps.{step}"), name, None):
+                handle(project, event, answer)
+                if source in known:
+                    project.clear_fault(source)
+        except Exception as error:
+            if os.environ.get("GITSENTRY_DEBUG"):
+                raise
+            failed.add(step)
+            message = safe_description(error)
+            answer.tell_both(f"gitsentry: the {source} failed: {message}")
+            with suppress(OSError):  # the disk may be what failed
+                project.report_fault(source, message)
+    answer.notices += [f"gitsentry: {problem}" for problem in project.settings.problems]
+    project.settings.problems.clear()
+    return failed
+
+
+def safe_description(error: Exception) -> str:
+    """An unexpected error may quote the input that it choked on."""
+    try:
+        return redact(describe(error))[:500]
+    except Exception:
+        return type(error).__name__

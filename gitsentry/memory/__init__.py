@@ -1,0 +1,1 @@
+"""Search over the brain, facts over time, and routing."""

@@ -1,0 +1,1 @@
+"""Save points: taking, listing, comparing, restoring and thinning them."""

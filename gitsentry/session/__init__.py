@@ -1,0 +1,1 @@
+"""Agent sessions: context health, handoffs, the recorder and the breaker."""
