@@ -1,0 +1,1 @@
+"""What one agent session leaves for the next."""
