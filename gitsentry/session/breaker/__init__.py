@@ -1,0 +1,1 @@
+"""The circuit breaker: one rule set for hooked agents and for Python programs."""

@@ -1,0 +1,1 @@
+"""The flight recorder: what each session sent, got, ran and cost."""

@@ -1,0 +1,119 @@
+"""The recorder's database. It stays on this machine; a session's summary goes in the brain."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from threading import RLock
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import apsw
+
+from gitsentry.brain.cache import Cache
+from gitsentry.project import Project
+
+T = TypeVar("T")
+# The format's version is in the name, so that no other release takes the file for a stale cache.
+FILE = "recorder-1.db"
+_SCHEMA = """
+CREATE TABLE sessions (id TEXT PRIMARY KEY, last TEXT, state TEXT) WITHOUT ROWID;
+CREATE INDEX sessions_by_activity ON sessions (last);
+CREATE TABLE turns (
+    n INTEGER PRIMARY KEY, session TEXT, id TEXT, time TEXT, facts TEXT, body TEXT,
+    UNIQUE (id, session));
+CREATE INDEX turns_in_order ON turns (session, time);
+CREATE TABLE calls (
+    n INTEGER PRIMARY KEY, session TEXT, id TEXT, time TEXT, facts TEXT, body TEXT,
+    agent TEXT, attempt TEXT);
+CREATE INDEX calls_in_order ON calls (session);
+CREATE INDEX calls_by_id ON calls (session, id);
+CREATE TABLE prompts (n INTEGER PRIMARY KEY, session TEXT, time TEXT, facts TEXT, body TEXT);
+CREATE INDEX prompts_in_order ON prompts (session);
+CREATE TABLE spend (
+    day TEXT, model TEXT, branch TEXT, name TEXT, turns, input_tokens, output_tokens,
+    cache_read_tokens, cache_write_tokens, cost, unpriced_turns,
+    PRIMARY KEY (day, model, branch, name)) WITHOUT ROWID;
+CREATE TABLE cursors (
+    session TEXT, path TEXT, stop INTEGER, place TEXT,
+    PRIMARY KEY (session, path, stop)) WITHOUT ROWID;
+CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+"""
+_BODY_FIELDS = ("input", "output", "error", "command", "text")
+
+_open: WeakKeyDictionary[Project, Cache] = WeakKeyDictionary()
+_lock = RLock()
+_writing = False
+
+
+def use(project: Project, work: Callable[[apsw.Connection], T]) -> T:
+    with _lock:
+        if project not in _open:
+            _open[project] = Cache(project.path(FILE), 1, _SCHEMA)
+        return _open[project].use(work)
+
+
+def change(project: Project, work: Callable[[apsw.Connection], T]) -> T:
+    """One transaction. Once this returns, it survives the death of the process."""
+
+    def whole(db: apsw.Connection) -> T:
+        global _writing
+        _writing = True
+        try:
+            with db:
+                result = work(db)
+        finally:
+            _writing = False
+        return result
+
+    return use(project, whole)
+
+
+def mid_change() -> bool:
+    """Whether this thread is inside `change`, as it can be when the garbage collector calls."""
+    with _lock:
+        return _writing
+
+
+def exists(project: Project) -> bool:
+    return os.path.exists(os.path.join(project.home, FILE))
+
+
+def rows(project: Project, query: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    return use(project, lambda db: list(db.execute(query, values))) if exists(project) else []
+
+
+def note(db: apsw.Connection, key: str) -> Any:
+    return json.loads(db.execute("SELECT value FROM notes WHERE key = ?", (key,)).get or "null")
+
+
+def set_note(db: apsw.Connection, key: str, value: Any) -> None:
+    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
+
+
+def pack(fields: dict[str, Any]) -> tuple[str, str]:
+    """The figures, which stay, and the text, which expires."""
+    body = {name: text for name in _BODY_FIELDS if (text := fields.pop(name, ""))}
+    return json.dumps(fields), json.dumps(body)
+
+
+def unpack(shape: Callable[..., T], facts: str, body: str | None) -> T:
+    fields = json.loads(facts) | json.loads(body or "{}")
+    return shape(**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
+
+
+def storable(text: str) -> str:
+    """SQLite's text cannot hold the surrogates that stand for bytes in a non-UTF-8 name."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def _before_fork() -> None:
+    """A connection that crosses a fork corrupts the database."""
+    _lock.acquire()
+    for cache in list(_open.values()):
+        cache.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_lock.release, after_in_child=_lock.release
+    )

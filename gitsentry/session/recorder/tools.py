@@ -1,0 +1,56 @@
+"""Recording a tool call, from a hook or from a program."""
+
+from gitsentry import clock
+from gitsentry.events import Tool
+from gitsentry.project import Project
+from gitsentry.session.breaker.attempts import attempt
+from gitsentry.session.recorder import bodies
+from gitsentry.session.recorder.model import Call
+from gitsentry.session.recorder.settings import BODY_LIMIT
+from gitsentry.session.recorder.tape import Tape
+
+OUTPUT_LIMIT = 2000
+MAX_PATHS = 200
+
+
+def record_call(
+    project: Project, tape: Tape, tool: Tool, agent: str, savepoint: str, tree: str
+) -> Call:
+    """`tree` is needed for a failed call: see `attempts.tree_state`."""
+    limit = project.settings.get(BODY_LIMIT)
+    paths = list(dict.fromkeys((*(edit.path for edit in tool.edits), *tool.reads)))[:MAX_PATHS]
+    if not project.is_global:
+        paths = [project.repo.relative(path) or path for path in paths]
+    # What a file tool read or wrote is in the file, and in the save points.
+    quiet = tool.kind in ("read", "write") and paths and not tool.failed
+    call = Call(
+        tool.id,
+        clock.iso(),
+        tool.name,
+        tool.kind,
+        agent,
+        tool.failed,
+        tool.duration_ms,
+        savepoint,
+        tuple(paths),
+        offset=offset if isinstance(offset := tool.input.get("offset"), int) else None,
+        command=bodies.keep(tool.command, limit),
+        input="" if tool.command else bodies.keep(bodies.flatten(tool.input), limit),
+        output=""
+        if quiet
+        else bodies.keep_end(bodies.flatten(tool.output), min(limit, OUTPUT_LIMIT)),
+    )
+    tape.put_call(call, attempt(tool, call.output, tree))
+    return call
+
+
+def current_savepoint(project: Project) -> str:
+    if project.is_global:
+        return ""
+    try:
+        from gitsentry.savepoints.points import latest
+    except ImportError:
+        return ""
+
+    point = latest(project)
+    return point.id if point else ""
