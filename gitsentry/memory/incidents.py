@@ -1,0 +1,53 @@
+"""What went wrong before in the files that are about to change."""
+
+from collections.abc import Iterable
+
+from gitsentry.brain.record import Record
+from gitsentry.memory.facts import binding, brains, current, gravest_first
+from gitsentry.memory.links import links
+from gitsentry.memory.renames import former_names, present_name, track
+from gitsentry.memory.terms import conditions, covers, with_folders
+from gitsentry.project import Project
+
+NEWEST = 50  # for each name of a file
+
+
+def on_files(project: Project, paths: Iterable[str]) -> list[Record]:
+    """Incidents and violations in force on these root-relative paths, gravest first.
+
+    Those on a folder above a path, or on an earlier name of it, count too.
+    """
+    return gravest_first(about_files(project, paths, "trouble"))
+
+
+def about_files(project: Project, paths: Iterable[str], *edges: str) -> list[Record]:
+    if not project.store.exists:
+        return []
+    track(project)
+    ids = []
+    for path in paths:
+        names = [*with_folders(path), *former_names(project, path)]
+        for edge in (e for kind in edges for e in links(project).into(kind, names, NEWEST)):
+            here = edge.target != path and path.startswith(f"{edge.target}/")
+            if here or path in (edge.target, present_name(project, edge.target, edge.time)):
+                ids.append(edge.source)
+    return current(project, project.catalog.get_many(dict.fromkeys(ids)).values())
+
+
+def watched(project: Project) -> tuple[list[str], set[str]]:
+    """The globs of binding facts, and every path that `on_files` or those globs may lead to."""
+    facts = [record for brain in brains(project) for record in binding(brain)]
+    globs = sorted({glob for record in facts for glob in conditions(record).paths})
+    if not project.store.exists:
+        return globs, set()
+    graph = links(project)
+    paths = set(graph.targets("trouble"))
+    if paths or globs:
+        track(project)
+        renamed = graph.renamed()
+        moved = [old for old in renamed if old in paths or any(covers(g, old) for g in globs)]
+        for old in moved:
+            fresh = {step.new for step in graph.renames("old", old)} - paths
+            paths |= fresh
+            moved += fresh & renamed
+    return globs, paths

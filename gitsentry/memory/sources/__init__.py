@@ -1,0 +1,1 @@
+"""The formats that `import` reads. Each yields (where in the source, record)."""
