@@ -59,9 +59,11 @@ def locked(path: str, timeout: float = 120) -> Iterator[None]:
         os.close(fd)
 
 
-def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = True) -> None:
+def write_atomic(
+    path: str, data: bytes, *, mode: int = 0o600, durable: bool = True, draft: str = ""
+) -> None:
     """Replace a file whole or not at all. `durable` makes the change survive a power cut."""
-    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    draft = f"{draft or path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as out:
             out.write(data)
@@ -94,6 +96,18 @@ def read_text(path: str, limit: int = 16 << 20) -> str:
             return file.read()
     except UnicodeDecodeError:
         raise SentryError(f"{path} is not UTF-8 text", "Save it as UTF-8.") from None
+
+
+def link_or_copy(source: str, target: str) -> None:
+    """Give a file that is never changed in place a second name. FAT has no hard links."""
+    try:
+        os.link(source, target)
+    except (FileNotFoundError, FileExistsError):
+        raise
+    except OSError:
+        import shutil
+
+        os.replace(shutil.copy2(source, target + ".tmp"), target)
 
 
 def remove(path: str) -> None:

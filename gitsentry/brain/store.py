@@ -1,7 +1,8 @@
 """The private bare repository that holds the `brain` branch and the save points."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
 from gitsentry import disk
@@ -29,7 +30,7 @@ _CONFIG = """\
 \temail = gitsentry@localhost
 """
 # These outrank the project's .gitattributes, so files are stored byte for byte.
-_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n"
+_ATTRIBUTES = "* -text !eol !filter !ident !working-tree-encoding !diff\n"
 # The user's own git settings (signing, filters, hooks, templates) do not apply to the store.
 SEALED = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -77,21 +78,43 @@ class Store:
         """Under `lock`, a lock file of git's can only come from a writer that was killed."""
         disk.remove(os.path.join(self.path, name + ".lock"))
 
+    def size(self) -> int:
+        """Bytes of objects."""
+        counts = dict(row.split(": ") for row in self.git.text("count-objects", "-v").splitlines())
+        return (int(counts["size"]) + int(counts["size-pack"])) * 1024
+
+    def pack(self) -> None:
+        """Pack what is loose, at a cost that follows what is new."""
+        with self._repacking("--geometric=2"):
+            pass
+
     def collect(self) -> None:
-        """Pack the store and delete every object that no ref needs."""
+        """Pack everything, and delete every object that no ref needs."""
+        # -A only loosens what is unreachable, so writers can go on during the slow part.
+        with self._repacking("-A"):
+            self.git.run("prune", "--expire=now")
+
+    @contextmanager
+    def _repacking(self, how: str) -> Iterator[None]:
+        """Repack beside the writers, then hold the lock for the refs and the caller."""
         self.ensure()
-        with disk.locked(os.path.join(self.home, "collect.lock"), timeout=3600):
-            # -A only loosens what is unreachable, so writers can go on during the slow part.
-            self.git.run("-c", "pack.threads=1", "repack", "-Adnq", "--no-write-bitmap-index")
+        with disk.locked(os.path.join(self.home, "repack.lock"), timeout=3600):
+            self.git.run("-c", "pack.threads=1", "repack", how, "-dnq", "--no-write-bitmap-index")
             with self.lock():
                 self.clear_stale_lock("packed-refs")
                 disk.remove(os.path.join(self.path, "packed-refs.new"))
                 self.git.run("pack-refs", "--all")
-                self.git.run("prune", "--expire=now")
                 # Hooks read the tip from its loose file, without starting git.
                 if tip := self.brain_tip():
-                    os.makedirs(os.path.join(self.path, "refs", "heads"), exist_ok=True)
-                    disk.write_atomic(os.path.join(self.path, BRAIN_REF), f"{tip}\n".encode())
+                    self.write_ref(BRAIN_REF, tip)
+                yield
+
+    def write_ref(self, ref: str, oid: str) -> None:
+        """Call it under `lock`."""
+        path = os.path.join(self.path, ref)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        # Drafted outside refs/, where git would take what a crash left behind for a ref.
+        disk.write_atomic(path, f"{oid}\n".encode(), draft=os.path.join(self.path, "new-ref"))
 
     def _create(self) -> None:
         os.makedirs(self.home, 0o700, exist_ok=True)

@@ -21,6 +21,16 @@ def open_project(user_wide: bool = False) -> Project:
     return Project.user_wide() if user_wide else Project.open()
 
 
+def open_covering() -> Project:
+    """The project whose save points hold the current folder. Tells of a restore that was killed."""
+    from gitsentry.savepoints.points import restore_fault
+
+    project = Project.covering()
+    if fault := project.faults().get(restore_fault(project)):
+        say((fault["message"], "yellow"), err=True)
+    return project
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(plain(value)))
 

@@ -74,6 +74,10 @@ class Settings:
                     self._complain(SentryError(f"{setting.key} in {origin} must be {error}"))
         return setting.default, "default"
 
+    def reload(self) -> None:
+        for source in ("git_config", "policy"):
+            vars(self).pop(source, None)
+
     @cached_property
     def git_config(self) -> dict[str, str]:
         git = self._repo or Git(env={"GIT_DIR": os.devnull})

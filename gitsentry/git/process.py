@@ -2,7 +2,9 @@
 
 import os
 import subprocess
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO
 
 from gitsentry.errors import SentryError
 
@@ -58,11 +60,12 @@ class Running:
     def __init__(self, args: tuple[str, ...], process: "subprocess.Popen[bytes]") -> None:
         self.args = args
         self.process = process
+        self.stderr = b""
 
     def finish(self, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
-        output, errors = self.process.communicate(input)
+        output, self.stderr = self.process.communicate(input)
         if self.process.returncode not in ok:
-            raise GitError(self.args, self.process.returncode, errors)
+            raise GitError(self.args, self.process.returncode, self.stderr)
         return output
 
 
@@ -80,21 +83,7 @@ class Git:
         return clean_environment() | _FIXED | self.env
 
     def start(self, *args: str) -> Running:
-        pipe = subprocess.PIPE
-        try:
-            process = subprocess.Popen(
-                ("git", *args),
-                cwd=self.cwd,
-                env=self.environment(),
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-            )
-        except FileNotFoundError as error:
-            if error.filename == self.cwd:
-                raise
-            raise SentryError("git is not on the PATH", "Install git 2.39 or newer.") from None
-        return Running(args, process)
+        return Running(args, self._spawn(args, subprocess.PIPE, subprocess.PIPE))
 
     def run(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> bytes:
         return self.start(*args).finish(input, ok)
@@ -102,7 +91,54 @@ class Git:
     def text(self, *args: str, input: bytes | None = None, ok: Container[int] = (0,)) -> str:
         return os.fsdecode(self.run(*args, input=input, ok=ok)).removesuffix("\n")
 
+    @contextmanager
+    def reading(self, *args: str, input: bytes = b"") -> Iterator[IO[bytes]]:
+        """Git's output as a stream, for what may not fit in memory. Read it to its end."""
+        from tempfile import TemporaryFile
+
+        with TemporaryFile() as given, TemporaryFile() as errors:
+            given.write(input)
+            given.seek(0)
+            process = self._spawn(args, given, errors)
+            with process:
+                assert process.stdout
+                try:
+                    yield process.stdout
+                except BaseException:
+                    process.kill()
+                    raise
+            if process.returncode:
+                errors.seek(0)
+                raise GitError(args, process.returncode, errors.read())
+
+    def objects(self, names: Iterable[str]) -> Iterator[bytes]:
+        """The content of each named object, in order."""
+        listing = os.fsencode("".join(f"{name}\n" for name in names))
+        with self.reading("cat-file", "--batch", "--buffer", input=listing) as stream:
+            while header := stream.readline().split():
+                if not header[-1].isdigit():
+                    raise SentryError(f"git cannot read the object {os.fsdecode(header[0])}")
+                yield stream.read(int(header[-1]))
+                stream.read(1)
+
     def config(self, pattern: str) -> list[tuple[str, str]]:
         """Matching config entries, weakest first. A key with no value means true."""
         found = nul_split(self.run("config", "-z", "--get-regexp", pattern, ok=(0, 1)))
         return [(k, v if sep else "true") for k, sep, v in (e.partition("\n") for e in found)]
+
+    def _spawn(
+        self, args: tuple[str, ...], stdin: int | IO[bytes], stderr: int | IO[bytes]
+    ) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                ("git", *args),
+                cwd=self.cwd,
+                env=self.environment(),
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+            )
+        except FileNotFoundError as error:
+            if error.filename == self.cwd:
+                raise
+            raise SentryError("git is not on the PATH", "Install git 2.39 or newer.") from None

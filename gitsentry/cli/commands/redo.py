@@ -1,0 +1,14 @@
+import click
+
+from gitsentry.cli.output import open_covering
+from gitsentry.cli.restoring import restore_options, show
+from gitsentry.project import current_session
+from gitsentry.savepoints.restore import redo
+
+
+@click.command()
+@restore_options
+def command(dry_run: bool, force: bool, as_json: bool) -> None:
+    """Take back the last undo."""
+    result = redo(open_covering(), dry_run=dry_run, force=force, session=current_session())
+    show(result, as_json, "undo")

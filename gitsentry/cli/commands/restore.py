@@ -1,0 +1,21 @@
+import click
+
+from gitsentry.cli.output import open_covering
+from gitsentry.cli.restoring import from_root, restore_options, show
+from gitsentry.project import current_session
+from gitsentry.savepoints.restore import restore
+
+
+@click.command()
+@click.argument("id")
+@click.argument("paths", nargs=-1, metavar="[-- PATH...]")
+@restore_options
+def command(id: str, paths: tuple[str, ...], dry_run: bool, force: bool, as_json: bool) -> None:
+    """Bring back a save point's files and staged state.
+
+    The present state is saved first. No branch moves, and no ignored file is deleted.
+    """
+    project = open_covering()
+    chosen = from_root(project, paths)
+    result = restore(project, id, chosen, dry_run=dry_run, force=force, session=current_session())
+    show(result, as_json, "undo")

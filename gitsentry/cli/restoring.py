@@ -1,0 +1,66 @@
+"""What the commands that read or restore save points share."""
+
+import os
+from collections.abc import Callable, Iterable
+
+import click
+
+from gitsentry import clock
+from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.errors import SentryError
+from gitsentry.project import Project
+from gitsentry.savepoints.restore import Restored
+from gitsentry.text import plural
+
+_SHOWN = 20
+
+
+def restore_options(command: Callable[..., None]) -> Callable[..., None]:
+    dry_run = click.option("-n", "--dry-run", is_flag=True, help="Only say what would change.")
+    force = click.option(
+        "--force", is_flag=True, help="Also over another worktree's or live agent session's work."
+    )
+    return dry_run(force(json_option(command)))
+
+
+def from_root(project: Project, paths: Iterable[str]) -> list[str]:
+    """Paths as typed in the current folder, made relative to the repository's root."""
+    found = []
+    for path in paths:
+        if (inside := project.repo.relative(os.path.abspath(path))) is None:
+            raise SentryError(f"{path} is outside the repository")
+        found.append(inside)
+    return found
+
+
+def show(result: Restored, as_json: bool, way_back: str) -> None:
+    if as_json:
+        print_json(result)
+        return
+    about = ", ".join(filter(None, (result.message, clock.ago(result.time))))
+    if not (result.saved or result.written or result.removed or result.staged):
+        say(f"Nothing to change: this is already save point {result.id} ({about}).")
+    else:
+        verb = "Would restore" if result.dry_run else "Restored"
+        say(f"{verb} save point ", (result.id, "cyan"), f" ({about}).")
+    _list("restore" if result.dry_run else "restored", result.written, result.dry_run)
+    _list("remove " if result.dry_run else "removed ", result.removed, result.dry_run)
+    if result.staged:
+        say(f"  staged state of {plural(len(result.staged), 'file')}")
+    kept = [f"{path}: {why}" for path, why in result.left_alone.items()]
+    _list("left alone", kept, result.dry_run)
+    for note in result.notes:
+        say(note)
+    for command in result.move_back:
+        say("HEAD has moved since, and stays where it is. To move it back: ", (command, "bold"))
+    if result.saved:
+        say(
+            f"The state before is save point {result.saved}; `git sentry {way_back}` returns to it."
+        )
+
+
+def _list(label: str, lines: list[str], whole: bool) -> None:
+    for line in lines if whole else lines[:_SHOWN]:
+        say((f"  {label} ", "dim"), line)
+    if not whole and len(lines) > _SHOWN:
+        say((f"  and {len(lines) - _SHOWN:,} more", "dim"))

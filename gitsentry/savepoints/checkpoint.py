@@ -1,0 +1,152 @@
+"""Taking a save point."""
+
+import json
+import time
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from gitsentry import clock
+from gitsentry.brain.record import Record
+from gitsentry.errors import SentryError
+from gitsentry.project import Project, redact
+from gitsentry.savepoints import points, sessions
+from gitsentry.savepoints.points import SavePoint
+from gitsentry.savepoints.workspace import Snapshot, Workspace, workspace
+from gitsentry.text import one_line
+
+MESSAGE_WIDTH = 200
+_MESSAGE_READ = 20_000  # far enough past the cut that no secret across it goes unseen
+# Maintenance starts after this many save points, this many bytes or this many seconds.
+_DUE = (100, 200 << 20, 86400)
+
+
+class Saved(NamedTuple):
+    point: SavePoint
+    created: bool
+
+    def as_json(self) -> dict[str, Any]:
+        return self.point.as_json() | {"created": self.created}
+
+
+def checkpoint(
+    project: Project,
+    *,
+    reason: str,
+    message: str = "",
+    session: str = "",
+    named: bool = False,
+    include: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    risky: bool = False,
+) -> Saved:
+    """Save the working tree, unless the newest save point already is this state.
+
+    `include` adds ignored files or folders, relative to the root. `keep` names commits whose
+    history the store must keep. `named` save points never expire; `risky` ones expire later.
+    """
+    with workspace(project) as space:
+        now = space.capture()
+        commits = [_commit(project, name) for name in keep]
+        if commits:
+            space.history("").keep(commits)
+        draft = SavePoint("", "", message, reason, None, None, session)
+        draft = draft._replace(named=named, risky=risky, kept=tuple(commits))
+        return record(space, now, draft, space.including(now, include))
+
+
+def record(space: Workspace, now: Snapshot, draft: SavePoint, whole: Snapshot) -> Saved:
+    """Give the last capture a ref. `whole` is that capture with any ignored files added."""
+    project = space.project
+    marker = points.marker(project)
+    known = marker.read()
+    last = points.latest(project)
+    state = sha256(json.dumps(now, sort_keys=True).encode()).hexdigest()
+    if (
+        last
+        and known.get("state") == state
+        and whole.tree in (now.tree, last.tree)
+        and set(draft.kept) <= set(last.kept)
+    ):
+        saved = Saved(_pinned(project, last, draft), created=False)
+    else:
+        saved = Saved(_created(project, whole, draft, last, known), created=True)
+    space.keep()
+
+    count, size, since = known.get("unmaintained", (0, 0, time.time()))
+    owed = (count + saved.created, size + space.bytes_added, time.time() - since)
+    due = (
+        saved.created and last and any(have >= most for have, most in zip(owed, _DUE, strict=True))
+    )
+    known["unmaintained"] = (0, 0, time.time()) if due or not last else (*owed[:2], since)
+    known |= {"point": saved.point._asdict(), "state": state, "checked": time.time()}
+    if draft.session and draft.reason in ("tool", "risk"):
+        sessions.note_acting(known, draft.session, saved.point.order)
+    marker.write(known)
+    if due:
+        project.maintain_soon()
+    return saved
+
+
+def _created(
+    project: Project,
+    whole: Snapshot,
+    draft: SavePoint,
+    last: SavePoint | None,
+    known: dict[str, Any],
+) -> SavePoint:
+    top = whole.details["repos"][""]
+    details = sha256(json.dumps(whole.details, sort_keys=True).encode()).hexdigest()
+    same_details = last and known.get("details") == details
+    known["details"] = details
+    draft = draft._replace(
+        time=clock.iso(),
+        message=_message(draft.message),
+        head=top["commit"],
+        branch=top["branch"],
+        worktree=points.worktree_key(project),
+        skipped=whole.skipped,
+        included=whole.included,
+        order=max(time.time_ns() // 10**6, last.order + 1 if last else 0),
+        tree=whole.tree,
+        details=last.details
+        if last and same_details
+        else points.write_details(project, whole.details),
+    )
+    point = points.write_point(project, draft)
+    _audit(project, point)
+    return point
+
+
+def _pinned(project: Project, last: SavePoint, draft: SavePoint) -> SavePoint:
+    point = last._replace(named=last.named or draft.named, risky=last.risky or draft.risky)
+    if draft.named and (name := _message(draft.message)) not in last.message.split("; "):
+        point = point._replace(message=f"{last.message}; {name}" if last.named else name)
+    if point != last:
+        points.pin(project, point)
+    if point.message != last.message:
+        _audit(project, point)
+    return point
+
+
+def _audit(project: Project, point: SavePoint) -> None:
+    data = {"id": point.id, "reason": point.reason, "worktree": point.worktree}
+    entry = Record(
+        "savepoint",
+        point.message or f"Save point ({point.reason})",
+        time=point.time,
+        session=point.session,
+        commit=point.head or "",
+        data=data | ({"skipped": len(point.skipped)} if point.skipped else {}),
+    )
+    project.ledger.append(entry, clean=True)
+
+
+def _message(text: str) -> str:
+    return one_line(redact(text[:_MESSAGE_READ]), MESSAGE_WIDTH) if text else ""
+
+
+def _commit(project: Project, name: str) -> str:
+    if not (oid := project.repo.resolve(name)):
+        raise SentryError(f"there is no commit {name!r} to keep")
+    return oid
