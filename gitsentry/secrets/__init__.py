@@ -1,0 +1,1 @@
+"""Finding secrets: in files, commits, agent edits and anything that is stored or shown."""

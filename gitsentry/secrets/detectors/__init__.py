@@ -1,0 +1,1 @@
+"""Each detector confirms one kind of place that the matcher points at."""

@@ -1,0 +1,241 @@
+"""Places where a credential is known by what surrounds it: URLs, headers, commands, calls, prose.
+
+The matcher looks for `trigger`; `pattern` then finds the group `value` on that line. In
+`example`, `@@` stands for the credential. Case is ignored unless a pattern says otherwise.
+"""
+
+from typing import Literal, NamedTuple
+
+
+class Phrase(NamedTuple):
+    rule: str
+    trigger: str
+    pattern: str
+    example: str
+    # `password` may be chosen by a person, `spoken` must not be a plain word, `key` is generated.
+    expects: Literal["password", "spoken", "key", "basic", "anything"] = "password"
+    lines: int = 1
+
+
+_ARGUMENT = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{4,200}|[^\s"'`;|&\\)-][^\s"'`;|\\)]{3,200}))"""
+_QUOTED = r"""[bu@N]?(?P<q>["'])(?P<value>[^"'\n]{4,200})(?P=q)"""
+_OTHER = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.$]{1,60})\s{0,40},\s{0,40}"""
+_LATER = r"\b[^\n|;]{0,200}?[ \t]"
+_SPOKEN = r"""[`"'*]{0,3}(?P<value>[^\s`"']{5,120}?)[`"'*]{0,3}[.,;:)]{0,2}(?:\s|$|["'`]|\\n)"""
+_LOGINS = (
+    r"(?:BasicAuth|DigestAuth|NtlmAuth|basic_auth|NetworkCredential|PasswordCredentials?"
+    r"|PasswordAuthentication|PlainCredentials|BasicAWSCredentials|Credentials\.basic"
+    r"|\.login|\.authenticate|simple_bind_s|\.auth|UserPassword|WiFi\.begin)"
+)
+_CONNECTS = r"(?:getConnection|mysqli?_connect|new mysqli|new PDO|DBI->connect|PlainAuth)"
+_SIGNS = r"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)"
+_KEYED = r"(?:hmac\.new|HMAC(?:256|384|512)|Fernet|SecretKeySpec|hmacShaKeyFor|cookieParser)"
+_TAKES_P = r"(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore)?|sqlcmd)"
+
+PHRASES = (
+    Phrase(
+        "url-password",
+        r"""://[^\s:/@"']*:[^\s/@"']+@""",
+        r"""://(?P<user>[^\s:/@"']{0,100}):(?P<value>[^\s/"'`]{3,300})@(?P<host>[\w.\[${-]{1,200})""",
+        "postgres://billing:@@@db.internal:5432/app",
+    ),
+    Phrase(
+        "url-token",
+        r"://[\w-]{20}[\w-]*@",
+        r"://(?P<value>[\w-]{20,200})@(?![\w.-]*(?:sentry|glitchtip)|[\w.:-]+/\d+\b)",
+        "https://@@@git.internal/team/app.git",
+        "key",
+    ),
+    Phrase(
+        "connection-string",
+        r"@(?:tcp|unix)\(",
+        r"""\b(?P<user>[\w.-]{1,64}):(?P<value>[^\s"'`]{4,200})@(?:tcp|unix)\(""",
+        "app:@@@tcp(db.internal:3306)/shop",
+    ),
+    Phrase(
+        "connection-string",
+        r"oracle:thin:\w+/|sqlplus ",
+        r"""(?:thin:|sqlplus (?:-\w+ )?)(?P<user>\w{1,64})/(?P<value>[^\s"'@]{4,100})@""",
+        "jdbc:oracle:thin:app/@@@db.internal:1521/orcl",
+    ),
+    Phrase(
+        "signed-url",
+        r"[?&;]sig=[\w%+/]{16}",
+        r"[?&;]sig=(?P<value>[\w%+/=-]{40,120})",
+        "https://store.blob.core.windows.net/logs?sv=2024-05-04&sig=@@",
+        "key",
+    ),
+    Phrase(
+        "authorization-header",
+        r"(?:bearer|token|ssws|api-?key|bot) +[\w.~+/=-]{16}",
+        r"(?:\bbearer|authorization\W{1,8}(?:token|ssws|api-?key|bot)) +"
+        r"(?P<value>[\w.~+/=|-]{16,4000})",
+        "Authorization: Bearer @@",
+        "key",
+    ),
+    Phrase(
+        "basic-authorization",
+        r"""(?:basic +|auth["']? *[:=] *["']?)[a-z0-9+/]{12}""",
+        r"""(?:\bbasic +|auth["']? *[:=] *["']?)(?P<value>[a-z0-9+/]{12,4000}={0,2})""",
+        "Authorization: Basic @@",
+        "basic",
+    ),
+    Phrase(
+        "session-cookie",
+        r"cookie\W[^\n]*(?:sess\w*|sid)=[\w%.-]{16}",
+        r"(?:sess\w{0,10}|sid)=(?P<value>[\w%.-]{20,1000})",
+        "Cookie: theme=dark; sessionid=@@",
+        "key",
+    ),
+    Phrase(
+        "command-line-password",
+        r"(?:mysql|mariadb|7za?|rar)\w* (?:[^\n]* )?-p\S",
+        rf"\b(?:mysql|mariadb|7za?|rar)\w*{_LATER}(?-i:-p){_ARGUMENT}",
+        "mysql -u root -p@@ shop",
+    ),
+    Phrase(
+        "command-line-password",
+        rf"{_TAKES_P} (?:[^\n]* )?-p",
+        rf"\b{_TAKES_P}{_LATER}-p ?{_ARGUMENT}",
+        "sshpass -p @@ ssh deploy@web1",
+    ),
+    Phrase(
+        "command-line-password",
+        r"(?:redis-cli|ldap\w+|zip|mosquitto_.ub|ipmitool) (?:[^\n]* )?-[awp] ",
+        rf"\b(?:redis-cli{_LATER}-a|ldap\w+{_LATER}(?-i:-w)"
+        rf"|(?:zip|unzip|mosquitto_.ub|ipmitool){_LATER}(?-i:-P)) {_ARGUMENT}",
+        "redis-cli -h cache -a @@ ping",
+    ),
+    Phrase(
+        "command-line-password",
+        r"\s(?:-u|--user|--auth|--proxy-user)[ =]?[^\s:]+:\S",
+        r"""\s(?:-u|--user|--auth|--proxy-user)[ =]?["']?(?P<user>[^\s:"']{1,100}):"""
+        r"""(?P<value>[^\s"'`\\]{5,200})""",
+        "curl -u deploy:@@ https://ci.internal/job",
+        "spoken",
+    ),
+    Phrase(
+        "command-line-password",
+        r"htpasswd +-\w*b|rabbitmqctl +(?:add_user|change_password)",
+        rf"(?:htpasswd +(?:-\w*n\w*|-\w+ +\S+)|add_user|change_password) +\S+ +{_ARGUMENT}",
+        "htpasswd -bc users.txt admin @@",
+    ),
+    Phrase(
+        "command-line-password",
+        r"\| *(?:sudo +)?chpasswd|\| *sudo +-S|--password-stdin",
+        r"""echo +["']?(?:\w+:)?(?P<value>[^\s"']{4,200})["']? *\|""",
+        "echo 'deploy:@@' | chpasswd",
+    ),
+    Phrase(
+        "command-line-password",
+        r"ConvertTo-SecureString",
+        rf"ConvertTo-SecureString +(?:-(?:String|AsPlainText|Force) +)*{_QUOTED}",
+        "$p = ConvertTo-SecureString '@@' -AsPlainText -Force",
+    ),
+    Phrase(
+        "sql-password",
+        r"identified +(?:with +\w+ +)?by ",
+        rf"identified +(?:with +\w+ +)?by +{_ARGUMENT}",
+        "CREATE USER app IDENTIFIED BY '@@';",
+        "spoken",
+    ),
+    Phrase(
+        "password-argument",
+        rf"{_LOGINS}\(|auth *= *[(\[]",
+        rf"(?:{_LOGINS}\(|auth *= *[(\[])\s*{_OTHER}{_QUOTED}\s*[,.)\]]",
+        'smtp.login("ops@corp.io", "@@")',
+        "spoken",
+        3,
+    ),
+    Phrase(
+        "password-argument",
+        rf"{_CONNECTS} ?\(",
+        rf"{_CONNECTS} ?\(\s*{_OTHER}{_OTHER}{_QUOTED}",
+        'DriverManager.getConnection(url, "app", "@@")',
+        "password",
+        4,
+    ),
+    Phrase(
+        "signing-key",
+        rf"{_SIGNS}\(",
+        rf"{_SIGNS}\(\s*(?:\{{[^{{}}]{{0,200}}\}},\s*|{_OTHER}){_QUOTED}",
+        "jwt.sign({ id: user.id }, '@@')",
+        "spoken",
+    ),
+    Phrase(
+        "signing-key",
+        rf"""{_KEYED}\(b?["']""",
+        rf"{_KEYED}\({_QUOTED}",
+        'Algorithm.HMAC256("@@")',
+        "spoken",
+    ),
+    Phrase(
+        "password-in-text",
+        r"pass(?:word|phrase|code)s? (?:[^\n.]* )?(?:is|was|to|now|be):? ",
+        r"\bpass(?:word|phrase|code)(?: (?:for|of|on|to|in|has|will|was|is)(?: [^\s,]{1,40}){0,5}?)?"
+        rf" (?:is|was|to|be)(?: now| still| just)?:? +{_SPOKEN}",
+        "the password for the staging database is @@, I think",
+        "spoken",
+    ),
+    Phrase(
+        "password-in-text",
+        r"(?:with|using|use|and|the) password \S{6}|(?:login|creds|credentials)\W+\S+ ?/ ?\S{6}",
+        r"\b(?:(?:with|using|use|and|the) password +"
+        rf"|(?:login|creds|credentials)(?::| are| is) +[\w.@-]{{2,60}}(?: / |/(?=\S*\d))){_SPOKEN}",
+        "log in as admin with password @@ and retry",
+        "spoken",
+    ),
+    Phrase(
+        "key-in-text",
+        r"(?:key|token|secret) (?:for [^\n.]* )?(?:is|was|to):? \S{16}"
+        r"|(?:api key|token|secret) [`'\x22]?[a-z0-9]{20}",
+        r"\b(?:(?:api|access|secret|private|signing|license|encryption|master) key|token|secret)"
+        rf"(?:(?: for(?: \S{{1,40}}){{1,4}}?)? (?:is|was|to):?)? +{_SPOKEN}",
+        "my API key is @@.",
+        "key",
+    ),
+    Phrase(
+        "netrc-password",
+        r"login\s+\S+\s+password\s",
+        r"\blogin\s+(?P<user>\S{1,100})\s+password\s+(?P<value>[^\s\x22'\\]{4,200})",
+        "machine git.internal login ci password @@",
+        "spoken",
+        2,
+    ),
+    Phrase(
+        "pgpass-password",
+        r":(?:[56]43\d|\*):[\w*-]+:[\w*.@-]+:\S",
+        r"[\w.*-]:(?:[56]43\d|\*):[\w*-]+:(?P<user>[\w*.@-]+):(?P<value>[^\s\x22']{4,200})",
+        "db.internal:5432:shop:app:@@",
+    ),
+    Phrase(
+        "password-hash-entry",
+        r"\w:(?:\$(?:apr1|2[aby]|[156y])\$|\{SHA\})",
+        r"(?m)^[\s\d]{0,20}[\w.@-]{1,64}:"
+        r"(?P<value>\$(?:apr1|2[aby]|[156y])\$[\w./$=]{24,200}|\{SHA\}[\w+/]{27}=)",
+        "admin:$apr1$@@",
+        "anything",
+    ),
+    Phrase(
+        "otp-seed",
+        r"otpauth://",
+        r"otpauth://\S{1,200}?[?&]secret=(?P<value>[a-z2-7]{16,128})",
+        "otpauth://totp/corp:ops?secret=@@",
+        "key",
+    ),
+    Phrase(
+        "putty-private-key",
+        r"Private-Lines: \d",
+        r"Private-Lines: \d+\s+(?P<value>[a-z0-9+/=\r\n]{40,4000}?)\s+Private-MAC",
+        "Private-Lines: 1\n@@\nPrivate-MAC: 00",
+        "anything",
+        60,
+    ),
+    Phrase(
+        "json-web-key",
+        r'"d" ?: ?"[\w-]{16}',
+        r'"d" ?: ?"(?P<value>[\w-]{43}|[\w-]{64}|[\w-]{88}|[\w-]{340,690})"',
+        '{"kty": "EC", "d": "@@"}',
+        "key",
+    ),
+)

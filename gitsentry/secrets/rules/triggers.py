@@ -1,0 +1,38 @@
+"""Everything that the matcher looks for, in the order of its ids."""
+
+from gitsentry.secrets.rules.syntax import (
+    KEY_WORDS,
+    NAME_REST,
+    PASSWORD_WORDS,
+    TO_BARE,
+    TO_PAIRED,
+    TO_QUOTED,
+)
+
+_ANY_NAME = rf"(?:{PASSWORD_WORDS}|{KEY_WORDS}){NAME_REST}"
+_BARE = r"""[^\s"'`()]"""
+# Four base64 characters that stand for three ASCII ones. Random text rarely has five in a row.
+_ENCODED_ASCII = "[CDI-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/]"
+
+# (module in `detectors`, its function, pattern)
+DETECTORS = (
+    ("assignments", "quoted", rf"""(?i){PASSWORD_WORDS}{NAME_REST}{TO_QUOTED}["'`][^\s"'`]{{3}}"""),
+    ("assignments", "quoted", rf"""(?i){KEY_WORDS}{NAME_REST}{TO_QUOTED}["'`][^\s"'`]{{8}}"""),
+    ("assignments", "bare", rf"(?i){PASSWORD_WORDS}{NAME_REST}{TO_BARE}{_BARE}{{4}}"),
+    ("assignments", "bare", rf"(?i){KEY_WORDS}{NAME_REST}{TO_BARE}{_BARE}{{8}}"),
+    ("assignments", "paired", rf"""(?i){_ANY_NAME}{TO_PAIRED}["']?[^\s"'<]{{5}}"""),
+    (
+        "assignments",
+        "spaced",
+        r"(?i)(?:pass(?:word|wd|phrase)?|secret|token|[_-]key|auth|pw)[ \t]+[a-z_]*[^\sa-z_.,():=]",
+    ),
+    ("keys", "armoured", r"PRIVATE KEY(?: BLOCK)?-----|PRIVATE KEY ----|OpenVPN Static key V1-"),
+    ("kubernetes", "secret_data", r"""kind"?: *["']?Secret\b"""),
+    ("encoded", "base64", rf"""(?:^|[\s"'`=:>(])(?:{_ENCODED_ASCII}){{5}}"""),
+    (
+        "encoded",
+        "escaped",
+        r"""(?i)(?:pass|pwd|secret|token|key|auth)[\w-]*[ :=(]*(?:\\+["']|&quot;|%3d|%22)"""
+        r"|\\u00[2-7][0-9a-f]|&#(?:x[2-7][0-9a-f]|[3-9]\d|1[0-2]\d);|[a-z0-9:]\\/",
+    ),
+)

@@ -1,0 +1,44 @@
+"""Settings of secret blocking."""
+
+import json
+import re
+
+from gitsentry.config.setting import Setting, boolean, strings
+
+
+def _rules(value: object) -> tuple[tuple[str, str], ...]:
+    expected = 'a list of tables such as {id = "acme-key", pattern = "acme_[a-z0-9]{32}"}'
+    try:
+        tables = json.loads(value) if isinstance(value, str) else value
+        if not isinstance(tables, list):
+            raise ValueError(expected)
+        rules = tuple((table["id"], table["pattern"]) for table in tables)
+        for id, pattern in rules:
+            if not re.fullmatch(r"[\w.-]{1,64}", id) or re.compile(pattern.encode()).match(b""):
+                raise ValueError(expected)
+    except re.error as error:
+        raise ValueError(f"rules with valid patterns ({error})") from None
+    except (KeyError, TypeError, AttributeError, json.JSONDecodeError):
+        raise ValueError(expected) from None
+    return rules
+
+
+IGNORE: Setting[tuple[str, ...]] = Setting(
+    "secrets.ignore",
+    strings,
+    (),
+    "Paths, written as in .gitignore, whose secrets block nothing. Each use is audited.",
+)
+RULES: Setting[tuple[tuple[str, str], ...]] = Setting(
+    "secrets.rules",
+    _rules,
+    (),
+    "Your own credential formats, each a table with an `id` and a regular expression `pattern`.",
+)
+REDACT_OUTPUT = Setting(
+    "secrets.redact_output",
+    boolean,
+    True,
+    "Replace secrets in tool output before the model sees them.",
+    shared=False,
+)

@@ -1,0 +1,107 @@
+"""What the detectors work on, and what they report."""
+
+import re
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
+
+Kind = Literal["code", "config", "text"]
+
+_CODE = """py pyi pyx js mjs cjs jsx ts mts cts tsx vue svelte go rs rb erb rake php inc java kt
+kts scala groovy gradle cs vb fs swift m mm c h cc cpp cxx hpp ino dart ex exs erl hs ml clj lua
+pl pm t r jl zig nim sql tf hcl bicep ipynb css scss less map proto graphql ps1 psm1 json"""
+_CONFIG = """env ini cfg conf cnf config properties yml yaml toml sh bash zsh fish bat cmd tfvars
+service plist xml npmrc pypirc netrc yarnrc s3cfg dockerfile containerfile makefile mk credentials
+envrc bashrc zshrc profile nmconnection xcconfig secrets secret local procfile"""
+_ILLUSTRATIVE = (
+    r"(?:^|/)_*(?:tests?|testing|test-?data|specs?|fixtures?|mocks?|examples?|samples?|docs?|man"
+    r"|e2e|benchmarks?)_*/|(?:^|/)(?:test_[a-z]|conftest\.|tests?\.\w+$)"
+    r"|[._-](?:tests?|spec|examples?|sample|template|stories)(?:\.\w+)?$"
+)
+_TRANSLATED = (
+    r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages?|translations?|localization|values-\w+)/"
+    r"|\.(?:pot?|mo|xlf|xliff|strings|arb)$|(?:^|/)messages\w*\.properties$"
+)
+_MANUAL_REACH = 6000
+
+
+class Hit(NamedTuple):
+    """The bytes of one secret in a `Source`."""
+
+    start: int
+    end: int
+    rule: str
+    value: str  # decoded, if the source holds it encoded
+
+
+@cache
+def regex(pattern: str, flags: int = 0) -> "re.Pattern[str]":
+    """Compiled on first use: most hooks need none of them."""
+    return re.compile(pattern, flags | re.ASCII)
+
+
+class Source:
+    """`text` has one character for each byte, so the matcher's offsets hold in it."""
+
+    def __init__(self, data: bytes, path: str, depth: int = 0) -> None:
+        self.text = data.decode("latin-1")
+        self.path = path
+        self.depth = depth  # how many encodings were undone to get here
+
+    @cached_property
+    def kind(self) -> Kind:
+        name = self.path.rpartition("/")[2].lower()
+        for part in reversed(name.split(".")):
+            if part in _CODE.split():
+                return "code"
+            if part in _CONFIG.split():
+                return "config"
+        return "text"
+
+    @cached_property
+    def illustrative(self) -> bool:
+        """Tests, examples and manuals are full of made-up passwords."""
+        return bool(
+            regex(_ILLUSTRATIVE, re.I).search(self.path)
+            or regex(r"(?:Tests?|Spec|IT)\.\w+$|\.(?:t|pod|d\.ts|pyi|dist)$").search(self.path)
+        )
+
+    @cached_property
+    def translated(self) -> bool:
+        return bool(regex(_TRANSLATED, re.I).search(self.path))
+
+    def line_start(self, offset: int, reach: int = 300) -> int:
+        floor = max(0, offset - reach)
+        return self.text.rfind("\n", floor, offset) + 1 or floor
+
+    def line_end(self, offset: int, reach: int = 300) -> int:
+        found = self.text.find("\n", offset, offset + reach)
+        return found if found >= 0 else min(len(self.text), offset + reach)
+
+    def before(self, offset: int) -> str:
+        """What stands on the line up to `offset`."""
+        return self.text[self.line_start(offset) : offset]
+
+    def is_illustration(self, offset: int) -> bool:
+        """Whether a made-up password is to be expected here."""
+        return self.illustrative or self.is_quoted(offset) or self._in_manual(offset)
+
+    def is_quoted(self, offset: int) -> bool:
+        """Whether the line itself says that it shows an example."""
+        shown = r"^\s*(?:>>>|\.\.\. )|(?i:\be\.g\.|\bexample\"?:|for example|such as)"
+        return bool(regex(shown).search(self.before(offset)))
+
+    def _in_manual(self, offset: int) -> bool:
+        """Documentation comments, and the examples in docstrings and POD."""
+        if self.kind != "code":
+            return False
+        if regex(r"\s*(?:\* |///|//!|#(?:  |\t)|//\t)").match(self.before(offset)):
+            return True
+        above = self.text[max(0, offset - _MANUAL_REACH) : offset]
+        if self.path.endswith((".pm", ".pl")):
+            return above.rfind("\n=head") > above.rfind("\n=cut")
+        quotes = max(above.rfind('"""'), above.rfind("'''"))
+        if quotes < 0 or not self.path.endswith(".py"):
+            return False
+        opening = r"(?:\b(?:EXAMPLES|DOCUMENTATION|RETURN) = |:\r?\n\s+|\A)r?\Z"
+        opened = regex(opening).search(above, max(0, quotes - 40), quotes)
+        return bool(opened and not above[quotes + 3 :].startswith(("\n\n", "\n    #")))

@@ -1,0 +1,154 @@
+"""What a value looks like: a stand-in, a reference, words, a chosen password or a generated key."""
+
+import binascii
+import re
+from itertools import pairwise
+from zlib import crc32
+
+from gitsentry.secrets.rules import vocabulary as words
+from gitsentry.secrets.source import regex
+
+_REFERENCE = r"""(?x)
+    \$\{ | \$\( | \{\{ | \{% | <% | <\? | \#\{ | %[({]\w+[)}] | \{[\w.\[\]:!$]*\} | <[\w .:/|-]+>
+  | ^\$[A-Za-z_]+(?:[:.>\[-]|\d?$) | ^\$[A-Z][A-Z\d_]+$ | ^\$\d$ | \$[A-Z]+_[A-Z]
+  | ^%[\w.():]+% | (?:^|[:=_-])%[sdvq](?:\W|$) | ^@[\w.]+@$ | ^__\w+__$ | ^\[.*\]$ | ^<.*>$
+  | ^[!&*@:][a-z_][a-z_./-]*$ | ^\(\(.*\)\)$ | ^--?[a-z][a-z-]+=?$ | ^\\ | ^@[\w.]+[(/]
+  | ^(?:ENC[\[(]|\{cipher\}|!?vault:|env[:(.]|file:|ref\+|secret:|ssm:|sm:|arn:|urn:|AgB|AgA|AgC)
+  | ^(?:projects/|encrypted:|data:|process\.env|os\.env|var\.|local\.|secrets\.|\$ANSIBLE_VAULT)
+  | ^[a-z][\w+.-]*:// | ^(?:~|\.\.?)/ | ^[A-Za-z]:\\ | ^(?:/[a-z_.][\w.-]*){2,}/?$
+  | \.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|env|html?|php|js|py|png|svg|pub|conf|xml)$
+  | ^[a-z\d._+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.]+)?$
+  | ^\d{4}-\d\d-\d\d | ^\#[\da-fA-F]{6}$ | ^[A-Za-z_.]+\(.*\)$ | \[[a-z0A]-[z9Z] | \\[dswx] | \(\?
+"""
+_NOT_SECRET = r"""(?x)
+    ^\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156PHy])\$ | ^(?:pbkdf2|scrypt|argon2)[_:$]
+  | ^(?i:sha-?(?:1|256|384|512)|md5|h1)[-:=$] | ^\{(?:S?SHA|bcrypt|MD5|CRYPT) | ^SCRAM-SHA
+  | ^(?:pk_(?:live|test)_|pk\.eyJ|pk-lf-|sb_publishable_|phc_|pub-c-|pub[0-9a-f]{32}|age1|6L.{38}$)
+  | ^(?:ssh-|ecdsa-sha2|AAAA[BCE][32]|MIIBIjAN|MIGfMA0|MFkwEwYH|MCowBQYD|-----|0x[0-9a-fA-F]{40}$)
+  | ^(?:price|prod|cus|acct|sub|evt|req|pi|ch)_[A-Za-z0-9]{14,24}$ | ^rzp_(?:live|test)_
+  | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
+"""
+_SEQUENCES = r"(?i)abcdefg|1234567(?:8|$)|abc123.{0,3}(?:def|xyz)|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
+
+
+def is_uuid(value: str) -> bool:
+    return bool(regex(_UUID, re.I).fullmatch(value))
+
+
+def is_hex(value: str) -> bool:
+    return not value.removeprefix("0x").strip("0123456789abcdefABCDEF")
+
+
+def is_published(value: str) -> bool:
+    return f"{crc32(value.encode()):08x}" in words.PUBLISHED
+
+
+def is_made_up(value: str) -> bool:
+    """Whether something of a generated credential's shape was typed to stand for one."""
+    lower = value.lower()
+    return (
+        any(part in lower for part in words.PLACEHOLDER_PARTS)
+        or (len(value) >= 16 and bool(regex(_SEQUENCES).search(value)))
+        or len(set(lower)) < 4
+        or is_published(value)
+    )
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether the value only points at a secret, holds its place, or is meant to be public."""
+    if is_made_up(value) or regex(r"\.\.\.|\*\*\*|\xe2\x80[\xa2\xa6]|(?i:xxxx)").search(value):
+        return True
+    if regex(_REFERENCE).search(value) or regex(_NOT_SECRET).search(value):
+        return True
+    if regex(rf"(?:{words.FILLER}[ _.-]?){{1,5}}\d{{0,6}}").fullmatch(value.lower()):
+        return value.islower() or value.isupper() or not value[-1].isdigit()
+    return naturalness(value) > 0.7 and not words.PLACEHOLDER_WORDS.isdisjoint(_words_of(value))
+
+
+def naturalness(value: str) -> float:
+    """The share of neighbouring characters that read like words or numbers.
+
+    Identifiers and prose score above 0.75; random letters and digits score about 0.3.
+    """
+    score = pairs = 0.0
+    for first, second in pairwise(value[:200]):
+        if not (first.isalnum() and second.isalnum()):
+            continue
+        pairs += 1
+        if first.islower() and second.isupper():
+            score += 0.4
+        elif first.isdigit() and second.isdigit():
+            score += 0.8
+        else:
+            score += (first + second).lower() in words.COMMON_PAIRS
+    return score / pairs if pairs else 1.0
+
+
+def is_generated(value: str, least: int = 16) -> bool:
+    if len(value) < least or " " in value or not value.isascii():
+        return False
+    if is_hex(value) or is_uuid(value):
+        return not value.isdigit() and not value.isalpha()
+    runs = regex(r"[A-Za-z0-9]+").findall(value)
+    longest = max(runs, key=len, default="")
+    if len(longest) >= 20 and is_hex(longest):
+        return not longest.isdigit()
+    if regex(r"[A-Z\d_]+|[a-z\d_.:/-]+").fullmatch(value) and len(runs) > 2 and len(longest) < 12:
+        # Constants and slugs are full of abbreviations: TLS_ECDH_RSA, x-amz-sse-kms.
+        return len({len(run) for run in runs[1:]}) == 1 and naturalness(value) < 0.5
+    return naturalness(value) < 0.58 or (len(longest) >= 20 and naturalness(longest) < 0.58)
+
+
+def is_chosen(value: str) -> bool:
+    """Whether it is spelt as people spell passwords: words with digits or signs worked in."""
+    if len(value) < 6 or " " in value or not regex(r"[A-Za-z]").search(value):
+        return False
+    if regex(r"[A-Za-z][\w.:/\\-]*").fullmatch(value):
+        if not regex(r"\d").search(value):
+            return len(value) >= 10 and value.isalpha() and naturalness(value) < 0.5
+        spelt = regex(r"(?i)(?:sha|md|utf|base|oauth|pkcs|aes|rsa|x|ed|[ihv]|ec|s)-?\d+").sub
+        technical = not words.TECHNICAL_WORDS.isdisjoint(_words_of(value))
+        if regex(r"[_.:/\\-]").search(value) and technical and naturalness(value) > 0.7:
+            return bool(regex(r"[A-Za-z]\d+[a-z]|(?:19|20)\d\d|\d{3}$").search(spelt("", value)))
+        return bool(regex(r"\d").search(spelt("", value) if naturalness(value) > 0.6 else value))
+    return bool(regex(r"[\d!@#$%^&*+=~]").search(value)) and not (
+        naturalness(value) > 0.7 and regex(r"^[^\d]*(?:[=\[(|,<>]|:$)[^\d]*$").search(value)
+    )
+
+
+def is_wordy_password(value: str) -> bool:
+    """Plain words or digits, which only a password's name can mark as one."""
+    if value.isdigit():
+        return 6 <= len(value) <= 20
+    if not regex(r"[a-z]{7,40}|[A-Za-z][a-z]++(?:[ _.-]?[A-Za-z][a-z]++){2,7}").fullmatch(value):
+        return False
+    lower = value.lower()
+    return (
+        words.TECHNICAL_WORDS.isdisjoint(_words_of(value))
+        and not regex(r"pass[wp]|pwd|wachtwoord|senha|contrase|kennwort").search(lower)
+        and not (" " in value and not value.islower())
+    )
+
+
+def is_strong(value: str) -> bool:
+    """Too much trouble for a made-up password."""
+    if is_generated(value, 20):
+        return True
+    kinds = sum(bool(regex(kind).search(value)) for kind in ("[a-z]", "[A-Z]", r"\d", r"[^\w]"))
+    leet = regex(r"(?i)p[a@4][s$5]{2}|s[e3]cr[e3]t|t[e3]st").search(value)
+    return len(value) >= 12 and kinds >= 3 and not leet and naturalness(value) < 0.6
+
+
+def from_base64(encoded: str) -> str | None:
+    """The text that it encodes, if it encodes text."""
+    try:
+        text = binascii.a2b_base64(encoded + "==").decode()
+    except ValueError:
+        return None
+    return text if text and "".join(text.split()).isprintable() else None
+
+
+def _words_of(value: str) -> list[str]:
+    return [word.lower() for word in regex(_WORD).findall(value)]
