@@ -3,31 +3,103 @@
 import json
 import os
 import sys
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Protocol, cast
 
-from gitsentry.events import Answer
-from gitsentry.hosts import claude
-from gitsentry.hosts.pipeline import answer_agent, safe_description
+from gitsentry.events import Answer, Event
+from gitsentry.hosts import relay
+from gitsentry.hosts.pipeline import answer_agent, project_of, safe_description
+from gitsentry.hosts.tools import Json
+from gitsentry.project import Project
 
 MAX_PAYLOAD = 64 << 20
+PROBE_EVENT = "GitsentryProbe"
+ADAPTERS = {name: name for name in ("claude", "codex", "gemini", "cursor", "copilot", "opencode")}
+ADAPTERS["vscode"] = "copilot"
+
+
+class Adapter(Protocol):
+    CAN_ASK: bool
+    TAKES_CONTEXT: Container[str]
+    read: Callable[[Json], Event | None]
+    write: Callable[[Json, Answer], Json]
 
 
 def run(host: str, args: list[str]) -> int:
     """Never exits 2, which hosts read as a refusal."""
-    if host != "claude":
-        print(f"gitsentry: unknown host {host!r}", file=sys.stderr)
+    if host not in ADAPTERS:
+        print(f"gitsentry: unknown host {host!r}; use {', '.join(ADAPTERS)}", file=sys.stderr)
         return 1
+    origin = args[1] if len(args) == 2 and args[0] == "--from" else ""
     payload, answer = {}, Answer()
-    try:
+    with _reporting(answer):
         raw = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
         if len(raw) > MAX_PAYLOAD:
             raise ValueError("the hook's input is larger than the limit of 64 MB")
         payload = dict(json.loads(raw))
-        if event := claude.read(payload):
-            answer = answer_agent(event)
+    if payload.get("hook_event_name") == PROBE_EVENT:
+        print(PROBE_EVENT)
+        return 0
+    adapter = cast(Adapter, import_module(f"gitsentry.hosts.{_caller(host, payload)}"))
+    with _reporting(answer):
+        if event := adapter.read(payload):
+            answer = _answer(adapter, event, host, origin)
+    if reply := adapter.write(payload, answer):
+        print(json.dumps(reply))
+    return 0
+
+
+def _caller(host: str, payload: Json) -> str:
+    """Cursor, Copilot CLI and VS Code also run the hooks in Claude's files."""
+    if "cursor_version" in payload:
+        return "cursor"
+    return "copilot" if host == "claude" and "timestamp" in payload else ADAPTERS[host]
+
+
+@contextmanager
+def _reporting(answer: Answer) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:
         if os.environ.get("GITSENTRY_DEBUG"):
             raise
         answer.tell_both(f"gitsentry: the hook failed: {safe_description(error)}")
-    if reply := claude.write(payload, answer):
-        print(json.dumps(reply))
-    return 0
+
+
+def _is_unclaimed_home(project: Project) -> bool:
+    """A home folder under git is too large to save unless `init` was run there."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    return project.repo.root == home and not project.store.exists
+
+
+def _answer(adapter: Adapter, event: Event, host: str, origin: str) -> Answer:
+    project = project_of(event)
+    if project is None or (origin in ("global", "plugin") and _is_unclaimed_home(project)):
+        return Answer()
+    upkeep = Answer()
+    with _reporting(upkeep):
+        if origin and not relay.takes_turn(project, event, f"{host} {origin}"):
+            return upkeep
+    with _reporting(upkeep):
+        command = event.tool.command if event.tool and event.kind == "before_tool" else ""
+        if event.kind in ("session_start", "turn_end") or "commit" in command or "push" in command:
+            from gitsentry.hosts.intact import repair_git_hooks
+
+            upkeep.notices += repair_git_hooks(project)
+    answer = answer_agent(event, project)
+    answer.context += upkeep.context
+    answer.notices += upkeep.notices
+    if not adapter.CAN_ASK and event.kind == "before_tool" and event.tool:
+        if answer.decision == "ask" or "approve" in event.tool.command:
+            from gitsentry.hosts.approvals import settle
+
+            with _reporting(answer):
+                settle(project, event, event.tool, answer)
+        if answer.decision == "ask":  # the host would run the call
+            answer.deny("\n".join(answer.reasons))
+    if event.host != "claude":
+        with _reporting(answer):
+            relay.carry_context(project, event, answer, event.kind in adapter.TAKES_CONTEXT)
+    return answer

@@ -1,11 +1,11 @@
 """Claude Code's payloads and answers."""
 
 import os
-from typing import Any
 
-from gitsentry.events import Answer, Edit, Event, EventKind, Tool
+from gitsentry.events import Answer, Event, EventKind, Tool
+from gitsentry.hosts.tools import Json, translate
 
-Json = dict[str, Any]
+CAN_ASK = True
 CONTEXT_LIMIT = 10_000  # past this the client shows the model only a preview
 
 EVENTS: dict[str, EventKind] = {
@@ -21,12 +21,7 @@ EVENTS: dict[str, EventKind] = {
     "SessionEnd": "session_end",
 }
 # Context on the other events is dropped, or forces one more model call.
-_TAKES_CONTEXT = {"session_start", "prompt", "before_tool", "after_tool", "after_batch"}
-_CHANGES_NO_FILE = {
-    *("Read", "Glob", "Grep", "LSP", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"),
-    *("TodoWrite", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput"),
-    *("EnterPlanMode", "ExitPlanMode", "ListMcpResourcesTool", "ReadMcpResourceTool"),
-}
+TAKES_CONTEXT = {"session_start", "prompt", "before_tool", "after_tool", "after_batch"}
 
 
 def read(payload: Json) -> Event | None:
@@ -57,31 +52,16 @@ def read(payload: Json) -> Event | None:
 
 
 def _tool(call: Json, cwd: str) -> Tool:
-    name, given = call["tool_name"], call.get("tool_input") or {}
     output = call.get("error", call.get("tool_response"))
     failed = "error" in call or (
         isinstance(output, str) and output.startswith(("<tool_use_error>", "Exit code "))
     )
-    tool = Tool("other", name, call.get("tool_use_id") or "", given)._replace(
-        output=output, failed=failed, duration_ms=call.get("duration_ms")
+    return translate(call["tool_name"], call.get("tool_input"), cwd)._replace(
+        id=call.get("tool_use_id") or "",
+        output=output,
+        failed=failed,
+        duration_ms=call.get("duration_ms"),
     )
-    named = given.get("file_path") or given.get("notebook_path") or given.get("path")
-    path = os.path.join(cwd, os.path.expanduser(named)) if isinstance(named, str) else ""
-    if name in ("Bash", "Monitor", "PowerShell") and "command" in given:
-        tool = tool._replace(kind="shell", command=given["command"])
-        return tool._replace(dialect="powershell") if name == "PowerShell" else tool
-    if name in _CHANGES_NO_FILE:
-        return tool._replace(kind="read", reads=(path,) if path else ())
-    if name == "Write":
-        edits = [Edit(path, given.get("content", ""))]
-    elif name == "NotebookEdit":
-        edits = [Edit(path, given.get("new_source", ""), "")]
-    elif name in ("Edit", "MultiEdit"):
-        parts = given.get("edits") or [given]
-        edits = [Edit(path, p.get("new_string", ""), p.get("old_string", "")) for p in parts]
-    else:
-        return tool
-    return tool._replace(kind="write", edits=tuple(edits))
 
 
 def write(payload: Json, answer: Answer) -> Json:
@@ -96,7 +76,7 @@ def write(payload: Json, answer: Answer) -> Json:
         reply |= {"decision": "block", "reason": reason}
     if answer.stop_reason:
         reply |= {"continue": False, "stopReason": answer.stop_reason}
-    if answer.context and kind in _TAKES_CONTEXT:
+    if answer.context and kind in TAKES_CONTEXT:
         specific["additionalContext"] = "\n".join(answer.context)[:CONTEXT_LIMIT]
     if answer.output is not None and name == "PostToolUse":
         specific["updatedToolOutput"] = answer.output

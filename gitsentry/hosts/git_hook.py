@@ -4,22 +4,45 @@ import os
 import sys
 
 from gitsentry.events import GitHook
+from gitsentry.hosts.intact import FIX, repair_git_hooks
 from gitsentry.hosts.pipeline import answer_git, safe_description
+from gitsentry.project import Project
 from gitsentry.text import printable
 
+PROBE_REPLY = "gitsentry: the probe arrived"
 _READS_STDIN = ("pre-push", "reference-transaction")
 _CHECKS_SECRETS = ("pre-commit", "pre-merge-commit", "pre-applypatch", "commit-msg", "pre-push")
 
 
 def run(name: str, args: list[str]) -> int:
+    if os.environ.get("GITSENTRY_PROBE"):
+        _tell(PROBE_REPLY)
+        return 1  # so that the variable is no way around a check
     try:
         stdin = os.fsdecode(sys.stdin.buffer.read()) if name in _READS_STDIN else ""
-        answer = answer_git(GitHook(name, tuple(args), stdin))
+        project = Project.open(lenient=True)
+        # Git runs the hook file after a stand-in from config: repaired now, it would run us again.
+        if not os.environ.get("GITSENTRY_STANDING_IN"):
+            _repair(project)
+        if name == "post-index-change":
+            return 0
+        answer = answer_git(GitHook(name, tuple(args), stdin), project)
     except Exception as error:
         if os.environ.get("GITSENTRY_DEBUG"):
             raise
-        print(printable(f"gitsentry: {name} failed: {safe_description(error)}"), file=sys.stderr)
+        _tell(f"gitsentry: {name} failed: {safe_description(error)}")
         return int(name in _CHECKS_SECRETS)
-    for line in (*answer.notices, *answer.reasons):
-        print(printable(line), file=sys.stderr)
+    _tell(*answer.notices, *answer.reasons)
     return int(answer.decision is not None)
+
+
+def _repair(project: Project) -> None:
+    try:
+        _tell(*repair_git_hooks(project))
+    except Exception as error:
+        _tell(f"gitsentry: its git hooks could not be checked: {safe_description(error)}. {FIX}")
+
+
+def _tell(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)

@@ -10,13 +10,16 @@ from gitsentry.hosts.steps import ORDER
 from gitsentry.project import Project, redact
 
 
-def answer_agent(event: Event) -> Answer:
-    answer = Answer()
+def project_of(event: Event) -> Project | None:
     for folder in filter(None, (event.cwd, event.project_dir)):
         with suppress(NotARepository):
-            project = Project.covering(folder, lenient=True)
-            break
-    else:
+            return Project.covering(folder, lenient=True)
+    return None
+
+
+def answer_agent(event: Event, project: Project | None = None) -> Answer:
+    answer = Answer()
+    if not (project := project or project_of(event)):
         return answer
     failed = _run(project, event.kind, event, answer)
     if "guard" in failed and event.tool and event.tool.kind != "read":
@@ -25,9 +28,9 @@ def answer_agent(event: Event) -> Answer:
     return answer
 
 
-def answer_git(hook: GitHook) -> Answer:
+def answer_git(hook: GitHook, project: Project | None = None) -> Answer:
     answer = Answer()
-    failed = _run(Project.open(lenient=True), hook.name.replace("-", "_"), hook, answer)
+    failed = _run(project or Project.open(lenient=True), hook.name.replace("-", "_"), hook, answer)
     if "secrets" in failed:
         answer.deny("The secret check could not run. Run `git sentry doctor`.")
     return answer

@@ -1,54 +1,56 @@
 """`git sentry init`."""
 
-import json
-import os
-import shlex
-
 import click
 
-from gitsentry import disk
-from gitsentry.background import LAUNCHER
 from gitsentry.cli.output import json_option, open_project, print_json, say
-from gitsentry.hosts.claude import EVENTS
+from gitsentry.text import some
 
 
 @click.command("init")
-@click.option("--agent", "agents", multiple=True)
-@click.option("--level", type=click.IntRange(1, 5))
-@click.option("--shared", is_flag=True)
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    metavar="NAME",
+    help="claude, codex, gemini, cursor, copilot, vscode, opencode, claude-desktop, antigravity "
+    "or all. May be repeated. Without it, Claude Code is set up if it is found.",
+)
+@click.option(
+    "--level",
+    type=click.IntRange(1, 5),
+    help="From 1 (save points) to 5 (everything, the default).",
+)
+@click.option("--shared", is_flag=True, help="Write the agent files that a team commits.")
+@click.option("--global", "user_wide", is_flag=True, help="Set up the agents for every repository.")
 @json_option
-def command(agents: tuple[str, ...], level: int | None, shared: bool, as_json: bool) -> None:
-    """Install the hooks in this repository."""
-    project = open_project()
-    repo, launcher = project.repo, shlex.join(LAUNCHER)
-    project.store.ensure()
-    if level:
-        repo.run("config", "sentry.level", str(level))
-    folder = os.path.join(repo.common_dir, "hooks")
-    os.makedirs(folder, exist_ok=True)
-    for name in (
-        "pre-commit",
-        "pre-merge-commit",
-        "pre-applypatch",
-        "commit-msg",
-        "pre-push",
-        "pre-rebase",
+def command(
+    agents: tuple[str, ...], level: int | None, shared: bool, user_wide: bool, as_json: bool
+) -> int:
+    """Install the git hooks and agent hooks, and take a first save point.
+
+    Existing hooks and settings are kept, and it is safe to run again. Exits 1 if a file had to
+    be left alone.
+    """
+    from gitsentry.hosts.setup.hosts import HOSTS
+    from gitsentry.hosts.setup.install import init
+
+    names = [name.strip().lower() for agent in agents for name in agent.split(",")]
+    setup = init(open_project(user_wide), names, level=level, shared=shared)
+    if as_json:
+        print_json(setup)
+        return int(bool(setup.problems))
+    titles = ", ".join(HOSTS[name].title for name in setup.agents)
+    for label, value in (
+        ("Git hooks", ", ".join(setup.git_hooks)),
+        ("Agents", titles or "none found; add one with `git sentry init --agent NAME`"),
+        ("Wrote", some(setup.changed, 12)),
+        ("Level", str(setup.level)),
+        ("Save point", setup.savepoint),
     ):
-        if not os.path.exists(path := os.path.join(folder, name)):
-            shim = f'#!/bin/sh\nexec {launcher} git-hook {name} "$@"\n'
-            disk.write_atomic(path, shim.encode(), mode=0o755)
-    if "claude" in agents:
-        name = ".claude/settings.json" if shared else ".claude/settings.local.json"
-        os.makedirs(os.path.join(repo.root, ".claude"), exist_ok=True)
-        settings = json.loads(disk.read_bytes(path := os.path.join(repo.root, name)) or b"{}")
-        group = {
-            "hooks": [{"type": "command", "command": f"{launcher} hook claude", "timeout": 300}]
-        }
-        for event in EVENTS:
-            if group not in (groups := settings.setdefault("hooks", {}).setdefault(event, [])):
-                groups.append(group)
-        disk.write_atomic(path, json.dumps(settings, indent=2).encode())
-        if not shared:
-            with open(os.path.join(repo.common_dir, "info", "exclude"), "a") as exclude:
-                exclude.write(f"/{name}\n")
-    print_json({"level": project.level}) if as_json else say("gitsentry is set up.")
+        if value:
+            say((f"{label:<11}", "bold"), value)
+    for note in setup.notes:
+        say(note)
+    for problem in setup.problems:
+        say((problem, "yellow"), err=True)
+    return int(bool(setup.problems))

@@ -1,0 +1,22 @@
+"""`git sentry hook`. A real call is dispatched in `__main__`, before click is loaded."""
+
+import click
+
+
+@click.command("hook")
+@click.argument("host")
+@click.option(
+    "--from",
+    "origin",
+    metavar="NAME",
+    help="Which registration calls, so that a host with several runs each event once.",
+)
+def command(host: str, origin: str | None) -> int:
+    """Answer one event of an agent host, read as JSON from stdin.
+
+    HOST is claude, codex, gemini, cursor, copilot, vscode or opencode. `init` registers this
+    command with each of them. It never exits 2 and never answers "allow".
+    """
+    from gitsentry.hosts.agent_hook import run
+
+    return run(host, ["--from", origin] if origin else [])

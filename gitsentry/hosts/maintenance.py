@@ -1,0 +1,9 @@
+"""Background upkeep of the git hooks."""
+
+from gitsentry.hosts.intact import repair_git_hooks
+from gitsentry.project import Project
+
+
+def maintain(project: Project) -> None:
+    if not project.is_global:
+        repair_git_hooks(project)

@@ -1,0 +1,25 @@
+"""What our OpenCode plugin, `hooks/opencode.js`, sends and expects."""
+
+from gitsentry.events import Answer, Event
+from gitsentry.hosts.foreign import read_event
+from gitsentry.hosts.tools import Json
+
+CAN_ASK = False
+TAKES_CONTEXT = {"session_start", "prompt", "after_tool"}
+_KINDS = (*TAKES_CONTEXT, "before_tool", "turn_end", "before_compact", "session_end")
+
+
+def read(payload: Json) -> Event | None:
+    kind = payload["hook_event_name"] if payload.get("hook_event_name") in _KINDS else None
+    return read_event("opencode", kind, payload, payload.get("output"), bool(payload.get("failed")))
+
+
+def write(payload: Json, answer: Answer) -> Json:
+    reply = {
+        "deny": "\n".join(answer.reasons),
+        "stop": bool(answer.stop_reason),
+        "context": "\n".join(answer.context) * (payload.get("hook_event_name") in TAKES_CONTEXT),
+        "notice": "\n".join(answer.notices),
+        "output": answer.output,
+    }
+    return {key: value for key, value in reply.items() if value}

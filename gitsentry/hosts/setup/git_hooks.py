@@ -1,0 +1,135 @@
+"""Installing the git hooks beside whatever else the repository has.
+
+Shims go into `.git/hooks`. A folder named by `core.hooksPath` may be tracked, shared with other
+repositories or rewritten by husky, so it is never touched: an included config file points git at
+an overlay of our own, whose shims go on to that folder.
+"""
+
+import os
+import shlex
+from contextlib import suppress
+
+from gitsentry import disk
+from gitsentry.background import LAUNCHER
+from gitsentry.git.process import nul_split
+from gitsentry.git.repo import Repo
+from gitsentry.hosts.intact import GIT_HOOKS, git_hooks_state, slot
+from gitsentry.hosts.settings import WATCH_DELETIONS
+from gitsentry.hosts.setup import shims
+from gitsentry.project import Project
+
+OVERLAY = "sentry/hooks"
+_INCLUDE = "sentry/hooks.config"
+_FORWARDED = (
+    *("applypatch-msg", "post-applypatch", "prepare-commit-msg", "post-commit", "post-checkout"),
+    *("post-merge", "post-rewrite", "pre-auto-gc", "sendemail-validate"),
+)
+# The mere presence of these costs time or changes what git does.
+_FORWARDED_IF_PRESENT = (
+    *("reference-transaction", "push-to-checkout", "pre-receive", "update", "proc-receive"),
+    *("post-receive", "post-update", "p4-changelist", "p4-prepare-changelist"),
+    *("p4-post-changelist", "p4-pre-submit"),
+)
+
+
+def hook_names(project: Project) -> list[str]:
+    """The hooks that reach gitsentry's steps."""
+    return [*GIT_HOOKS, *["reference-transaction"] * project.settings.get(WATCH_DELETIONS)]
+
+
+def install(project: Project) -> list[str]:
+    repo, names = project.repo, [*hook_names(project), "post-index-change"]
+    default, overlay = (os.path.join(repo.common_dir, *f.split("/")) for f in ("hooks", OVERLAY))
+    with git_hooks_state(project).edit(durable=True) as state:
+        theirs = _their_folder(repo)
+        # Decided once: husky that is not active yet takes over at the next `npm install`.
+        expects_husky = state.get("expects_husky", _uses_husky(repo))
+        overlaid = bool(theirs or expects_husky or os.path.islink(default))
+        beside = theirs or default
+        shims.write_changed(overlay + ".beside", os.fsencode(beside.replace(os.sep, "/") + "\n"))
+        if overlaid:
+            present = os.path.join(repo.root, beside)
+            rare = [n for n in _FORWARDED_IF_PRESENT if os.path.exists(os.path.join(present, n))]
+            names = list(dict.fromkeys([*names, *_FORWARDED, *rare]))
+        folder, unused = (overlay, default) if overlaid else (default, overlay)
+        shims.place(folder, names, "../.." if overlaid else "..")
+        _configure(project, overlaid)
+        shims.remove(unused)
+        watched = [folder, *(slot(folder, name) for name in names)]
+        paths = [os.path.relpath(path, repo.common_dir) for path in watched]
+        paths += ["config", *_user_config_files(), *[os.path.join(repo.root, beside)] * overlaid]
+        state.update(
+            version=1,
+            python=LAUNCHER[0],
+            expects_husky=expects_husky,
+            stamps={path: disk.stamp(os.path.join(repo.common_dir, path)) for path in paths},
+        )
+    return hook_names(project)
+
+
+def uninstall(project: Project) -> bool:
+    """Returns whether the hooks were installed."""
+    repo, state = project.repo, git_hooks_state(project)
+    installed = bool(state.read())
+    disk.remove(state.path)
+    repo.run("config", "--unset-all", "--fixed-value", "include.path", _INCLUDE, ok=(0, 5))
+    for folder in ("hooks", OVERLAY):
+        shims.remove(os.path.join(repo.common_dir, *folder.split("/")))
+    for name in ("hooks.config", "hooks-main.config", "hooks.beside", "config-hook"):
+        disk.remove(os.path.join(project.home, name))
+    with suppress(OSError):
+        os.rmdir(os.path.join(project.home, "hooks"))
+    return installed
+
+
+def _their_folder(repo: Repo) -> str:
+    """What `core.hooksPath` would be without our overlay."""
+    query = ("config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
+    fields = nul_split(repo.run(*query, ok=(0, 1)))
+    lasting = [
+        value
+        for scope, value in zip(fields[::2], fields[1::2], strict=True)
+        if scope not in ("command", "worktree") and not value.endswith(OVERLAY)
+    ]
+    return lasting[-1] if lasting else ""
+
+
+def _uses_husky(repo: Repo) -> bool:
+    manifest = os.path.join(repo.root, "package.json")
+    return os.path.isdir(os.path.join(repo.root, ".husky")) or (
+        os.path.isfile(manifest) and b'"prepare": "husky' in disk.read_bytes(manifest)
+    )
+
+
+def _user_config_files() -> list[str]:
+    xdg = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return [os.path.expanduser("~/.gitconfig"), os.path.join(xdg, "git", "config")]
+
+
+def _configure(project: Project, overlaid: bool) -> None:
+    repo = project.repo
+    launcher = shlex.join(part.replace(os.sep, "/") for part in LAUNCHER)
+    # Git prefers a git-sentry on the PATH; the alias serves programs that start with a bare one.
+    entries = [("alias", "sentry", f'!cd "./$GIT_PREFIX" && exec {launcher}')]
+    for name in GIT_HOOKS:
+        command = f'name={name}; . "$(git rev-parse --git-common-dir)/sentry/config-hook"'
+        section = f'hook "gitsentry-{name}"'
+        entries += [(section, "event", name), (section, "command", command)]
+    if overlaid:
+        # The main working tree gets a relative path, which survives a move of the repository.
+        entries += [
+            ("core", "hooksPath", f"{repo.common_dir.replace(os.sep, '/')}/{OVERLAY}"),
+            ('includeIf "gitdir:**/.git"', "path", "hooks-main.config"),
+        ]
+        relative = _config_text([("core", "hooksPath", f".git/{OVERLAY}")])
+        shims.write_changed(project.path("hooks-main.config"), relative)
+    shims.write_changed(project.path("config-hook"), shims.render("config-hook.sh"))
+    shims.write_changed(project.path("hooks.config"), _config_text(entries))
+    if ("include.path", _INCLUDE) not in repo.config(r"^include\.path$"):
+        repo.run("config", "--add", "include.path", _INCLUDE)
+
+
+def _config_text(entries: list[tuple[str, str, str]]) -> bytes:
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
+    lines = (f'[{part}]\n\t{key} = "{value.translate(escapes)}"\n' for part, key, value in entries)
+    return os.fsencode("".join(lines))

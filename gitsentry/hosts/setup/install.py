@@ -1,0 +1,85 @@
+"""`init` and `uninstall`."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitsentry.config.edit import set_value
+from gitsentry.config.general import LEVEL
+from gitsentry.errors import SentryError, describe
+from gitsentry.git.process import nul_split
+from gitsentry.hosts.setup import agents, git_hooks
+from gitsentry.hosts.setup.hosts import HOSTS, Scope, every_host, uses_claude
+from gitsentry.project import Project
+from gitsentry.savepoints.checkpoint import checkpoint
+
+
+class Setup(NamedTuple):
+    level: int
+    git_hooks: list[str]
+    agents: list[str]
+    changed: list[str]
+    savepoint: str | None
+    problems: list[str]
+    notes: list[str]
+
+
+def init(
+    project: Project, hosts: Sequence[str] = (), *, level: int | None = None, shared: bool = False
+) -> Setup:
+    """Safe to repeat. With no `hosts`, Claude Code is set up if there is a sign of it."""
+    if unknown := [name for name in hosts if name not in (*HOSTS, "all")]:
+        raise SentryError(f"there is no agent {unknown[0]!r}", f"Use {', '.join(HOSTS)} or all.")
+    if shared and project.is_global:
+        raise SentryError("--shared and --global exclude each other", "Choose one.")
+    known = agents.installed(project)
+    names = [n for name in hosts for n in (every_host() if name == "all" else [name])]
+    if not names:
+        names = list(known) or ["claude"] * (shared or uses_claude(agents.root_of(project)))
+    if project.is_global and not names:
+        raise SentryError("no agent was found", "Name one with --agent.")
+    usual: Scope = "global" if project.is_global else "local"
+    project.store.ensure()
+    if level is not None:
+        set_value(project, LEVEL, level, "shared" if shared else usual)
+        if shared:
+            set_value(project, LEVEL, None)  # it would outrank the shared one
+    scopes: dict[str, Scope] = {n: "shared" if shared else known.get(n, usual) for n in names}
+    hooks = [] if project.is_global else git_hooks.install(project)
+    changed, problems = agents.install(project, scopes)
+    savepoint = None
+    if not project.is_global:
+        try:
+            savepoint = checkpoint(project, reason="init").point.id
+        except (SentryError, OSError) as error:
+            problems.append(f"The first save point failed: {describe(error)}")
+    notes = [HOSTS[n].next_step for n in scopes if n not in known and HOSTS[n].next_step]
+    return Setup(project.level, hooks, list(known | scopes), changed, savepoint, problems, notes)
+
+
+class Removal(NamedTuple):
+    git_hooks: bool
+    changed: list[str]
+    problems: list[str]
+    data: str  # the folder that stays
+
+
+def uninstall(project: Project) -> Removal:
+    """Linked worktrees share the git hooks, so they are all cleared."""
+    changed, problems = [], []
+    for tree in [project] if project.is_global else _working_trees(project):
+        outcome = agents.uninstall(tree)
+        changed += outcome.changed
+        problems += outcome.problems
+    had_hooks = not project.is_global and git_hooks.uninstall(project)
+    return Removal(had_hooks, changed, problems, project.home)
+
+
+def _working_trees(project: Project) -> list[Project]:
+    fields = nul_split(project.repo.run("worktree", "list", "--porcelain", "-z"))
+    roots = [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
+    live = [Project.open(r, lenient=True) for r in roots if os.path.exists(os.path.join(r, ".git"))]
+    return [
+        project,
+        *(t for t in live if t.home == project.home and t.repo.root != project.repo.root),
+    ]
