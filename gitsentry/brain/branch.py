@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
 
@@ -25,23 +26,27 @@ def segment_path(replica: str, seq: int) -> str:
     return f"records/{replica}/{first // SHELF:04d}/{first + 1:09d}.jsonl"
 
 
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, ValueError, OSError, pygit2.GitError):
+        cause = f"the brain branch is damaged: {what} cannot be read"
+        raise Damaged(cause, "Run `git sentry doctor --fix`.") from None
+
+
 class Branch:
     """The branch as it is now, plus the changes made through this object until `commit`."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, empty: bool = False) -> None:
         store.ensure()
         self._store = store
         self.repository = pygit2.Repository(store.path, RepositoryOpenFlag.NO_SEARCH)
-        self.tip = store.brain_tip()
+        self.tip = None if empty else store.brain_tip()
         self.tree: pygit2.Tree | None = None
         if self.tip:
-            try:
+            with _reading("its last commit"):
                 self.tree = self.repository[self.tip].peel(pygit2.Tree)
-            except (KeyError, ValueError, pygit2.GitError):
-                raise Damaged(
-                    "the brain branch points at a commit that cannot be read",
-                    "Run `git sentry doctor --fix`.",
-                ) from None
         self.lost_bodies = False  # a committed body was erased, so history must go too
 
     def replicas(self) -> list[str]:
@@ -56,10 +61,16 @@ class Branch:
                 paths = (f"{folder}/{child.name}" for child in self._children(folder))
                 yield from (path for path in paths if path >= first)
 
+    def files(self) -> Iterator[str]:
+        yield from [_ERASED] if self.erased else []
+        for replica in self.replicas():
+            yield from self.segments(replica)
+
     def read(self, path: str) -> bytes:
-        if self.tree is None or path not in self.tree:
-            return b""
-        return self.tree[path].peel(pygit2.Blob).data
+        with _reading(path):
+            if self.tree is None or path not in self.tree:
+                return b""
+            return self.tree[path].peel(pygit2.Blob).data
 
     def entries(self, replica: str, after: int = 0) -> Iterator[Entry]:
         for path in self.segments(replica, after):
@@ -122,13 +133,12 @@ class Branch:
         assert self.tree is not None
         who = pygit2.Signature("gitsentry", "gitsentry@localhost")
         parents = [pygit2.Oid(hex=self.tip)] if self.tip and not self.lost_bodies else []
-        self._store.clear_stale_lock(BRAIN_REF)
         try:
             commit = self.repository.create_commit(None, who, who, message, self.tree.id, parents)
-            self.repository.references.create(BRAIN_REF, commit, force=True)
         except pygit2.GitError as error:
             raise SentryError(f"the brain branch could not be written: {error}") from None
         self.tip = str(commit)
+        self._store.write_ref(BRAIN_REF, self.tip)
 
     def _erase(self, ids: set[str]) -> None:
         self.erased |= ids
@@ -147,8 +157,9 @@ class Branch:
         self._write(files)
 
     def _children(self, path: str) -> list[pygit2.Object]:
-        found = self.tree[path] if self.tree is not None and path in self.tree else None
-        return list(found) if isinstance(found, pygit2.Tree) else []
+        with _reading(path):
+            found = self.tree[path] if self.tree is not None and path in self.tree else None
+            return list(found) if isinstance(found, pygit2.Tree) else []
 
     def _write(self, files: Mapping[str, bytes]) -> None:
         try:

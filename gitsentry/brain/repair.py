@@ -1,7 +1,11 @@
 """Making a damaged ledger whole again without hiding that it was damaged."""
 
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import pygit2
 
 from gitsentry import clock, disk
 from gitsentry.brain.branch import Branch
@@ -9,79 +13,55 @@ from gitsentry.brain.catalog import Catalog
 from gitsentry.brain.entry import Entry, Link, canonical, readable
 from gitsentry.brain.ledger import Ledger
 from gitsentry.brain.record import Record
+from gitsentry.brain.store import Store
 from gitsentry.brain.verify import Problem, verify
 
 QUARANTINE = "damaged"
+Versions = dict[tuple[str, int], list[Entry]]  # each (replica, position) as found anywhere
 
 
 def repair(ledger: Ledger) -> list[Problem]:
-    """Cut each chain back to where it verifies, and return what was wrong.
+    """Rebuild the branch from every copy of the records that survives; return what was wrong.
 
-    Readable records past the cut are written again under a new replica with their ids. Edited
-    and unreadable lines go to the `damaged` folder. A `repair` record tells what happened.
+    A chain is kept as far as it verifies. Readable records past a gap are written again, with
+    their ids, under a new replica. Edited and unreadable lines go to the `damaged` folder, and a
+    `repair` record tells what happened.
     """
     problems = verify(ledger).problems
     if not problems:
         return []
     store, journal = ledger.store, ledger.journal
-    edited = {(p.replica, p.seq) for p in problems if p.problem == "edited"}
     with store.lock(), journal.lock():
-        old = ledger.branch()
         waiting = journal.lines_locked()
-        found: dict[tuple[str, int], Entry] = {}
-        rejected = []
-        for line in (*_branch_lines(old), *waiting):
-            entry = next(iter(readable([line])), None)
-            if entry is None or (entry.replica, entry.seq) in edited:
-                rejected.append(line)
-            else:
-                found.setdefault((entry.replica, entry.seq), entry)
-        if rejected:
-            folder = os.path.join(store.home, QUARANTINE)
-            os.makedirs(folder, 0o700, exist_ok=True)
-            name = clock.iso().replace(":", "") + ".jsonl"
-            disk.write_atomic(os.path.join(folder, name), b"\n".join([*rejected, b""]))
+        lines = dict.fromkeys([*_lines_in_any_tree(store), *waiting])
+        versions: Versions = defaultdict(list)
+        for entry in readable(lines):
+            versions[entry.replica, entry.seq].append(entry)
+        sound, stranded = _sort_out(versions)
+        kept = {entry.line() for entry in (*sound, *stranded)}
+        _quarantine(store.home, [line for line in lines if line + b"\n" not in kept], sound)
 
-        ends: dict[str, Link] = {}
-        sound, orphans = [], []
-        for _, entry in sorted(found.items()):
-            if entry.follows(ends.get(entry.replica, Link())):
-                ends[entry.replica] = entry.link
-                sound.append(entry)
-            elif entry.body is not None:
-                orphans.append((entry.clock, entry.id, entry.body))
-
-        latest = max([journal.head()["clock"], *(entry.clock for entry in found.values())])
-        replica = journal.start_replica({"clock": latest + len(orphans) + 1})["replica"]
-        text = "Repaired the ledger: " + "; ".join(map(summary, problems[:20]))
+        text = "Repaired the ledger: " + "; ".join(p.summary() for p in problems[:20])
         note = Record("repair", text, time=clock.iso(), severity="high")
-        orphans = [*sorted(orphans, key=lambda o: o[:2]), (0, os.urandom(6).hex(), note.body())]
-        link = Link()
-        for tick, (_, id, body) in enumerate(orphans, latest + 1):
-            sound.append(Entry.after(link, replica, tick, id, body))
+        bodies = [(e.id, e.body) for e in sorted(stranded, key=lambda e: e.clock) if e.body]
+        latest = max([journal.head()["clock"], *(entry.clock for entry in (*sound, *stranded))])
+        replica, link = os.urandom(8).hex(), Link()
+        for id, body in [*bodies, (os.urandom(6).hex(), note.body())]:
+            sound.append(Entry.after(link, replica, latest + link.seq + 1, id, body))
             link = sound[-1].link
 
-        rebuilt = ledger.branch()
-        rebuilt.tree = None
+        rebuilt = Branch(store, empty=True)
         rebuilt.merge(sound)
         rebuilt.commit("Repair the ledger")
-        journal.rewrite([])
-        # The chain just written is complete; what comes next starts one more.
         seen = {name: end.seq for name, end in rebuilt.ends().items()}
+        # Other machines may hold the part of the old chain that was cut, so it is not extended.
         journal.start_replica({"clock": sound[-1].clock, "seen": seen})
+        journal.rewrite([])
     Catalog(ledger).discard()
     return problems
 
 
-def summary(problem: Problem) -> str:
-    if problem.problem == "unreadable":
-        return f"unreadable: {problem.detail}"
-    which = f"record {problem.id}" if problem.id else "record"
-    place = f"replica {problem.replica}, position {problem.seq}"
-    return f"{problem.problem}: {which} ({place}): {problem.detail}"
-
-
-def scrub_quarantine(home: str, erased: set[str]) -> None:
+def scrub_quarantine(home: str, erased: Iterable[str]) -> None:
     folder = os.path.join(home, QUARANTINE)
     marks = [b'"id":' + canonical(id) for id in erased]
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
@@ -91,7 +71,55 @@ def scrub_quarantine(home: str, erased: set[str]) -> None:
             disk.write_atomic(os.path.join(folder, name), b"".join(kept))
 
 
-def _branch_lines(branch: Branch) -> Iterator[bytes]:
-    for replica in branch.replicas():
-        for path in branch.segments(replica):
-            yield from branch.read(path).splitlines()
+def _sort_out(versions: Versions) -> tuple[list[Entry], list[Entry]]:
+    """The entries that form unbroken chains, and those past a break that show no tampering."""
+    erased = {id for found in versions.values() for entry in found for id in entry.erases()}
+    ends: dict[str, Link] = {}
+    sound, stranded = [], []
+    for (replica, seq), found in sorted(versions.items()):
+        found = [entry for entry in found if entry.body is not None or entry.id in erased]
+        end, before = ends.get(replica, Link()), versions.get((replica, seq - 1), [])
+        if good := [entry for entry in found if entry.follows(end)]:
+            ends[replica] = good[0].link
+            sound.append(good[0])
+        elif before or seq == 1:
+            stranded += [e for e in found if any(e.follows(b.link) for b in before)][:1]
+        else:  # its predecessor is gone, so nothing can be checked
+            stranded += found[:1]
+    return sound, stranded
+
+
+def _quarantine(home: str, lines: list[bytes], sound: list[Entry]) -> None:
+    if lines:
+        folder = os.path.join(home, QUARANTINE)
+        os.makedirs(folder, 0o700, exist_ok=True)
+        name = clock.iso().replace(":", "") + ".jsonl"
+        disk.write_atomic(os.path.join(folder, name), b"\n".join([*lines, b""]))
+        scrub_quarantine(home, [id for entry in sound for id in entry.erases()])
+
+
+def _lines_in_any_tree(store: Store) -> Iterator[bytes]:
+    """Older commits of the branch, and trees that no ref reaches, may hold what the tip lost."""
+    repository = Branch(store, empty=True).repository
+    seen: set[pygit2.Oid] = set()
+    roots: list[pygit2.Tree] = []
+    saved: set[pygit2.Oid] = set()
+    for oid in repository.odb:
+        try:
+            found = repository[oid]
+        except (KeyError, ValueError, OSError, pygit2.GitError):
+            # Git would go on taking the broken file for the object, and never write it again.
+            disk.remove(os.path.join(store.path, "objects", str(oid)[:2], str(oid)[2:]))
+            continue
+        if isinstance(found, pygit2.Commit) and '{"v": ' in found.message:
+            saved.add(found.tree_id)  # a save point of a project that holds such files itself
+        elif isinstance(found, pygit2.Tree) and "records" in found and len(found) <= 2:
+            roots.append(found)
+    folders: list[pygit2.Object] = [root["records"] for root in roots if root.id not in saved]
+    for folder in folders:
+        with suppress(KeyError, ValueError, OSError, pygit2.GitError):
+            if isinstance(folder, pygit2.Tree):
+                folders += [child for child in folder if child.id not in seen]
+                seen.update(child.id for child in folder)
+            elif isinstance(folder, pygit2.Blob):
+                yield from folder.data.splitlines()

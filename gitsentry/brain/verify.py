@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from gitsentry.brain.entry import Entry, Link
+from gitsentry.brain.entry import Damaged, Entry, Link
 from gitsentry.brain.ledger import Ledger
 
 
@@ -13,6 +13,14 @@ class Problem(NamedTuple):
     seq: int
     id: str  # empty when the record is gone
     detail: str
+
+    def summary(self) -> str:
+        if self.problem == "unreadable":
+            return f"unreadable: {self.detail}"
+        which = f"record {self.id}" if self.id else "record"
+        return (
+            f"{self.problem}: {which} (replica {self.replica}, position {self.seq}): {self.detail}"
+        )
 
 
 class Report(NamedTuple):
@@ -34,20 +42,17 @@ class Chain:
         self._gaps: list[tuple[range, str]] = []
         self._late: set[int] = set()
 
-    def add(self, entry: Entry) -> bool:
-        """Returns whether the entry is provably as it was written."""
+    def add(self, entry: Entry) -> None:
         self.count += 1
         if entry.seq <= self.end.seq:
             self._late.add(entry.seq)
             self._note("reordered", entry, f"it stands after record {self._last_id}")
-            return False
-        intact = entry.follows(self.end)
+            return
         if entry.seq > self.end.seq + 1:
             self._gaps.append((range(self.end.seq + 1, entry.seq), f"before record {entry.id}"))
-        elif not intact:
+        elif not entry.follows(self.end):
             self._note("edited", entry, "its content does not match its hash")
         self.end, self._last_id = entry.link, entry.id
-        return intact
 
     def close(self, expected: int) -> list[Problem]:
         tail = f"after record {self._last_id}" if self._last_id else "at the start"
@@ -85,14 +90,17 @@ def verify(ledger: Ledger) -> Report:
         if entry.body is None:
             bodiless.append(entry)
 
-    with ledger.store.lock(), ledger.journal.lock():
+    with ledger.journal.lock():
         waiting = ledger.journal.lines_locked()
         head = ledger.journal.head()
-        branch = ledger.branch()
-    for replica in branch.replicas():
-        for path in branch.segments(replica):
-            for entry in parsed(branch.read(path).splitlines(), f"brain:{path}"):
-                check(entry)
+    try:
+        branch = ledger.branch()  # after the journal, so that a fold in between hides nothing
+        for replica in branch.replicas():
+            for path in branch.segments(replica):
+                for entry in parsed(branch.read(path).splitlines(), f"brain:{path}"):
+                    check(entry)
+    except Damaged as error:
+        problems.append(Problem("unreadable", "", 0, "", error.cause))
     folded = {replica: chain.end.seq for replica, chain in chains.items()}
     for entry in parsed(waiting, "the journal"):
         if entry.seq > folded.get(entry.replica, 0):  # a killed fold leaves lines in both

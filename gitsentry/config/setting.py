@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T", covariant=True)
+_SIZES = {"GB": 1 << 30, "MB": 1 << 20, "kB": 1 << 10}
+_DURATIONS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 class Setting(Generic[T]):
@@ -22,6 +24,17 @@ class Setting(Generic[T]):
         self.default = default
         self.help = help
         self.shared = shared
+
+    def spell(self, value: object) -> str:
+        """A value as a person would write it."""
+        parse: object = self.parse
+        units = _SIZES if parse is size else _DURATIONS if parse is duration else {}
+        for unit, length in units.items():
+            if isinstance(value, int | float) and value and value % length == 0:
+                return f"{int(value // length)}{unit}"
+        import json
+
+        return value if isinstance(value, str) else json.dumps(value, default=str)
 
 
 def boolean(value: object) -> bool:

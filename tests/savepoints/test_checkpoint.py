@@ -160,7 +160,8 @@ def test_ignored_files_can_be_included_once(repo):
     repo.git("clean", "-fdxq")
     repo.sentry("undo")
     assert state(repo) == before
-    assert ".env" not in saved_names(repo, points.latest(repo.project()))
+    repo.write({"later": "1"})
+    assert ".env" not in saved_names(repo, save(repo))
 
 
 @pytest.mark.parametrize("victim", ["index-*", "notes.json", "latest.json"])

@@ -1,0 +1,37 @@
+import click
+
+from gitsentry import clock
+from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.overview import overview
+from gitsentry.project import Project
+from gitsentry.text import one_line, plural
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """Show uncommitted work, the last commit and save point, and branch safety."""
+    found = overview(Project.covering())
+    if as_json:
+        print_json(found)
+        return
+    git, commit, point = found.git, found.last_commit, found.last_save_point
+    branch = [git.branch or "detached", *["protected"] * found.protected]
+    if git.upstream:
+        branch.append(f"{git.ahead} ahead of and {git.behind} behind {git.upstream}")
+    kinds = ("staged", "modified", "untracked", "conflicted")
+    work = [f"{len(paths):,} {kind}" for kind in kinds if (paths := getattr(git, kind))]
+    _row("Branch", ", ".join(branch))
+    _row("Uncommitted", ", ".join(work) or "nothing")
+    if commit:
+        _row("Last commit", f"{clock.ago(commit.time)}: {one_line(commit.subject, 60)}")
+    if point:
+        since = f"{plural(found.unsaved, 'file')} changed" if found.unsaved else "no change"
+        _row("Save point", f"{clock.ago(point.time)}: {point.id}, {since} since")
+    _row("Level", str(found.level))
+    for warning in found.warnings:
+        say((warning, "yellow"))
+
+
+def _row(label: str, value: str) -> None:
+    say((f"{label:<13}", "dim"), value)

@@ -1,0 +1,114 @@
+"""Random edits, git operations, save points, restores and upkeep, against a model."""
+
+import random
+import shutil
+
+import pytest
+
+from gitsentry.brain.record import Record
+from gitsentry.brain.verify import verify
+from gitsentry.errors import Refused
+from gitsentry.savepoints.maintenance import maintain
+from gitsentry.savepoints.restore import redo, restore, undo
+from tests.savepoints.helpers import save, state
+
+PATHS = ["a", "b", "d", "d/a", "d/e", "d/e/f", "é x", "src/app.py", "README.md"]
+GIT = [
+    "add -A",
+    "add -N .",
+    "add a",
+    "rm -rq --cached d",
+    "commit -qm step",
+    "commit -qam step",
+    "commit -q --amend -m again",
+    "reset -q",
+    "reset -q --hard",
+    "reset -q --hard HEAD~1",
+    "reset -q --soft HEAD~1",
+    "clean -fdq",
+    "stash -qu",
+    "stash pop -q",
+    "stash clear",
+    "switch -qC side",
+    "switch -q main",
+    "switch -q --detach",
+    "merge -q --no-edit side",
+    "merge --abort",
+]
+
+
+class Machine:
+    def __init__(self, repo, seed):
+        self.repo, self.rng = repo, random.Random(seed)
+        self.saved = {}
+        self.notes = set()
+
+    def edit(self):
+        path = self.repo / self.rng.choice(PATHS)
+        for above in reversed(path.relative_to(self.repo.path).parents):
+            if (self.repo / above).is_symlink() or (self.repo / above).is_file():
+                (self.repo / above).unlink()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        choice = self.rng.random()
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        elif path.is_symlink() or choice < 0.3:
+            path.unlink(missing_ok=True)
+        if choice < 0.1:
+            path.symlink_to(self.rng.choice(["src", "a", "missing"]))
+        elif choice > 0.2:
+            path.write_bytes(
+                self.rng.choice([b"", b"one\n", b"two\n", b"x\r\n", self.rng.randbytes(9)])
+            )
+            path.chmod(self.rng.choice([0o644, 0o644, 0o755, 0o600]))
+
+    def git(self):
+        self.repo.git(*self.rng.choice(GIT).split(), code=None)
+
+    def collect(self):
+        self.repo.git("reflog", "expire", "--expire=now", "--all")
+        self.repo.git("gc", "-q", "--prune=now")
+        maintain(self.repo.project())
+        self.repo.project().store.collect()
+
+    def save(self):
+        now = state(self.repo)
+        assert self.saved.setdefault(save(self.repo).id, now) == now == state(self.repo)
+
+    def restore(self, id=None):
+        id = id or self.rng.choice(list(self.saved))
+        before, refs = state(self.repo), self.repo.git("for-each-ref")
+        result = restore(self.repo.project(), id)
+        assert (state(self.repo), self.repo.git("for-each-ref")) == (self.saved[id], refs)
+        if result.saved:
+            assert self.saved.setdefault(result.saved, before) == before
+
+    def undo_and_redo(self):
+        before = state(self.repo)
+        try:
+            result = undo(self.repo.project())
+        except Refused:
+            return
+        assert state(self.repo) == self.saved.get(result.id, state(self.repo))
+        redo(self.repo.project())
+        assert state(self.repo) == before
+
+    def remember(self):
+        self.notes.add(self.repo.project().ledger.append(Record("note", "n"), clean=True).id)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_save_point_restores_exactly(repo, seed):
+    machine = Machine(repo, seed)
+    machine.save()
+    steps = {"edit": 12, "git": 8, "save": 5, "restore": 2, "undo_and_redo": 1}
+    steps |= {"collect": 0.5, "remember": 1}
+    for step in machine.rng.choices(list(steps), list(steps.values()), k=90):
+        getattr(machine, step)()
+    machine.collect()
+    for id in list(machine.saved):
+        machine.restore(id)
+    repo.git("fsck")
+    project = repo.project()
+    assert verify(project.ledger).ok
+    assert {record.id for record in project.catalog.find(kinds=["note"])} == machine.notes
