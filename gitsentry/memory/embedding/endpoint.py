@@ -1,0 +1,82 @@
+"""Vectors from an Ollama or OpenAI-compatible server."""
+
+import json
+import os
+from collections.abc import Sequence
+from http.client import HTTPException
+from itertools import islice
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
+
+import numpy as np
+
+from gitsentry.memory.embedding.base import (
+    Embedder,
+    ModelUnavailable,
+    Prefixes,
+    Vectors,
+    well_formed,
+)
+from gitsentry.project import redact
+
+PASSAGE_CHARS = 1000
+QUERY_SECONDS, BATCH_SECONDS = 3, 120
+_BATCH = 64
+_REMEDY = "Check `model.url`, `model.name` and GITSENTRY_MODEL_KEY."
+
+
+class EndpointEmbedder(Embedder):
+    local = False
+
+    def __init__(self, model: str, prefixes: Prefixes, url: str) -> None:
+        super().__init__(f"endpoint {model}", prefixes)
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+            raise ModelUnavailable("`model.url` must be an http(s) URL with no user name", _REMEDY)
+        # Ollama serves the OpenAI protocol too, so a bare host gets that path.
+        path = parts.path.rstrip("/") or "/v1"
+        if not path.endswith(("/embeddings", "/api/embed")):
+            path += "/embeddings"
+        self._url = parts._replace(path=path).geturl()
+        self._host = parts.netloc
+        self._model = model
+
+    def _encode(self, texts: Sequence[str], prefix: str, passages: int) -> list[Vectors]:
+        is_query = passages == 1
+        # Records were redacted when they were stored; a query may be a prompt with a secret in it.
+        split = [_split(redact(text) if is_query else text, passages) for text in texts]
+        inputs = [f"{prefix} {passage}".strip() or "." for each in split for passage in each]
+        seconds = QUERY_SECONDS if is_query else BATCH_SECONDS
+        batches = (inputs[start : start + _BATCH] for start in range(0, len(inputs), _BATCH))
+        rows = (row for batch in batches for row in self._ask(batch, seconds))
+        return [np.stack(list(islice(rows, len(each)))) for each in split]
+
+    def _ask(self, inputs: list[str], seconds: float) -> Vectors:
+        body = json.dumps({"model": self._model, "input": inputs}).encode()
+        request = Request(self._url, body, {"Content-Type": "application/json"})
+        if key := os.environ.get("GITSENTRY_MODEL_KEY", "").strip():
+            request.add_unredirected_header("Authorization", f"Bearer {key}")
+        try:
+            with urlopen(request, timeout=seconds) as response:
+                rows = np.array(_embeddings(json.load(response)), np.float32)
+            if rows.ndim != 2 or len(rows) != len(inputs) or not np.isfinite(rows).all():
+                raise ValueError
+        except (OSError, HTTPException) as error:
+            raise ModelUnavailable(f"{self._host} gave no embeddings: {error}", _REMEDY) from None
+        except (ValueError, KeyError, TypeError):
+            raise ModelUnavailable(f"{self._host} did not answer with vectors", _REMEDY) from None
+        return rows
+
+
+def _split(text: str, most: int) -> list[str]:
+    text = well_formed(text[: most * PASSAGE_CHARS])
+    return [
+        text[start : start + PASSAGE_CHARS] for start in range(0, len(text) or 1, PASSAGE_CHARS)
+    ]
+
+
+def _embeddings(answer: Any) -> Any:
+    if "embeddings" in answer:
+        return answer["embeddings"]
+    return [item["embedding"] for item in sorted(answer["data"], key=lambda item: item["index"])]

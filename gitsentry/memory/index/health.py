@@ -1,0 +1,35 @@
+"""Whether search by meaning works here."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from gitsentry.checks import Check
+from gitsentry.memory.embedding import models
+from gitsentry.memory.embedding.status import model_status
+from gitsentry.memory.index.refresh import local_index
+from gitsentry.memory.index.reindex import reindex
+from gitsentry.project import Project
+from gitsentry.text import plural
+
+
+def check(project: Project) -> Iterator[Check]:
+    status, model = model_status(project), models.configured(project)
+    if status.state in ("ready", "off"):
+        yield Check("model", "ok", f"{status.name}: {status.state}")
+    elif status.state == "not downloaded":
+        yield Check("model", "ok", "not downloaded yet; the first `git sentry recall` fetches it")
+    else:
+        fix = partial(models.pull, model) if model else None
+        yield Check("model", "warn", status.detail, "Search is by keyword only.", fix)
+    index = local_index(project)
+    if not index.exists:
+        return
+    if index.is_sound():
+        records = index.statistics([]).documents
+        embedded = records - index.backlog(index.model())
+        yield Check("index", "ok", f"{plural(records, 'record')}, {embedded:,} embedded")
+    else:
+        remedy = "Run `git sentry reindex`."
+        yield Check(
+            "index", "warn", "the search index is damaged", remedy, partial(reindex, project)
+        )

@@ -1,0 +1,1 @@
+"""From a query to records in order, whichever index holds them."""

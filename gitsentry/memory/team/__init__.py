@@ -1,0 +1,1 @@
+"""One index for many repositories, on PostgreSQL with pgvector."""
