@@ -1,44 +1,37 @@
-"""The user's own rules."""
+"""The user's own rules. RE2 runs them, since a cloned repository can bring any pattern."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
-import hyperscan
+import re2
 
-from gitsentry.errors import SentryError
 from gitsentry.secrets.source import Hit
 
 Rules = tuple[tuple[str, str], ...]
-_REACH = 1024  # the longest match
 
 
 @cache
-def _database(id: str, pattern: str) -> hyperscan.Database:
-    database = hyperscan.Database(mode=hyperscan.HS_MODE_BLOCK)
+def compiled(pattern: str) -> Any:
+    """Raises ValueError for a pattern that cannot be used."""
+    options = re2.Options()
+    options.log_errors = False
     try:
-        database.compile([pattern.encode()], flags=hyperscan.HS_FLAG_PREFILTER)
-    except hyperscan.error as error:
-        raise SentryError(f"the secret rule {id} cannot be used: {error}", "Simplify it.") from None
-    return database
+        found = re2.compile(f"(?m){pattern}".encode(), options)
+    except re2.error as error:
+        raise ValueError(f"rules with valid RE2 patterns ({error.args[0].decode()})") from None
+    if found.search(b""):
+        raise ValueError("rules whose patterns do not match empty text")
+    return found
 
 
 def find(data: bytes, rules: Rules) -> Iterator[Hit]:
-    """`re` runs only near a match, so that a careless pattern does not crawl through a file."""
     for id, pattern in rules:
-        database, done = _database(id, pattern), 0
-        ends: list[int] = []
-        database.scan(data, _note, context=ends, scratch=hyperscan.Scratch(database))
-        for end in ends:
-            if end <= done:
-                continue
-            low = max(done, end - _REACH, data.rfind(b"\n", max(0, end - _REACH), end - 1) + 1)
-            if found := re.compile(pattern.encode()).search(data, low, end + _REACH):
-                done = found.end()
-                start, stop = found.span("secret" if found.groupdict().get("secret") else 0)
-                yield Hit(start, stop, id, data[start:stop].decode("latin-1"))
-
-
-def _note(id: int, start: int, end: int, flags: int, ends: object) -> None:
-    assert isinstance(ends, list)
-    ends.append(end)
+        group = compiled(pattern).groupindex.get(b"secret", 0)
+        for found in compiled(pattern).finditer(data):
+            start, end = found.span(group)
+            if (
+                start < end
+                and b"[REDACTED:" not in data[max(0, start - 80) : end].rpartition(b"]")[2]
+            ):
+                yield Hit(start, end, id, data[start:end].decode("latin-1"))

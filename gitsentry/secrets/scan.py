@@ -4,13 +4,14 @@ Each function returns the findings that block. With `allowed=True` it also retur
 override lets pass, with `Finding.allowed` set.
 """
 
+import os
 from collections.abc import Sequence
 from io import BytesIO
 
 from gitsentry.project import Project
 from gitsentry.secrets.content import Read, secrets_in
+from gitsentry.secrets.findings import MESSAGE, Policy, blocking
 from gitsentry.secrets.findings import Finding as Finding
-from gitsentry.secrets.findings import Policy, blocking
 
 
 def scan_text(
@@ -40,6 +41,25 @@ def scan_staged(project: Project, *, allowed: bool = False) -> list[Finding]:
     from gitsentry.secrets.history import in_index
 
     return _chosen(in_index(project), allowed)
+
+
+def scan_message(project: Project, message: bytes, *, allowed: bool = False) -> list[Finding]:
+    policy = Policy(project)
+    found = secrets_in(BytesIO(message).read, "", policy.rules)
+    return _chosen(policy.judge(found, MESSAGE), allowed)
+
+
+def scan_offered(project: Project, paths: Sequence[str]) -> list[Finding]:
+    """For a hook runner's list of files: of staged ones what they add, of the others everything."""
+    from gitsentry.git.changes import staged_changes
+    from gitsentry.secrets.verdict import settle
+
+    names = {project.repo.relative(path): path for path in paths}
+    staged = {change.path for change in staged_changes(project.repo)}
+    findings = [found for found in scan_staged(project, allowed=True) if found.path in names]
+    settle(project, findings, "commit")
+    rest = [path for name, path in names.items() if name not in staged and os.path.isfile(path)]
+    return blocking(findings) + (scan_paths(project, rest) if rest else [])
 
 
 def scan_history(project: Project, revisions: str = "", *, allowed: bool = False) -> list[Finding]:

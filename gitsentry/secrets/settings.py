@@ -13,13 +13,16 @@ def _rules(value: object) -> tuple[tuple[str, str], ...]:
         if not isinstance(tables, list):
             raise ValueError(expected)
         rules = tuple((table["id"], table["pattern"]) for table in tables)
-        for id, pattern in rules:
-            if not re.fullmatch(r"[\w.-]{1,64}", id) or re.compile(pattern.encode()).match(b""):
-                raise ValueError(expected)
-    except re.error as error:
-        raise ValueError(f"rules with valid patterns ({error})") from None
-    except (KeyError, TypeError, AttributeError, json.JSONDecodeError):
+    except (KeyError, TypeError, json.JSONDecodeError):
         raise ValueError(expected) from None
+    for id, pattern in rules:
+        from gitsentry.secrets.custom import compiled
+
+        if not (
+            isinstance(id, str) and isinstance(pattern, str) and re.fullmatch(r"[\w.-]{1,64}", id)
+        ):
+            raise ValueError(expected)
+        compiled(pattern)
     return rules
 
 
@@ -33,7 +36,7 @@ RULES: Setting[tuple[tuple[str, str], ...]] = Setting(
     "secrets.rules",
     _rules,
     (),
-    "Your own credential formats, each a table with an `id` and a regular expression `pattern`.",
+    "Your own credential formats, each a table with an `id` and an RE2 `pattern`.",
 )
 REDACT_OUTPUT = Setting(
     "secrets.redact_output",

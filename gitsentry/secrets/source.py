@@ -66,6 +66,17 @@ class Source:
         )
 
     @cached_property
+    def is_readme(self) -> bool:
+        return (
+            bool(
+                regex(r"(?:readme|changelog|changes|history|metadata|pkg-info)[^/]*$", re.I).search(
+                    self.path
+                )
+            )
+            and self.kind == "text"
+        )
+
+    @cached_property
     def translated(self) -> bool:
         return bool(regex(_TRANSLATED, re.I).search(self.path))
 

@@ -15,7 +15,7 @@ _REFERENCE = r"""(?x)
   | ^[!&*@:][a-z_][a-z_./-]*$ | ^\(\(.*\)\)$ | ^--?[a-z][a-z-]+=?$ | ^\\ | ^@[\w.]+[(/]
   | ^(?:ENC[\[(]|\{cipher\}|!?vault:|env[:(.]|file:|ref\+|secret:|ssm:|sm:|arn:|urn:|AgB|AgA|AgC)
   | ^(?:projects/|encrypted:|data:|process\.env|os\.env|var\.|local\.|secrets\.|\$ANSIBLE_VAULT)
-  | ^[a-z][\w+.-]*:// | ^(?:~|\.\.?)/ | ^[A-Za-z]:\\ | ^(?:/[a-z_.][\w.-]*){2,}/?$
+  | ^(?:[a-z][\w+.-]*:)?// | ^(?:~|\.\.?)/ | ^[A-Za-z]:\\ | ^(?:/[a-z_.][\w.-]*){2,}/?$
   | \.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|env|html?|php|js|py|png|svg|pub|conf|xml)$
   | ^[a-z\d._+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.]+)?$
   | ^\d{4}-\d\d-\d\d | ^\#[\da-fA-F]{6}$ | ^[A-Za-z_.]+\(.*\)$ | \[[a-z0A]-[z9Z] | \\[dswx] | \(\?
@@ -29,6 +29,11 @@ _NOT_SECRET = r"""(?x)
   | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
 """
 _SEQUENCES = r"(?i)abcdefg|1234567(?:8|$)|abc123.{0,3}(?:def|xyz)|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
+# Numbers that belong to a technical word: sha256, utf-8, OAuth2, v4.
+_NUMBERED = (
+    r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:sha|md|utf|base|oauth|pkcs|aes|rsa|[xv]|ed|ec|latin|u?int"
+    r"|float|argon|pbkdf|ipv|win|krb|ntlmv?|tlsv?|sslv?|s(?=3\b))-?\d{1,5}+(?![a-z]{3})"
+)
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
@@ -62,8 +67,8 @@ def is_stand_in(value: str) -> bool:
         return True
     if regex(_REFERENCE).search(value) or regex(_NOT_SECRET).search(value):
         return True
-    if regex(rf"(?:{words.FILLER}[ _.-]?){{1,5}}\d{{0,6}}").fullmatch(value.lower()):
-        return value.islower() or value.isupper() or not value[-1].isdigit()
+    if regex(rf"(?:{words.FILLER}[ _.-]?){{1,5}}\d{{0,6}}!?").fullmatch(value.lower()):
+        return _kinds(value) < 3 or not regex(r"\d").search(value)
     return naturalness(value) > 0.7 and not words.PLACEHOLDER_WORDS.isdisjoint(_words_of(value))
 
 
@@ -108,7 +113,7 @@ def is_chosen(value: str) -> bool:
     if regex(r"[A-Za-z][\w.:/\\-]*").fullmatch(value):
         if not regex(r"\d").search(value):
             return len(value) >= 10 and value.isalpha() and naturalness(value) < 0.5
-        spelt = regex(r"(?i)(?:sha|md|utf|base|oauth|pkcs|aes|rsa|x|ed|[ihv]|ec|s)-?\d+").sub
+        spelt = regex(_NUMBERED).sub
         technical = not words.TECHNICAL_WORDS.isdisjoint(_words_of(value))
         if regex(r"[_.:/\\-]").search(value) and technical and naturalness(value) > 0.7:
             return bool(regex(r"[A-Za-z]\d+[a-z]|(?:19|20)\d\d|\d{3}$").search(spelt("", value)))
@@ -127,18 +132,26 @@ def is_wordy_password(value: str) -> bool:
     lower = value.lower()
     return (
         words.TECHNICAL_WORDS.isdisjoint(_words_of(value))
-        and not regex(r"pass[wp]|pwd|wachtwoord|senha|contrase|kennwort").search(lower)
+        and not regex(r"pass(?:[wp]|$)|secret|pwd|wachtwoord|senha|contrase|kennwort").search(lower)
         and not (" " in value and not value.islower())
     )
+
+
+def is_elaborate(value: str) -> bool:
+    """More than the weak password that a README shows."""
+    return len(value) >= 10 and is_chosen(value) and _kinds(value) >= 3
+
+
+def _kinds(value: str) -> int:
+    return sum(bool(regex(kind).search(value)) for kind in ("[a-z]", "[A-Z]", r"\d", r"[^\w]"))
 
 
 def is_strong(value: str) -> bool:
     """Too much trouble for a made-up password."""
     if is_generated(value, 20):
         return True
-    kinds = sum(bool(regex(kind).search(value)) for kind in ("[a-z]", "[A-Z]", r"\d", r"[^\w]"))
     leet = regex(r"(?i)p[a@4][s$5]{2}|s[e3]cr[e3]t|t[e3]st").search(value)
-    return len(value) >= 12 and kinds >= 3 and not leet and naturalness(value) < 0.6
+    return len(value) >= 12 and _kinds(value) >= 3 and not leet and naturalness(value) < 0.6
 
 
 def from_base64(encoded: str) -> str | None:

@@ -20,6 +20,10 @@ _DIRECTIVE = (
     r"(?i)(?:\s--?|^\s*(?:ENV|ARG|setx?(?: -\w+)?|setenv) +|\b(?:config|configure) (?:set )?(?:\S+ )?"
     r"|^[\s\d]*(?P<alone>))$"
 )
+_SETTER = (
+    r"(?i)(?:define|set|put|get|env|add|append|header|property|fetch|config|with|param|option|value"
+    r"|insert|default|string|var|flag|pair|entry|of|arg)\w*[!]?[( ]\s*[\"']$"
+)
 
 
 def quoted(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
@@ -28,17 +32,28 @@ def quoted(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
         value, after = found["value"], source.text[found.end() : found.end() + 12]
         if regex(r"\s*(?:\+|\.\s*\$|%\s|\.format|\.join|\.\.)").match(after) and len(value) < 16:
             continue  # the start of a longer text
-        if value[0] in " +.,)" and value[-1] in " +.,(" or regex(r"^[,;:)\]}]\s").match(value):
+        if (value[0] in " +.,)" and value[-1] in " +.,(") or regex(r"^[,;:)\]}]\s").match(value):
             continue  # the quote closes a string, and this is the code between two
-        assigned = bool(regex(r"[=:]|<-").search(link)) and not regex(r"==|!=").search(link)
-        if "," in link and regex(r"\s*[,:=]").match(after) and not values.is_generated(value):
-            assigned = False
-            if not regex(r"\(\s*[\"']$").search(
-                source.before(found.start("name"))[-80:].rstrip(_NAME_CHARACTERS)
-            ):
-                continue  # one item of a list
+        if not _gives_value(source, name, found, link, after):
+            continue
+        assigned = bool(regex(r"[=:,({|?]|<-| or ").search(link) or name.isupper()) and not regex(
+            r"==|!="
+        ).search(link)
         if hit := _judge(source, name, found, value, wordy=assigned and found["q"] != "`"):
             yield hit
+
+
+def _gives_value(source: Source, name: str, found: "re.Match[str]", link: str, after: str) -> bool:
+    """Strings also follow a name in lists, and in calls that have nothing to do with it."""
+    if link[:2] in ('",', "',"):
+        before = source.before(found.start("name")).rstrip(_NAME_CHARACTERS)
+        return bool(regex(_SETTER).search(before[-60:]))
+    if link.startswith("("):
+        method = names.split(name.rpartition(".")[2]) or [""]
+        reads = method[0] in ("get", "find", "read", "fetch", "load", "has", "is", "delete", "ask")
+        telling = names.role(method[-1]) or method[-1] == "key"
+        return bool(telling and not reads and regex(r"\s*[).]").match(after))
+    return True
 
 
 def bare(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
@@ -47,10 +62,12 @@ def bare(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
         link = source.text[found.end("name") : found.start("value")]
         value = _trim(found["value"], before)
         rest = source.text[found.start("value") + len(value) : source.line_end(found.end())]
+        if (link == ":" and regex(r"\w:\w*$").search(before[-40:])) or ".svg?" in before:
+            continue  # a field of a fingerprint, or the address of a public badge
         if source.kind == "code":
             if not _is_text_in_code(before, link, value):
                 continue
-            wordy = False
+            wordy = link == "=" and before[-100:].rstrip(_NAME_CHARACTERS)[-1:] == ";"
         else:
             ends_line = bool(regex(r"\s*(?:$|#)").match(rest))
             starts_line = bool(regex(r"[\s\d-]*(?:(?:export|ENV|set) )?[\w.-]*").fullmatch(before))
@@ -71,7 +88,7 @@ def paired(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
                 continue
         elif source.kind == "code" and not found["q"]:
             continue
-        wordy = source.kind == "config" and not source.path.endswith("strings.xml")
+        wordy = not source.path.endswith("strings.xml")
         if hit := _judge(source, name, found, found["value"], wordy=wordy):
             yield hit
 
@@ -87,7 +104,8 @@ def spaced(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
             if source.kind == "code" or not alone:
                 continue
         value = _trim(found["value"], before)
-        if not _is_expression(value) and (hit := _judge(source, name, found, value, wordy=False)):
+        wordy = source.kind == "config" and not before.lstrip().startswith("#")
+        if not _is_expression(value) and (hit := _judge(source, name, found, value, wordy=wordy)):
             yield hit
 
 
@@ -130,7 +148,7 @@ def _trim(value: str, before: str) -> str:
 
 
 def _is_expression(value: str) -> bool:
-    code = r"[$@&*!]?[A-Za-z_][\w.$]*(?:[(\[<]|->|::|\?\.)|[\[{(<|/^]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$"
+    code = r"[$@&*!]{0,2}[A-Za-z_][\w.$]*(?:[(\[<]|->|::|\?\.)|[\[{(<|/^]|!*[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$"
     return bool(regex(code).match(value)) and not values.is_generated(value, 24)
 
 
@@ -169,9 +187,17 @@ def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool)
         return None
     if len(value) % 4 == 0 and regex(r"[\w+/]+=*").fullmatch(value):
         decoded = (values.from_base64(value) or "").strip()
-        if decoded and (values.is_stand_in(decoded) or regex(r"[a-z]{1,8}").fullmatch(decoded)):
+        if (
+            decoded.isascii()
+            and decoded
+            and (values.is_stand_in(decoded) or regex(r"[a-z]{1,8}").fullmatch(decoded))
+        ):
             return None
-    if source.is_illustration(offset) and not (role != "loose" and values.is_strong(value)):
+    if source.is_illustration(offset):
+        recorded = role == "loose" or name.lower().endswith(("access_token", "refresh_token"))
+        if recorded or not values.is_strong(value):
+            return None
+    if source.is_readme and not (generated or values.is_elaborate(value)):
         return None
     if vendor := _vendor(name, value):
         return vendor
@@ -201,7 +227,7 @@ def _is_key(source: Source, name: str, value: str, offset: int) -> bool:
     nearby = source.text[max(0, offset - 160) : offset].lower()
     if regex(r"public|pubkey|cache|finger|checksum|digest|gpg|apt_key|keyserver").search(nearby):
         return False
-    if values.is_hex(value) and len(parts) == 1:
+    if len(parts) == 1 and regex(r"(?:^|-)[0-9a-fA-F]{16,}$").search(value):
         return bool(regex(r"api|secret|auth|crypt|aes|sign|cred|cipher|token").search(nearby))
     return len(value) >= 20
 

@@ -18,11 +18,11 @@ def confirm(source: Source, phrase: Phrase, ends: Iterable[int]) -> Iterator[Hit
         if end <= covered:
             continue
         low = source.line_start(end - 1, _BACK)
-        if phrase.lines == 2:
+        for _ in range(phrase.above):
             low = source.line_start(max(0, low - 1), _BACK)
         covered = high = source.line_end(end - 1, _AHEAD + _LONGEST)
         covered = min(covered, end + _AHEAD)
-        for _ in range(phrase.lines - 1):
+        for _ in range(phrase.below):
             high = source.line_end(high + 1)
         for found in pattern.finditer(source.text, low, high + 1):
             if found.start() <= covered and _is_real(source, phrase, found):
@@ -55,17 +55,17 @@ def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
             value, user = user, ""
     if value == user or values.is_stand_in(value) or regex(r"^\$\w+$|^[a-z]+\(").match(value):
         return False
-    if shown or regex(_NOWHERE).search(host):
-        return values.is_strong(value) or (not shown and _is_elaborate(value))
+    if shown:
+        return values.is_strong(regex(r"%[0-9A-F]{2}").sub("-", value))
+    if source.is_readme or regex(_NOWHERE).search(host):
+        return values.is_generated(value, 12) or values.is_elaborate(value)
     if values.is_generated(value, 12) or values.is_chosen(value):
-        return phrase.expects != "spoken" or not regex(r"^\d+-|^\d+:|^[(\[<]|\w\(").search(value)
+        return phrase.expects != "spoken" or not regex(r"^\d+-|^\d+:|^[(\[<]|\w\(|&\w+;").search(
+            value
+        )
     return (
         phrase.expects != "spoken"
         and not regex(_THIS_MACHINE).match(host)
         and (not value.isdigit() or not host)
         and values.is_wordy_password(value)
     )
-
-
-def _is_elaborate(value: str) -> bool:
-    return len(value) >= 10 and values.is_chosen(value)

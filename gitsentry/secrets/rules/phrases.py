@@ -14,7 +14,8 @@ class Phrase(NamedTuple):
     example: str
     # `password` may be chosen by a person, `spoken` must not be a plain word, `key` is generated.
     expects: Literal["password", "spoken", "key", "basic", "anything"] = "password"
-    lines: int = 1
+    above: int = 0  # lines that the pattern also sees
+    below: int = 0
 
 
 _ARGUMENT = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{4,200}|[^\s"'`;|&\\)-][^\s"'`;|\\)]{3,200}))"""
@@ -109,10 +110,11 @@ PHRASES = (
     Phrase(
         "command-line-password",
         r"\s(?:-u|--user|--auth|--proxy-user)[ =]?[^\s:]+:\S",
+        r"""\b(?:curl|https?|wget|xh|etcdctl)\b[^|;]{0,600}?"""
         r"""\s(?:-u|--user|--auth|--proxy-user)[ =]?["']?(?P<user>[^\s:"']{1,100}):"""
         r"""(?P<value>[^\s"'`\\]{5,200})""",
         "curl -u deploy:@@ https://ci.internal/job",
-        "spoken",
+        above=4,
     ),
     Phrase(
         "command-line-password",
@@ -135,25 +137,28 @@ PHRASES = (
     Phrase(
         "sql-password",
         r"identified +(?:with +\w+ +)?by ",
-        rf"identified +(?:with +\w+ +)?by +{_ARGUMENT}",
+        rf"(?:\b(?:user|grant|role)\b.{{1,200}}?|^\s*)identified +(?:with +\w+ +)?by +{_ARGUMENT}",
         "CREATE USER app IDENTIFIED BY '@@';",
-        "spoken",
+    ),
+    Phrase(
+        "sql-password",
+        r"password +n?'",
+        rf"\b(?:create|alter) +(?:user|role)\b.{{1,200}}?password +{_QUOTED}",
+        "ALTER ROLE app WITH PASSWORD '@@';",
     ),
     Phrase(
         "password-argument",
         rf"{_LOGINS}\(|auth *= *[(\[]",
         rf"(?:{_LOGINS}\(|auth *= *[(\[])\s*{_OTHER}{_QUOTED}\s*[,.)\]]",
         'smtp.login("ops@corp.io", "@@")',
-        "spoken",
-        3,
+        below=2,
     ),
     Phrase(
         "password-argument",
         rf"{_CONNECTS} ?\(",
         rf"{_CONNECTS} ?\(\s*{_OTHER}{_OTHER}{_QUOTED}",
         'DriverManager.getConnection(url, "app", "@@")',
-        "password",
-        4,
+        below=3,
     ),
     Phrase(
         "signing-key",
@@ -172,7 +177,8 @@ PHRASES = (
     Phrase(
         "password-in-text",
         r"pass(?:word|phrase|code)s? (?:[^\n.]* )?(?:is|was|to|now|be):? ",
-        r"\bpass(?:word|phrase|code)(?: (?:for|of|on|to|in|has|will|was|is)(?: [^\s,]{1,40}){0,5}?)?"
+        r"\bpass(?:word|phrase|code)"
+        r"(?: (?:for|of|on|to|in|has|will|was|is)(?: [^\s,]{1,40}){0,5}?)?"
         rf" (?:is|was|to|be)(?: now| still| just)?:? +{_SPOKEN}",
         "the password for the staging database is @@, I think",
         "spoken",
@@ -199,8 +205,7 @@ PHRASES = (
         r"login\s+\S+\s+password\s",
         r"\blogin\s+(?P<user>\S{1,100})\s+password\s+(?P<value>[^\s\x22'\\]{4,200})",
         "machine git.internal login ci password @@",
-        "spoken",
-        2,
+        above=1,
     ),
     Phrase(
         "pgpass-password",
@@ -229,7 +234,7 @@ PHRASES = (
         r"Private-Lines: \d+\s+(?P<value>[a-z0-9+/=\r\n]{40,4000}?)\s+Private-MAC",
         "Private-Lines: 1\n@@\nPrivate-MAC: 00",
         "anything",
-        60,
+        below=60,
     ),
     Phrase(
         "json-web-key",

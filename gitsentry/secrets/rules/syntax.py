@@ -8,11 +8,11 @@ _EQUALS = r"(?:===?|!==?|=>|[:?+|]{0,2}=|:|<-|->)"
 _TYPE = r"(?::[ \t]*&?[a-z'][\w.<>\[\]?|' ]*|[ \t]+(?:as )?string|\[\w*\])"
 _FALLBACK = r"(?:\|\|=?|\?\?|\?:|or|\.unwrap_or\(|\.orElse\()"
 _WRAPPER = r"(?:(?:new )?[\w.:\[\]]*(?:byte|str|string|secret|from|text|some)\()?"
-_CLOSE = r"""["'`]?[\])]?"""
+_CLOSE = r"""["'`]?\]?"""
 
 # From the end of a name to the opening quote of its value.
 TO_QUOTED = (
-    rf"(?:{_CLOSE}(?:{_TYPE}?[ \t]*{_EQUALS}|[ \t]*{_FALLBACK})\s*{_WRAPPER}"
+    rf"(?:{_CLOSE}(?:{_TYPE}?[ \t]*{_EQUALS}|\)?[ \t]*{_FALLBACK})\s*{_WRAPPER}"
     r"""|["'],[ \t]*(?:default ?= ?)?|\([ \t]*|[ \t]+|["']\) ?\{ ?)"""
     r"(?:[bru@lN]|u8)?"
 )

@@ -24,7 +24,8 @@ DETECTORS = (
     (
         "assignments",
         "spaced",
-        r"(?i)(?:pass(?:word|wd|phrase)?|secret|token|[_-]key|auth|pw)[ \t]+[a-z_]*[^\sa-z_.,():=]",
+        r"(?i)(?:pass(?:word|wd|phrase)?|secret|token|[_-]key|auth|pwd?)[ \t]+"
+        r"(?:[a-z_]*[^\sa-z_.,():=]|[a-z]{7}[a-z]*\r?\n)",
     ),
     ("keys", "armoured", r"PRIVATE KEY(?: BLOCK)?-----|PRIVATE KEY ----|OpenVPN Static key V1-"),
     ("kubernetes", "secret_data", r"""kind"?: *["']?Secret\b"""),

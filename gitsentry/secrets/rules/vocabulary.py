@@ -31,7 +31,7 @@ NOT_CREDENTIALS = _words("""
     pagination sync change cancel cancellation csrf xsrf design color colour lock mutex state event
     tag unique composite search query param header context type name id file bucket blob redis
     ssh rsa recaptcha captcha device push start end marker request contract pad eos bos unk mask
-    assembly websocket instrumentation resume cursor prev previous shard correlation node entity
+    trusted authorized assembly websocket instrumentation resume cursor prev previous shard correlation node entity
 """)
 # After the telling word, these leave the name's meaning as it is.
 NEUTRAL_ENDINGS = _words("""

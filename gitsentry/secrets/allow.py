@@ -1,0 +1,65 @@
+"""Letting findings pass: one by its fingerprint, or all that exist today."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitsentry import disk
+from gitsentry.brain.record import Record
+from gitsentry.errors import SentryError
+from gitsentry.project import Project, current_session, redact
+from gitsentry.secrets.findings import ALLOW_FILE, listed_fingerprints
+from gitsentry.secrets.scan import scan_history, scan_paths, scan_staged
+from gitsentry.text import one_line, plural, printable
+
+_HEADER = "# gitsentry allow list, format 1: a fingerprint on each line.\n"
+
+
+class Allowed(NamedTuple):
+    added: list[str]
+    already: list[str]
+    file: str = ALLOW_FILE
+
+
+def allow(project: Project, fingerprints: Sequence[str], *, reason: str = "") -> Allowed:
+    wanted = [fingerprint.strip().lower() for fingerprint in fingerprints]
+    if not all(re.fullmatch(r"[0-9a-f]{16}", fingerprint) for fingerprint in wanted):
+        raise SentryError(
+            "a fingerprint is 16 hexadecimal digits", "Copy it from `git sentry scan`."
+        )
+    return _add(project, dict.fromkeys(wanted, reason), "Allowed", reason)
+
+
+def baseline(project: Project, *, reason: str = "") -> Allowed:
+    """Allow every finding in the working tree, the index and history."""
+    findings = (*scan_paths(project), *scan_staged(project), *scan_history(project))
+    notes = {f.fingerprint: f"{f.rule} in {f.path}" for f in findings}
+    return _add(project, notes, "Took a baseline of", reason)
+
+
+def _add(project: Project, notes: dict[str, str], verb: str, reason: str) -> Allowed:
+    path = os.path.join(project.repo.root, ALLOW_FILE)
+    if os.path.islink(path):
+        raise SentryError(f"{ALLOW_FILE} is a symbolic link", "Replace it with a file.")
+    with disk.locked(project.path("state", "allow.lock")):
+        text = disk.read_text(path) if os.path.exists(path) else _HEADER
+        known = listed_fingerprints(text)
+        added = [fingerprint for fingerprint in notes if fingerprint not in known]
+        if added:
+            summary = f"{verb} {plural(len(added), 'secret finding')}" + f": {reason}" * bool(
+                reason
+            )
+            data = {"source": "secrets", "action": "allow", "count": len(added)}
+            author = project.repo.text("config", "user.name", ok=(0, 1))
+            audit = Record("override", summary, session=current_session(), author=author)
+            # The first digits tell which line it is, and are too few to guess a password from.
+            starts = [fingerprint[:4] for fingerprint in added[:100]]
+            project.ledger.append(audit._replace(tags=("secret",), data=data | {"starts": starts}))
+            lines = [text.rstrip("\n"), *(_line(mark, notes[mark]) for mark in added)]
+            disk.write_atomic(path, "\n".join((*lines, "")).lstrip("\n").encode(), mode=0o666)
+    return Allowed(added, [fingerprint for fingerprint in notes if fingerprint in known])
+
+
+def _line(fingerprint: str, note: str) -> str:
+    return f"{fingerprint}  # {printable(one_line(redact(note), 200))}" if note else fingerprint

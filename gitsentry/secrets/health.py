@@ -1,0 +1,21 @@
+"""Whether the scanner works, and at full speed."""
+
+import os
+from collections.abc import Iterator
+
+from gitsentry.checks import Check
+from gitsentry.project import Project
+
+
+def check(project: Project) -> Iterator[Check]:
+    from gitsentry.secrets import matcher
+    from gitsentry.secrets.rules.formats import FORMATS
+    from gitsentry.secrets.rules.named import NAMED
+
+    matcher.database()
+    if os.path.exists(matcher.cache_file()):
+        yield Check("secret scanner", "ok", f"{len(FORMATS) + len(NAMED)} credential formats")
+    else:
+        folder = os.path.dirname(matcher.cache_file())
+        detail = f"{folder} cannot be written, so every hook compiles the rules again"
+        yield Check("secret scanner", "warn", detail, "Set XDG_CACHE_HOME to a writable folder.")
