@@ -1,0 +1,1 @@
+"""Guard for other libraries. Each needs the extra of the same name."""

@@ -10,8 +10,9 @@ from gitsentry import disk
 from gitsentry.events import Tool
 from gitsentry.project import Project
 from gitsentry.session.breaker.loops import Attempt
+from gitsentry.session.recorder.bodies import flatten
 
-LONGEST_COMPARED = 20_000
+LONGEST_COMPARED = 4000
 MOST_WORDS = 64
 _HASHED_BYTES = 4 << 20
 
@@ -20,7 +21,7 @@ COMMAND_NOISE = (
     (r"(?:^|(?<=\s))#[^\n]*", "make  # once more"),
     (r"\s\d?>&\d|\s[\d&]?>\s*/dev/null", "make 2>&1"),
     (r"\|\s*(?:head|tail|cat|less|tee)\b[^|;&\n]*", "make | tail -n 20"),
-    (r"(?:^|(?<=[;&\n]))\s*echo\b[^|;&>\n]*", "echo 'try 2'; make"),
+    (r"(?:^|(?<=[;&\n]))[ \t]*echo\b[^|;&>\n]*", "echo 'try 2'; make"),
     (r"(?<!\S)(?:sudo|time|env|npx|timeout\s+\d+[sm]?|(?:uv|poetry) run)(?=\s)", "timeout 60 make"),
     (r"(?<!\S)python[\d.]*\s+-m(?=\s)", "python3 -m make"),
     (r"(?<!\S)[A-Z_]*(?:DEBUG|VERBOSE|BACKTRACE|COLOR|CI|LOG|UNBUFFERED)\w*=\S*", "DEBUG=1 make"),
@@ -30,10 +31,20 @@ COMMAND_NOISE = (
 )
 # Commands that wait, or whose failure means "not yet": (pattern, example).
 POLLING = (
-    (r"(?:^|[;&|({\n]|\bdo\b)\s*(?:sleep|start-sleep|wait|watch)\b", "sleep 5 && curl localhost"),
+    (
+        r"(?:^|[;&|({\n]|\bdo\b)[ \t]*(?:sleep|start-sleep|wait|watch)\b",
+        "sleep 5 && curl localhost",
+    ),
     (r"\bgh\s+(?:pr\s+checks|run\s+(?:view|watch))\b", "gh pr checks 12"),
     (r"\b(?:kubectl|docker|aws)\b[^|;&\n]*\s(?:wait|rollout\s+status)\b", "kubectl wait pod/a"),
     (r"\b(?:pg_isready|wait-for-it|wait-on|systemctl\s+is-active)\b", "pg_isready -q"),
+)
+# `pytest | tail` exits with the status of `tail`, so there the output has to say that it failed.
+_HIDES_STATUS = r"\|\s*(?:head|tail|tee|grep|cat)\b|\|\|\s*(?:true|echo)\b|;\s*echo\b"
+_SHOWS_TEXT = r"(?:^|[;&] *)(?:cat|head|tail|grep|rg|sed|awk|git (?:log|show|diff))\b|\blogs\b"
+_SAYS_FAILED = (
+    r"(?m)\b[1-9]\d{0,5} (?:failed|failing|errors?)\b|^(?:FAIL|npm (?:ERR|error)|make: \*\*\*)"
+    r"|^(?:[\w.]*Error|error|fatal)[:\[]|: command not found$"
 )
 _WAITING_TOOLS = r"(?:^|_)(?:sleep|wait|poll)|^(?:taskoutput|bashoutput|monitor)$"
 _ASIDES = {"description", "timeout", "timeout_ms", "reason", "explanation", "attempt", "retry"}
@@ -44,7 +55,7 @@ def attempt(tool: Tool, output: str, tree: str) -> Attempt:
     waits = bool(re.search(_WAITING_TOOLS, tool.name.lower()))
     if command:
         waits |= any(re.search(pattern, command.lower()) for pattern, _ in POLLING)
-        exact = [bare_command(command)]
+        exact = [bare_command(command), tool.command[LONGEST_COMPARED:]]
     elif tool.edits:
         exact = [edit.path for edit in tool.edits]
         prose = [edit.old or "" for edit in tool.edits]
@@ -61,6 +72,17 @@ def attempt(tool: Tool, output: str, tree: str) -> Attempt:
         waits,
         _checksum(re.sub(r"0x[0-9a-f]+|tmp\w+|\d+", "", output[-400:])) if tool.failed else 0,
         tree if tool.failed else "",
+    )
+
+
+def unmasked(tool: Tool) -> Tool:
+    """The call, marked as failed if its command hid that."""
+    command = tool.command[:LONGEST_COMPARED]
+    if tool.failed or not command:
+        return tool
+    hidden = re.search(_HIDES_STATUS, command) and not re.search(_SHOWS_TEXT, command)
+    return tool._replace(
+        failed=bool(hidden and re.search(_SAYS_FAILED, flatten(tool.output)[-600:]))
     )
 
 

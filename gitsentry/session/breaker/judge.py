@@ -51,7 +51,9 @@ def judge(
             else:
                 warnings[rule.name] = rule.warn(now)
         except Exception as error:  # a user's rule must not take the recording and the rest down
-            warnings[rule.name] = f"the rule {rule.name} failed: {describe(error)}"
+            if rule.name not in (broken := tape.state.setdefault("broken_rules", [])):
+                broken.append(rule.name)
+                warnings[rule.name] = f"the rule {rule.name} failed: {describe(error)}"
     notices = _unsaid(tape, policy, now, warnings)
     if not stops:
         return Verdict(notices)

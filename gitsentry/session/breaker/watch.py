@@ -4,7 +4,7 @@ from gitsentry.config.general import EVERYTHING
 from gitsentry.events import Event
 from gitsentry.project import Project
 from gitsentry.session.breaker import policy, status
-from gitsentry.session.breaker.attempts import tree_state
+from gitsentry.session.breaker.attempts import tree_state, unmasked
 from gitsentry.session.breaker.judge import Stuck, Verdict, judge, stuck
 from gitsentry.session.breaker.rules import Budget, Notice
 from gitsentry.session.recorder import hooked, store
@@ -17,6 +17,9 @@ _JUDGED = (*STOPPABLE, "turn_end")
 
 
 def watch(project: Project, event: Event) -> Verdict:
+    event = event._replace(
+        tool=event.tool and unmasked(event.tool), batch=tuple(map(unmasked, event.batch))
+    )
     rules = policy.load(project) if project.level >= EVERYTHING else None
     savepoint = current_savepoint(project)
     # Git runs before the transaction, so that parallel calls do not wait for it.

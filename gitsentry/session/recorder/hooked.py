@@ -1,5 +1,7 @@
 """Recording what an agent host's hooks report."""
 
+import os
+
 from gitsentry import clock
 from gitsentry.config.general import AUTO_MAINTAIN
 from gitsentry.events import Event, Tool
@@ -24,6 +26,8 @@ def record(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
     if not event.agent:
         facts = {"model": event.model, "window": event.window}
         state.update({name: value for name, value in facts.items() if value})
+    if tape.is_new and (traceparent := os.environ.get("TRACEPARENT")):
+        state["traceparent"] = traceparent[:200]
     if tape.is_new and event.source in ("fork", "resume"):
         state["continues"] = True
     if event.kind == "prompt":

@@ -3,6 +3,7 @@
 from gitsentry import clock
 from gitsentry.events import Tool
 from gitsentry.project import Project
+from gitsentry.savepoints.points import marker
 from gitsentry.session.breaker.attempts import attempt
 from gitsentry.session.recorder import bodies
 from gitsentry.session.recorder.model import Call
@@ -45,12 +46,7 @@ def record_call(
 
 
 def current_savepoint(project: Project) -> str:
+    """Not `points.latest`, which runs git each time for as long as there is no save point."""
     if project.is_global:
         return ""
-    try:
-        from gitsentry.savepoints.points import latest
-    except ImportError:
-        return ""
-
-    point = latest(project)
-    return point.id if point else ""
+    return str(marker(project).read().get("point", {}).get("id", ""))

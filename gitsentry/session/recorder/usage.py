@@ -10,7 +10,12 @@ def field(value: Any, *path: str) -> Any:
     for name in path:
         if value is None:
             return None
-        value = value.get(name) if isinstance(value, dict) else getattr(value, name, None)
+        if isinstance(value, dict):
+            value = value.get(name)
+        elif hasattr(type(value), "__pydantic_fields__"):  # slow to say that it lacks a field
+            value = value.__dict__.get(name, (value.__pydantic_extra__ or {}).get(name))
+        else:
+            value = getattr(value, name, None)
     return value
 
 
@@ -21,14 +26,9 @@ def text_field(value: Any, *path: str) -> str:
 
 def read_usage(report: Any) -> Usage:
     """Anthropic counts cached tokens beside the input; OpenAI and LangChain, within it."""
-    if isinstance(report, dict):
-        given = report
-    else:  # asking a pydantic model for a field that it lacks is slow
-        given = getattr(report, "__dict__", None) or {n: getattr(report, n) for n in dir(report)}
-        given = given | (getattr(report, "__pydantic_extra__", None) or {})
 
     def count(*path: str) -> int:
-        found = field(given, *path)
+        found = field(report, *path)
         return int(found) if isinstance(found, int | float) and 0 < found < 1e15 else 0
 
     sent = count("input_tokens") or count("prompt_tokens")
@@ -48,5 +48,5 @@ def read_usage(report: Any) -> Usage:
         count("cache_creation_input_tokens"),
         count("cache_creation", "ephemeral_1h_input_tokens"),
         count("server_tool_use", "web_search_requests"),
-        text_field(given, "speed"),
+        text_field(report, "speed"),
     )

@@ -1,0 +1,95 @@
+import click
+
+from gitsentry import clock
+from gitsentry.cli.output import global_option, json_option, print_json, say
+from gitsentry.cli.recordings import open_recordings, table
+from gitsentry.errors import SentryError, describe
+from gitsentry.project import Project
+from gitsentry.session.breaker.status import tripped
+from gitsentry.session.recorder import read
+from gitsentry.session.recorder.filing import cost_text
+from gitsentry.session.recorder.maintenance import forget_text
+from gitsentry.text import one_line, plural
+
+_SHOWN = 20
+
+
+@click.command()
+@click.option("-n", "limit", type=click.IntRange(0), help="How many: 20, or all as JSON; 0 is all.")
+@click.option("--meta", multiple=True, metavar="KEY=VALUE", help="Only those with this metadata.")
+@click.option("--agent", default="", metavar="NAME", help="Only this host's or program's.")
+@click.option("--since", metavar="WHEN", help="Only those active since a date, or in the last 7d.")
+@click.option("--erase-text", metavar="ID", help="Erase a session's prompts, replies and outputs.")
+@click.option("--send-traces", is_flag=True, help="Send unsent spans to recorder.otlp_endpoint.")
+@global_option
+@json_option
+def command(
+    limit: int | None,
+    meta: tuple[str, ...],
+    agent: str,
+    since: str | None,
+    erase_text: str | None,
+    send_traces: bool,
+    user_wide: bool,
+    as_json: bool,
+) -> None:
+    """List recorded sessions, the most recently active first."""
+    from gitsentry.memory.dates import boundary
+
+    if bad := [pair for pair in meta if not pair.partition("=")[0] or "=" not in pair]:
+        raise SentryError(f"--meta takes KEY=VALUE, not {bad[0]!r}")
+    project = open_recordings(user_wide)
+    if erase_text is not None:
+        forget_text(project, id := read.resolve(project, erase_text).id)
+        return print_json({"id": id}) if as_json else say(f"Erased the text of session {id}.")
+    if send_traces:
+        sent = _send(project)
+        return print_json({"spans": sent}) if as_json else say(f"Sent {plural(sent, 'span')}.")
+    count = _SHOWN if limit is None and not as_json else limit or None
+    found = read.sessions(
+        project,
+        limit=count and count + 1,
+        name=agent,
+        since=boundary(since) if since else "",
+        meta={key.strip(): value.strip() for key, value in (pair.split("=", 1) for pair in meta)},
+    )
+    if as_json:
+        return print_json(found[:count])
+    if not found:
+        return say("No session matches." if meta or agent or since else "No session is recorded.")
+    _show(project, found[:count])
+    if count and len(found) > count:
+        say(("There are more: -n 0 lists all.", "dim"))
+    return None
+
+
+def _show(project: Project, found: list[read.Summary]) -> None:
+    stopped = {trip.session for trip in tripped(project)}
+    rows: list[list[str | int]] = [
+        [
+            one_line(s.id, 200),
+            clock.ago(s.last_activity),
+            one_line(s.name, 24),
+            s.turns,
+            s.calls,
+            s.tokens,
+            cost_text(s.cost, s.unpriced_turns),
+            one_line(s.branch, 30),
+            "stopped" if s.id in stopped else "tripped" * bool(s.trips),
+        ]
+        for s in found
+    ]
+    table(("id", "active", "agent", "turns", "calls", "tokens", "cost", "branch", ""), rows)
+
+
+def _send(project: Project) -> int:
+    """Hooks run this detached, so a failure is also kept for `wake` and `doctor`."""
+    try:
+        from gitsentry.session.tracing.send import send_traces
+
+        sent = send_traces(project)
+    except SentryError as error:
+        project.report_fault("tracing", describe(error))
+        raise
+    project.clear_fault("tracing")
+    return sent

@@ -1,0 +1,1 @@
+"""Watching a Python program that calls a model."""
