@@ -29,6 +29,10 @@ def split(name: str) -> list[str]:
 @lru_cache(4096)
 def role(name: str) -> Role | None:
     parts = split(name)
+    if name.isupper() and len(parts) > 1 and parts[-1] in ("salt", "sk"):
+        return "secret" if parts[-2] in words.QUALIFIERS else "loose"
+    if "public key" in " ".join(parts):
+        return None
     last = max((n for n, word in enumerate(parts) if word in _TELLING), default=None)
     if last is None or not words.PUBLIC_QUALIFIERS.isdisjoint(parts):
         return None
@@ -37,15 +41,18 @@ def role(name: str) -> Role | None:
         return None
     plain = words.NEUTRAL_ENDINGS.issuperset(after)
     if word in words.PASSWORD_NAMES:
-        if before[-1:] in (["proxy"], ["fastcgi"], ["uwsgi"], ["render"]) and word == "pass":
-            return "secret"
+        if word == "pass" and before and before[-1] in words.OTHER_PASSES:
+            return None
         return "password" if plain else "secret" if len(word) > 4 else "loose"
     if word in words.SECRET_NAMES:
-        return "secret" if plain else "loose"
+        return "secret" if plain and word not in ("secrets", "cred") else "loose"
     if before and before[-1] in words.NOT_CREDENTIALS:
         return None
+    if before[-1:] == ["client"] and word == "token":
+        return "loose"  # in cloud APIs, it only tells a repeated request from a new one
     if before and before[-1] in words.QUALIFIERS:
-        return "secret" if plain or before[-1] in ("api", "secret") else "loose"
+        sure = plain or before[-1] in ("api", "secret")
+        return "secret" if sure and not word.endswith("s") else "loose"
     if not plain:
         return "loose" if word == "token" else None
     return "secret" if before and word == "token" and name.isupper() else "loose"

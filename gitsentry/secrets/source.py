@@ -15,12 +15,13 @@ envrc bashrc zshrc profile nmconnection xcconfig secrets secret local procfile""
 _ILLUSTRATIVE = (
     r"(?:^|/)_*(?:tests?|testing|test-?data|specs?|fixtures?|mocks?|examples?|samples?|docs?|man"
     r"|e2e|benchmarks?)_*/|(?:^|/)(?:test_[a-z]|conftest\.|tests?\.\w+$)"
-    r"|[._-](?:tests?|spec|examples?|sample|template|stories)(?:\.\w+)?$"
+    r"|examples-\d|[._-](?:tests?|spec|examples?|sample|template|stories)(?:\.\w+)?$"
 )
 _TRANSLATED = (
     r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages?|translations?|localization|values-\w+)/"
     r"|\.(?:pot?|mo|xlf|xliff|strings|arb)$|(?:^|/)messages\w*\.properties$"
 )
+_COMPILED = (".pyc", ".so", ".dll", ".exe", ".node", ".a", ".dylib", ".rlib")  # hold docstrings
 _MANUAL_REACH = 6000
 
 
@@ -94,7 +95,10 @@ class Source:
 
     def is_illustration(self, offset: int) -> bool:
         """Whether a made-up password is to be expected here."""
-        return self.illustrative or self.is_quoted(offset) or self._in_manual(offset)
+        compiled = "\0" in self.text[max(0, offset - 500) : offset + 500] and self.path.endswith(
+            _COMPILED
+        )
+        return self.illustrative or compiled or self.is_quoted(offset) or self._in_manual(offset)
 
     def is_quoted(self, offset: int) -> bool:
         """Whether the line itself says that it shows an example."""

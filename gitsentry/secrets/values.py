@@ -12,7 +12,7 @@ _REFERENCE = r"""(?x)
     \$\{ | \$\( | \{\{ | \{% | <% | <\? | \#\{ | %[({]\w+[)}] | \{[\w.\[\]:!$]*\} | <[\w .:/|-]+>
   | ^\$[A-Za-z_]+(?:[:.>\[-]|\d?$) | ^\$[A-Z][A-Z\d_]+$ | ^\$\d$ | \$[A-Z]+_[A-Z]
   | ^%[\w.():]+% | (?:^|[:=_-])%[sdvq](?:\W|$) | ^@[\w.]+@$ | ^__\w+__$ | ^\[.*\]$ | ^<.*>$
-  | ^[!&*@:][a-z_][a-z_./-]*$ | ^\(\(.*\)\)$ | ^--?[a-z][a-z-]+=?$ | ^\\ | ^@[\w.]+[(/]
+  | ^[!&*@:\#.][a-z_][a-z_./-]*$ | ^\(\(.*\)\)$ | ^--?[a-z][a-z-]+=?$ | ^\\ | ^@[\w.]+[(/]
   | ^(?:ENC[\[(]|\{cipher\}|!?vault:|env[:(.]|file:|ref\+|secret:|ssm:|sm:|arn:|urn:|AgB|AgA|AgC)
   | ^(?:projects/|encrypted:|data:|process\.env|os\.env|var\.|local\.|secrets\.|\$ANSIBLE_VAULT)
   | ^(?:[a-z][\w+.-]*:)?// | ^(?:~|\.\.?)/ | ^[A-Za-z]:\\ | ^(?:/[a-z_.][\w.-]*){2,}/?$
@@ -28,7 +28,9 @@ _NOT_SECRET = r"""(?x)
   | ^(?:price|prod|cus|acct|sub|evt|req|pi|ch)_[A-Za-z0-9]{14,24}$ | ^rzp_(?:live|test)_
   | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
 """
-_SEQUENCES = r"(?i)abcdefg|1234567(?:8|$)|abc123.{0,3}(?:def|xyz)|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
+_SEQUENCES = (
+    r"(?i)abcdefg|1234567(?:8|$)|1a2b3c4d-|abc123.{0,3}(?:def|xyz)|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
+)
 # Numbers that belong to a technical word: sha256, utf-8, OAuth2, v4.
 _NUMBERED = (
     r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:sha|md|utf|base|oauth|pkcs|aes|rsa|[xv]|ed|ec|latin|u?int"
@@ -69,7 +71,11 @@ def is_stand_in(value: str) -> bool:
         return True
     if regex(rf"(?:{words.FILLER}[ _.-]?){{1,5}}\d{{0,6}}!?").fullmatch(value.lower()):
         return _kinds(value) < 3 or not regex(r"\d").search(value)
-    return naturalness(value) > 0.7 and not words.PLACEHOLDER_WORDS.isdisjoint(_words_of(value))
+    slug = regex(r"[A-Za-z]+(?:[_-](?:[A-Za-z]+|\d+))+").fullmatch(value) and not is_generated(
+        value
+    )
+    readable = bool(slug) or naturalness(value) > 0.7
+    return readable and not words.PLACEHOLDER_WORDS.isdisjoint(_words_of(value))
 
 
 def naturalness(value: str) -> float:
@@ -103,6 +109,8 @@ def is_generated(value: str, least: int = 16) -> bool:
     if regex(r"[A-Z\d_]+|[a-z\d_.:/-]+").fullmatch(value) and len(runs) > 2 and len(longest) < 12:
         # Constants and slugs are full of abbreviations: TLS_ECDH_RSA, x-amz-sse-kms.
         return len({len(run) for run in runs[1:]}) == 1 and naturalness(value) < 0.5
+    if longest.isalpha() and len(longest) >= 16 and len(_words_of(longest)) > len(longest) / 3:
+        return True  # its case changes more often than that of any identifier
     return naturalness(value) < 0.58 or (len(longest) >= 20 and naturalness(longest) < 0.58)
 
 

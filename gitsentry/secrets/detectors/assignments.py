@@ -1,244 +1,181 @@
-"""Passwords and keys of no known format, judged by name, value and surroundings."""
+"""Finding a telling name and its value, in any assignment syntax."""
 
 import re
 import string
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from gitsentry.secrets import names, values
-from gitsentry.secrets.rules import shape, syntax
-from gitsentry.secrets.rules.named import NAMED
+from gitsentry.secrets.pairs import classify
+from gitsentry.secrets.rules import syntax
 from gitsentry.secrets.source import Hit, Source, regex
 
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _KEYWORD = rf"(?:{syntax.PASSWORD_WORDS}|{syntax.KEY_WORDS})[\w.-]{{0,60}}+"
-_IN_QUOTES = r"""(?P<q>["'`])(?P<value>(?:(?!(?P=q))[^\n\\]|\\.){4,4000}+)(?P=q)"""
-_UNQUOTED = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'])){4,4000}+)"""
-_REACH = 240  # from a name's telling word to the first characters of its value
+_IN_QUOTES = r"""(?P<q>["'`])(?P<value>(?:(?!(?P=q))[^\0-\x1f\\]|\\.){4,4000}+)(?P=q)"""
+_UNQUOTED = r"""(?P<value>(?:[^\0- "'`\\]|\\(?![nrt"'])){4,4000}+)"""
+_EITHER = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{5,4000}+|(?:(?!\]\]>)[^\0- "'<]){5,4000}+))"""
+_REACH = 300  # from a name's telling word to the first characters of its value
 _LONGEST = 4400
 # Where a space alone gives a name its value: options, directives, and lines of two words.
 _DIRECTIVE = (
-    r"(?i)(?:\s--?|^\s*(?:ENV|ARG|setx?(?: -\w+)?|setenv) +|\b(?:config|configure) (?:set )?(?:\S+ )?"
-    r"|^[\s\d]*(?P<alone>))$"
+    r"(?i)(?:\s--?|^\s*(?:ENV|ARG|setx?(?: -\w+)?|setenv|\w*header(?: set)?) +"
+    r"|\b(?:config|configure) (?:set )?(?:\S+ )?|^[\s\d]*(?P<alone>))$"
 )
+# Calls in which a string names the string after it.
 _SETTER = (
-    r"(?i)(?:define|set|put|get|env|add|append|header|property|fetch|config|with|param|option|value"
-    r"|insert|default|string|var|flag|pair|entry|of|arg)\w*[!]?[( ]\s*[\"']$"
+    r"(?i)(?:(?:define|set|put|get|env|add|append|header|property|fetch|config|with|param|option"
+    r"""|value|insert|default|string|var|flag|pair|entry|of|arg)\w*!?[( ]\s*["']|["']--)$"""
 )
+_READERS = ("get", "find", "read", "fetch", "load", "has", "is", "delete", "ask", "prompt")
+_NEXT_FIELD = r"[;,&](?:[A-Za-z][\w.]*=|(?:User|Initial|Data|Persist|Trust|Integrated)$)|</|<br"
+_EXPRESSION = (
+    r"[$@&*!]{0,2}[A-Za-z_][\w.$]*(?=[(\[<]|->|::|\?\.)|[\[{(<|/^]"
+    r"|!*[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|[*&!][a-z]+[_-][\w-]*$"
+)
+
+
+class _Pair(NamedTuple):
+    name: str
+    before: str  # the line up to the name
+    link: str  # from the name to the value, without the value's quote
+    quote: str
+    value: str
+    start: int  # of the value
+    end: int  # after the value and its quote
 
 
 def quoted(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
-    for name, found in _named(source, ends, syntax.TO_QUOTED + _IN_QUOTES):
-        link = source.text[found.end("name") : found.start("q")]
-        value, after = found["value"], source.text[found.end() : found.end() + 12]
-        if regex(r"\s*(?:\+|\.\s*\$|%\s|\.format|\.join|\.\.)").match(after) and len(value) < 16:
-            continue  # the start of a longer text
-        if (value[0] in " +.,)" and value[-1] in " +.,(") or regex(r"^[,;:)\]}]\s").match(value):
-            continue  # the quote closes a string, and this is the code between two
-        if not _gives_value(source, name, found, link, after):
-            continue
-        assigned = bool(regex(r"[=:,({|?]|<-| or ").search(link) or name.isupper()) and not regex(
-            r"==|!="
-        ).search(link)
-        if hit := _judge(source, name, found, value, wordy=assigned and found["q"] != "`"):
-            yield hit
+    for pair in _pairs(source, ends, syntax.TO_QUOTED + _IN_QUOTES):
+        if _is_whole_string(source, pair) and _gives_value(source, pair):
+            spoken = pair.link.isspace() and not pair.name.isupper()
+            wordy = not spoken and pair.quote != "`" and not regex(r"==|!=|\[$").search(pair.link)
+            yield from _judge(source, pair, wordy=wordy)
 
 
-def _gives_value(source: Source, name: str, found: "re.Match[str]", link: str, after: str) -> bool:
-    """Strings also follow a name in lists, and in calls that have nothing to do with it."""
-    if link[:2] in ('",', "',"):
-        before = source.before(found.start("name")).rstrip(_NAME_CHARACTERS)
-        return bool(regex(_SETTER).search(before[-60:]))
-    if link.startswith("("):
-        method = names.split(name.rpartition(".")[2]) or [""]
-        reads = method[0] in ("get", "find", "read", "fetch", "load", "has", "is", "delete", "ask")
-        telling = names.role(method[-1]) or method[-1] == "key"
-        return bool(telling and not reads and regex(r"\s*[).]").match(after))
-    return True
+def _is_whole_string(source: Source, pair: _Pair) -> bool:
+    goes_on = regex(r"\s*(?:\+|\.\s*\$|%\s|\.format|\.join|\.\.)").match(source.text, pair.end)
+    # A quote may also close a string, so that the value is the code between two.
+    between = regex(r"[ +.,)].*[ +.,(]$|[,;:)\]}]\s").match(pair.value)
+    return not between and not (goes_on and len(pair.value) < 16)
+
+
+def _gives_value(source: Source, pair: _Pair) -> bool:
+    """Strings also follow a name in lists, in prose, and in calls that do not concern it."""
+    if pair.link[:2] in ('",', "',"):
+        return bool(regex(_SETTER).search(pair.before[-60:]))
+    if pair.link.startswith("("):
+        method = names.split(pair.name.rpartition(".")[2]) or [""]
+        closed = regex(r"\s*[).]").match(source.text, pair.end)
+        return bool(closed and names.role(method[-1]) and method[0] not in _READERS)
+    if pair.link.isspace():
+        return pair.name.lower() not in ("pass", "key", "token", "auth") or pair.before.strip() in (
+            "",
+            "#define",
+        )
+    is_type = pair.before.endswith("::") and pair.link[0] in "\"'"
+    is_branch = (
+        regex(r"\? *[\w.\"']*$").search(pair.before[-40:]) and pair.link.strip("\"' ") == ":"
+    )
+    return not is_type and not is_branch
 
 
 def bare(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
-    for name, found in _named(source, ends, syntax.TO_BARE + _UNQUOTED):
-        before = source.before(found.start())
-        link = source.text[found.end("name") : found.start("value")]
-        value = _trim(found["value"], before)
-        rest = source.text[found.start("value") + len(value) : source.line_end(found.end())]
-        if (link == ":" and regex(r"\w:\w*$").search(before[-40:])) or ".svg?" in before:
-            continue  # a field of a fingerprint, or the address of a public badge
+    for pair in map(_trimmed, _pairs(source, ends, syntax.TO_BARE + _UNQUOTED)):
+        if pair.link == ":" and (pair.value[:1] == ":" or regex(r"\w:$").search(pair.before[-2:])):
+            continue  # a path of types, or a field of a fingerprint
+        if ".svg?" in pair.before or _is_expression(pair.value):
+            continue  # a badge's token is meant to be seen
+        in_connection = pair.link == "=" and pair.before.endswith(";")
         if source.kind == "code":
-            if not _is_text_in_code(before, link, value):
-                continue
-            wordy = link == "=" and before[-100:].rstrip(_NAME_CHARACTERS)[-1:] == ";"
-        else:
-            ends_line = bool(regex(r"\s*(?:$|#)").match(rest))
-            starts_line = bool(regex(r"[\s\d-]*(?:(?:export|ENV|set) )?[\w.-]*").fullmatch(before))
-            environment = name.isupper() and link == "="
-            wordy = (ends_line and starts_line and source.kind == "config") or environment
-            wordy = wordy and not regex(r"\w+(?:[._]\w+)+|.*[a-z][A-Z].*").fullmatch(value)
-        if not _is_expression(value) and (hit := _judge(source, name, found, value, wordy=wordy)):
-            yield hit
+            if _is_text_in_code(pair):
+                yield from _judge(source, pair, wordy=in_connection)
+            continue
+        alone = regex(r"[\s\d-]*(?:(?:export|ENV|set) )?").fullmatch(pair.before) and regex(
+            r"[ \t\r]*(?:\n|#|\Z)"
+        ).match(source.text, pair.end)
+        variable = pair.name.isupper() and pair.link == "="
+        wordy = variable or in_connection or bool(alone and source.kind == "config")
+        identifier = regex(r"\w+(?:[._]\w+)+|.*[a-z][A-Z].*").fullmatch(pair.value[:100])
+        yield from _judge(source, pair, wordy=wordy and not (identifier and not variable))
 
 
 def paired(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
-    value = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{5,4000}+|(?:(?!\]\]>)[^\s"'<]){5,4000}+))"""
-    for name, found in _named(source, ends, syntax.TO_PAIRED + value):
-        link = source.text[found.end("name") : found.start("value")]
-        if ">" in link:
-            closed = regex(r"\s*(?:</|\]\]>)").match(source.text, found.end())
+    for pair in _pairs(source, ends, syntax.TO_PAIRED + _EITHER):
+        if ">" in pair.link:
+            closed = regex(r"\s*(?:</|\]\]>)").match(source.text, pair.end)
             if not closed or source.path.endswith((".html", ".htm", ".vue", ".jsx", ".tsx")):
                 continue
-        elif source.kind == "code" and not found["q"]:
+        elif source.kind == "code" and not pair.quote:
             continue
-        wordy = not source.path.endswith("strings.xml")
-        if hit := _judge(source, name, found, found["value"], wordy=wordy):
-            yield hit
+        yield from _judge(source, pair, wordy=not source.path.endswith("strings.xml"))
 
 
 def spaced(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
-    for name, found in _named(source, ends, r"[ \t]+(?![=:-])" + _UNQUOTED):
-        before = source.before(found.end("name"))
-        where = regex(_DIRECTIVE).search(before.removesuffix(name))
-        if not where:
+    for pair in map(_trimmed, _pairs(source, ends, r"[ \t]+(?![=:-])" + _UNQUOTED)):
+        where = regex(_DIRECTIVE).search(pair.before[-80:])
+        if not where or _is_expression(pair.value):
             continue
         if where["alone"] is not None:
-            alone = regex(r"[ \t\r]*(?:\n|#|$)").match(source.text, found.end())
+            alone = regex(r";?[ \t\r]*(?:\n|#|\Z)").match(source.text, pair.end)
             if source.kind == "code" or not alone:
                 continue
-        value = _trim(found["value"], before)
-        wordy = source.kind == "config" and not before.lstrip().startswith("#")
-        if not _is_expression(value) and (hit := _judge(source, name, found, value, wordy=wordy)):
-            yield hit
+        yield from _judge(source, pair, wordy=source.kind == "config" and "#" not in pair.before)
 
 
-def _named(source: Source, ends: Iterable[int], rest: str) -> Iterator[tuple[str, "re.Match[str]"]]:
+def _pairs(source: Source, ends: Iterable[int], rest: str) -> Iterator[_Pair]:
     """Each telling name shortly before one of `ends` that `rest` follows. None is tried twice."""
     text, done = source.text, 0
     keyword = regex(_KEYWORD, re.I)
     for end in ends:
-        if end <= done:
-            continue
-        for word in keyword.finditer(text, max(done, source.line_start(end, _REACH) - 160), end):
-            head = text[max(0, word.start() - 80) : word.start()]
-            start = word.start() - len(head) + len(head.rstrip(_NAME_CHARACTERS))
+        for word in keyword.finditer(text, max(done, end - _REACH), end):
             if word.end() == end:
                 break  # cut short, so it belongs to a later place
             done = word.end()
+            head = text[max(0, word.start() - 80) : word.start()]
+            start = word.start() - len(head) + len(head.rstrip(_NAME_CHARACTERS))
             start += text[start - 1 : start + 1] in ("\\n", "\\t")
-            name = text[start : word.end()].lstrip("-.")
-            if names.role(name):
-                whole = regex(rf"(?P<name>{_KEYWORD}){rest}", re.I)
-                if found := whole.match(text, word.start(), end + _LONGEST):
-                    yield name, found
+            name = text[start:done].lstrip("-.")
+            if names.role(name) and (found := regex(rest, re.I).match(text, done, end + _LONGEST)):
+                quote, at = found.groupdict().get("q") or "", found.start("value")
+                link, before = text[done : at - len(quote)], source.before(done - len(name))
+                yield _Pair(name, before, link, quote, found["value"], at, found.end())
+                if len(found["value"]) > _REACH:
+                    done = found.end()
+                    break
 
 
-def _trim(value: str, before: str) -> str:
+def _trimmed(pair: _Pair) -> _Pair:
     """Cut off what belongs to the connection string, URL, template or sentence around it."""
-    opener = before.rstrip(_NAME_CHARACTERS + " ")[-1:]
-    if opener and opener in "?&":
-        value = regex(r"[&#<>)]").split(value)[0]
+    value, opener = pair.value, pair.before[-1:]
+    if opener in ("?", "&"):
+        value = regex(r"[&#<>)]").split(value, 1)[0]
     elif opener == "{":
         value = value.partition("}")[0]
-    value = regex(r"[;,&](?:[A-Za-z][\w.]*=|(?:User|Initial|Data|Persist|Trust)$)|</|<br").split(
-        value
-    )[0]
-    value = value.rstrip(";,.")
+    value = regex(_NEXT_FIELD).split(value, 1)[0].rstrip(";,.")
     for opening, closing in ("()", "[]", "{}"):
         if opening not in value:
             value = value.rstrip(closing + ";,")
-    return value
+    return pair._replace(value=value, end=pair.start + len(value))
 
 
 def _is_expression(value: str) -> bool:
-    code = r"[$@&*!]{0,2}[A-Za-z_][\w.$]*(?:[(\[<]|->|::|\?\.)|[\[{(<|/^]|!*[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$"
-    return bool(regex(code).match(value)) and not values.is_generated(value, 24)
+    found = regex(_EXPRESSION).match(value)
+    if not found or (len(found[0]) == 1 and values.is_generated(value, 24)):
+        return False
+    return values.naturalness(found[0]) > 0.5 or not regex(r"\d").search(value)
 
 
-def _is_text_in_code(before: str, link: str, value: str) -> bool:
+def _is_text_in_code(pair: _Pair) -> bool:
     """In a program, a value without quotes is a variable, unless it is in a string or comment."""
-    if regex(r"^\s*(?:#|//|--|/?\*|%env|!)|\s(?:#|//) ").search(before):
+    if regex(r"^\s*(?:#|//|--|/?\*|%env|!)|\s(?:#|//) ").search(pair.before):
         return True
-    if before.count('"') % 2 or before.count("'") % 2 or before.count("`") % 2:
-        return link[0] not in "\"'" and (link == "=" or len(before) < 200)
-    generated = values.is_generated(value, 20) and regex(r"[\w+/=-]+").fullmatch(value)
-    return bool(generated and regex(r"\d.*\d").search(value) and not value.startswith("0x"))
+    if any(pair.before.count(quote) % 2 for quote in "\"'`"):
+        return pair.link[0] not in "\"'" and (pair.link == "=" or len(pair.before) < 200)
+    literal = regex(r"(?!0x)(?=.*\d.*\d)[\w+/=-]+").fullmatch(pair.value[:200])
+    return bool(literal) and values.is_generated(pair.value, 20)
 
 
-def _judge(
-    source: Source, name: str, found: "re.Match[str]", value: str, *, wordy: bool
-) -> Hit | None:
-    start = found.start("value")
-    rule = classify(source, name, value, start, wordy=wordy)
-    return Hit(start, start + len(value), rule, value) if rule else None
-
-
-def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool) -> str | None:
-    """The rule that `name` = `value` breaks. `wordy` lets plain words count as a password."""
-    role = names.role(name)
-    if not role or len(value) < {"password": 5, "secret": 8, "loose": 16}[role]:
-        return None
-    generated = values.is_generated(value, 16 if role == "loose" else 12)
-    if role == "loose" and not generated:
-        return None
-    if not generated and (source.translated or not regex(r"[ -~]{4}").search(value)):
-        return None
-    chosen = generated or values.is_chosen(value)
-    if not chosen and not (wordy and _may_be_words(role, name, value)):
-        return None
-    if values.is_stand_in(value) or _letters(value) == _letters(name):
-        return None
-    if len(value) % 4 == 0 and regex(r"[\w+/]+=*").fullmatch(value):
-        decoded = (values.from_base64(value) or "").strip()
-        if (
-            decoded.isascii()
-            and decoded
-            and (values.is_stand_in(decoded) or regex(r"[a-z]{1,8}").fullmatch(decoded))
-        ):
-            return None
-    if source.is_illustration(offset):
-        recorded = role == "loose" or name.lower().endswith(("access_token", "refresh_token"))
-        if recorded or not values.is_strong(value):
-            return None
-    if source.is_readme and not (generated or values.is_elaborate(value)):
-        return None
-    if vendor := _vendor(name, value):
-        return vendor
-    if role == "loose" and not _is_key(source, name, value, offset):
-        return None
-    return "generic-password" if role == "password" else "generic-secret"
-
-
-def _may_be_words(role: names.Role, name: str, value: str) -> bool:
-    parts = names.split(name)
-    if role == "secret" and (len(value) < 16 or "secret" not in parts or len(parts) < 2):
-        return False
-    if parts[-1] == "pass" and len(parts) == 1 and " " in value:
-        return False
-    return values.is_wordy_password(value)
-
-
-def _is_key(source: Source, name: str, value: str, offset: int) -> bool:
-    """`key` and `token` alone also name digests, ids and public keys."""
-    if not regex(r"[\w+/=.:~-]+").fullmatch(value) or len(value) > 300:
-        return False
-    parts = names.split(name)
-    if parts[-1] not in ("key", "keys") or (len(parts) > 1 and name.isupper()):
-        return not values.is_uuid(value) or len(parts) > 1
-    if values.is_uuid(value) or regex(r"[.:]").search(value):
-        return False
-    nearby = source.text[max(0, offset - 160) : offset].lower()
-    if regex(r"public|pubkey|cache|finger|checksum|digest|gpg|apt_key|keyserver").search(nearby):
-        return False
-    if len(parts) == 1 and regex(r"(?:^|-)[0-9a-fA-F]{16,}$").search(value):
-        return bool(regex(r"api|secret|auth|crypt|aes|sign|cred|cipher|token").search(nearby))
-    return len(value) >= 20
-
-
-def _vendor(name: str, value: str) -> str | None:
-    letters = _letters(name)
-    for rule, (word, form) in NAMED.items():
-        if word in letters and regex(shape.pattern(form)).fullmatch(value):
-            return rule
-    return None
-
-
-def _letters(text: str) -> str:
-    return regex(r"[^a-z0-9]").sub("", text.lower())
+def _judge(source: Source, pair: _Pair, *, wordy: bool) -> Iterator[Hit]:
+    if rule := classify(source, pair.name, pair.value, pair.start, wordy=wordy):
+        yield Hit(pair.start, pair.start + len(pair.value), rule, pair.value)

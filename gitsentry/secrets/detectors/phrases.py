@@ -64,7 +64,7 @@ def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
             value
         )
     return (
-        phrase.expects != "spoken"
+        (phrase.expects != "spoken" or (bool(fields.get("q")) and len(value) >= 12))
         and not regex(_THIS_MACHINE).match(host)
         and (not value.isdigit() or not host)
         and values.is_wordy_password(value)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -52,7 +53,7 @@ def _is_real(source: Source, rule: str, found: "re.Match[str]") -> bool:
     if rule in CHECKSUMS and sign(rule, token) == token:
         return True
     if rule == "jwt":
-        return _grants_access(token) and not values.is_made_up(found[3])
+        return _grants_access(source, found.start(), token) and not values.is_made_up(found[3])
     body = max(found.groups(), key=len)
     if values.is_made_up(body if len(body) > 12 else "".join(found.groups())):
         return False
@@ -75,11 +76,15 @@ def _in_blob(text: str, start: int, end: int) -> bool:
     )
 
 
-def _grants_access(jwt: str) -> bool:
+def _grants_access(source: Source, offset: int, jwt: str) -> bool:
     claims = values.from_base64(jwt.split(".")[1].replace("-", "+").replace("_", "/"))
     try:
         fields = dict(json.loads(claims or ""))
     except (ValueError, TypeError, RecursionError):
         return True
+    if source.is_readme or source.is_illustration(offset):
+        expires = fields.get("exp")
+        if (expires < time.time()) if isinstance(expires, int | float) else len(fields) < 2:
+            return False
     shown = [name for name, value in _DEMO_CLAIMS.items() if fields.get(name) == value]
     return not shown or shown in (["sub"], ["name"])

@@ -22,7 +22,9 @@ _ARGUMENT = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{4,200}|[^\s"'`;|&\\)-][^\s"'`
 _QUOTED = r"""[bu@N]?(?P<q>["'])(?P<value>[^"'\n]{4,200})(?P=q)"""
 _OTHER = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.$]{1,60})\s{0,40},\s{0,40}"""
 _LATER = r"\b[^\n|;]{0,200}?[ \t]"
-_SPOKEN = r"""[`"'*]{0,3}(?P<value>[^\s`"']{5,120}?)[`"'*]{0,3}[.,;:)]{0,2}(?:\s|$|["'`]|\\n)"""
+_SPOKEN = (
+    r"""(?P<q>[`"'*]{0,3})(?P<value>[^\s`"']{5,120}?)[`"'*]{0,3}[.,;:)]{0,2}(?:\s|$|["'`]|\\n)"""
+)
 _LOGINS = (
     r"(?:BasicAuth|DigestAuth|NtlmAuth|basic_auth|NetworkCredential|PasswordCredentials?"
     r"|PasswordAuthentication|PlainCredentials|BasicAWSCredentials|Credentials\.basic"
@@ -135,6 +137,12 @@ PHRASES = (
         "$p = ConvertTo-SecureString '@@' -AsPlainText -Force",
     ),
     Phrase(
+        "command-line-password",
+        r"net use ",
+        rf"net use .{{0,200}}?/user:\S+ +(?!/){_ARGUMENT}",
+        "net use Z: //files/team /user:ops @@",
+    ),
+    Phrase(
         "sql-password",
         r"identified +(?:with +\w+ +)?by ",
         rf"(?:\b(?:user|grant|role)\b.{{1,200}}?|^\s*)identified +(?:with +\w+ +)?by +{_ARGUMENT}",
@@ -210,7 +218,8 @@ PHRASES = (
     Phrase(
         "pgpass-password",
         r":(?:[56]43\d|\*):[\w*-]+:[\w*.@-]+:\S",
-        r"[\w.*-]:(?:[56]43\d|\*):[\w*-]+:(?P<user>[\w*.@-]+):(?P<value>[^\s\x22']{4,200})",
+        r"(?:^|[\s\x22'])[\w.*-]{1,100}:(?:[56]43\d|\*):[\w*-]{1,64}:(?P<user>[\w*.@-]{1,64}):"
+        r"(?P<value>[^\s\x22']{4,200})",
         "db.internal:5432:shop:app:@@",
     ),
     Phrase(

@@ -1,26 +1,29 @@
 """How a name is given a value, in any language. Both the matcher and `re` read these patterns."""
 
 PASSWORD_WORDS = r"(?:pass|pwd|pw|psk|senha|kennwort|contrase)"
-KEY_WORDS = r"(?:secret|token|key|auth|cred|pepper|_pat|bearer)"
+KEY_WORDS = r"(?:secret|token|key|auth|cred|pepper|_pat|_sk|_salt|bearer)"
 NAME_REST = r"[\w.-]*"
 
 _EQUALS = r"(?:===?|!==?|=>|[:?+|]{0,2}=|:|<-|->)"
-_TYPE = r"(?::[ \t]*&?[a-z'][\w.<>\[\]?|' ]*|[ \t]+(?:as )?string|\[\w*\])"
+_TYPE = r"(?::[ \t]*&?[a-z'][\w.<>\[\]?|' ]*|[ \t]+(?:as )?string|\[\w*\]|\s*\{ get;[a-z; ]*\})"
 _FALLBACK = r"(?:\|\|=?|\?\?|\?:|or|\.unwrap_or\(|\.orElse\()"
-_WRAPPER = r"(?:(?:new )?[\w.:\[\]]*(?:byte|str|string|secret|from|text|some)\()?"
+_WRAPPER = (
+    r"(?:(?:new )?[\w.:\[\]]*(?:byte|str|string|secret|from|text|some|field)\((?:default=)?"
+    r"""|[({\[]\s*|""|'')?"""
+)
 _CLOSE = r"""["'`]?\]?"""
 
 # From the end of a name to the opening quote of its value.
 TO_QUOTED = (
     rf"(?:{_CLOSE}(?:{_TYPE}?[ \t]*{_EQUALS}|\)?[ \t]*{_FALLBACK})\s*{_WRAPPER}"
-    r"""|["'],[ \t]*(?:default ?= ?)?|\([ \t]*|[ \t]+|["']\) ?\{ ?)"""
+    r"""|["'],[ \t]*(?:default ?= ?)?|\([ \t]*|[ \t]+| ?\{ ?)"""
     r"(?:[bru@lN]|u8)?"
 )
 # From the end of a name to a value that has no quotes.
-TO_BARE = r"""(?:["']?[ \t]*(?:[:?]?=|:-?|:\*\*|\*\*:)[ \t]*|:[ \t]*[|>][-+]?[ \t]*\r?\n[ \t]+)"""
+TO_BARE = r"""(?:["']?[ \t]*(?:[:?]?=|:-?|:\*\*|\*\*:)[ \t]*|:[ \t]*(?:[|>][-+]?[ \t]*\r?\n[ \t]+|\r?\n *- ))"""
 # A name that is itself a value, and the value that goes with it: XML, Kubernetes, Terraform.
 TO_PAIRED = (
-    r"""(?:["']?,?\s+(?:Parameter)?["']?value["']? ?[:=][ \t]*|["'],"value":"""
+    r"""(?:["']?,?\s+(?:Parameter|android:)?["']?value["']? ?[:=][ \t]*|["'],"value":"""
     r"""|</(?:key|name|param-name)>\s*<(?:string|value|param-value)>"""
     r"""|["']?(?: [\w:]+="[^"\n]*")*>\s*(?:<value>)?(?:<!\[CDATA\[)?"""
     r"""|" \{\s*(?:(?:type|description|sensitive) *=[^\n]*\s+)*default *= *)"""

@@ -28,6 +28,17 @@ DETECTORS = (
         r"(?:[a-z_]*[^\sa-z_.,():=]|[a-z]{7}[a-z]*\r?\n)",
     ),
     ("keys", "armoured", r"PRIVATE KEY(?: BLOCK)?-----|PRIVATE KEY ----|OpenVPN Static key V1-"),
+    (
+        "tables",
+        "delimited",
+        r"(?i)(?:^[^\n]*[,;\t][^\n]*|^|(?:^|\n)\|[^\n]*)(?:password|secret|token|api.?key)",
+    ),
+    ("tables", "inserted", r"(?i)insert into"),
+    (
+        "tables",
+        "unpacked",
+        r"""(?i), *\w*(?:pass|pwd|secret|key)\w* *:?= *["'][^"'\n]+["'] *, *["']""",
+    ),
     ("kubernetes", "secret_data", r"""kind"?: *["']?Secret\b"""),
     ("encoded", "base64", rf"""(?:^|[\s"'`=:>(])(?:{_ENCODED_ASCII}){{5}}"""),
     (

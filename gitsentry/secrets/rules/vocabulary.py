@@ -9,6 +9,10 @@ PASSWORD_NAMES = _words("""
     password passwords passwd passphrase passcode pass pwd pw psk pword passwort kennwort senha
     contrasena requirepass masterauth storepass keypass rootpw bindpw
 """)
+OTHER_PASSES = _words("""
+    first second third last next final single fastcgi uwsgi scgi grpc render shadow compiler
+    forward backward boarding on did should must will can all
+""")
 SECRET_NAMES = _words("secret secrets credential credentials cred creds pepper bearer")
 # Words that name a secret only with a qualifier, or when the value is plainly generated.
 LOOSE_NAMES = _words("key keys token tokens auth authorization pat")
@@ -31,7 +35,8 @@ NOT_CREDENTIALS = _words("""
     pagination sync change cancel cancellation csrf xsrf design color colour lock mutex state event
     tag unique composite search query param header context type name id file bucket blob redis
     ssh rsa recaptcha captcha device push start end marker request contract pad eos bos unk mask
-    trusted authorized assembly websocket instrumentation resume cursor prev previous shard correlation node entity
+    trusted authorized update action activation
+    assembly websocket instrumentation resume cursor prev previous shard correlation node entity
 """)
 # After the telling word, these leave the name's meaning as it is.
 NEUTRAL_ENDINGS = _words("""
@@ -70,7 +75,7 @@ PLACEHOLDER_PARTS = (
 # Only these, in small letters and at most with a number, are a stand-in too: `mypassword1`.
 FILLER = (
     r"(?:my|the|a|an|new|old|super|top|very|db|user|app|api|client|access|auth|strong|secure"
-    r"|test|dev|local|plain|other|private|pass(?:word|wd|phrase)?|pwd|s[e3]cr[e3]t|key|token"
+    r"|test|dev|local|plain|other|private|pass?(?:word|wd|phrase)?|pwd|s[e3]cr[e3]t|key|token"
     r"|abc(?:de?f?)?|xyz|foo|bar|root|value|string)"
 )
 # Words of programs and forms. A value made of words that has one of these is no password.
@@ -92,6 +97,7 @@ TECHNICAL_WORDS = _words("""
     store keychain keyring vault manager provider callback handler through complete completed
     skipped passed continue expired changed protected deprecated automatic interactive unchanged
     supported specified provided available undefined description information parameter variable
+    sufficient requisite substack encoded generated temporary something otherwise
     the a an is are of to for and or in with be must this that use if from by as it
 """)
 
