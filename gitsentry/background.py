@@ -6,7 +6,8 @@ import sys
 from gitsentry.git.process import clean_environment
 
 # -E and -P keep the repository's own Python files, and its PYTHONPATH, from being imported.
-LAUNCHER = (sys.executable, "-EP", "-m", "gitsentry")
+PYTHON = (sys.executable, "-EP")
+LAUNCHER = (*PYTHON, "-m", "gitsentry")
 
 
 def spawn(*args: str, cwd: str) -> None:

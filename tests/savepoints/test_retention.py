@@ -92,3 +92,18 @@ def test_upkeep_starts_by_itself(repo, monkeypatch):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert repo.json("maintain")["ok"]
+
+
+def test_dropping_removes_the_files_and_saving_goes_on(repo):
+    first = save(repo)
+    repo.write({"notes": "zebra"})
+    second = save(repo, named=True, message="named")
+    (repo / "notes").unlink()
+    assert repo.json("drop", second.id) == {"dropped": [second.id]}
+    assert b"zebra" not in repo.project().store.git.run(
+        "cat-file", "--batch-all-objects", "--batch"
+    )
+    assert points.latest(repo.project()) == first
+    repo.sentry("drop", "--all")
+    assert repo.json("checkpoints") == []
+    assert repo.json("checkpoint")["created"]

@@ -1,0 +1,1 @@
+"""Plugins: monitors, auditors, dashboard panels and integrations. See docs/plugins.md."""

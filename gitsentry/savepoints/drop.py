@@ -1,0 +1,30 @@
+"""Deleting save points on request."""
+
+import os
+import shutil
+from collections.abc import Sequence
+
+from gitsentry.brain.record import Record
+from gitsentry.project import Project
+from gitsentry.savepoints import points
+from gitsentry.text import plural
+
+
+def drop(project: Project, ids: Sequence[str] | None) -> list[str]:
+    """These, or with None all of every worktree, and the files that only they held."""
+    with project.store.lock():
+        if ids is None:
+            doomed = points.list_points(project, everywhere=True)
+        else:
+            doomed = list({points.find(project, id) for id in ids})
+        # The caches go first: they count on the newest save point's objects.
+        for worktree in {point.worktree for point in doomed}:
+            shutil.rmtree(os.path.join(project.home, "worktrees", worktree), ignore_errors=True)
+        points.delete(project, doomed)
+        if ids is None:
+            shutil.rmtree(os.path.join(project.home, "history"), ignore_errors=True)
+    dropped = sorted(point.id for point in doomed)
+    text = f"Dropped {plural(len(dropped), 'save point')}"
+    project.ledger.append(Record("drop", text, data={"ids": dropped[:1000]}), clean=True)
+    project.store.collect()
+    return dropped
