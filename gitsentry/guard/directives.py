@@ -1,4 +1,4 @@
-"""What a hook asks an agent to do: said once, repeated once if ignored, and the outcome recorded."""
+"""What a hook asks of an agent: said once, repeated once if ignored, and the outcome recorded."""
 
 from typing import Any
 

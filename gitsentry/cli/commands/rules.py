@@ -1,0 +1,95 @@
+import os
+
+import click
+
+from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.text import one_line, plural
+
+
+@click.group()
+def command() -> None:
+    """Lint instruction files such as CLAUDE.md, and enforce declared rules."""
+
+
+@command.command()
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False))
+@json_option
+def lint(files: tuple[str, ...], as_json: bool) -> int:
+    """Find bloat, contradictions, vague wording, duplicates and dead paths in instruction files.
+
+    Without FILES, reads CLAUDE.md, AGENTS.md, .cursorrules and their kin. Exits 1 on a finding.
+    """
+    from gitsentry.guard.orders.lint import lint
+
+    project = open_project()
+    findings = lint(project, [project.repo.relative(f) or os.path.abspath(f) for f in files])
+    if as_json:
+        print_json(findings)
+    else:
+        for path, line, kind, message in findings:
+            say(f"{path}:{line}: " if line else f"{path}: ", (kind, "yellow"), f": {message}")
+        say(plural(len(findings), "finding") if findings else "No findings.")
+    return int(bool(findings))
+
+
+@command.command()
+@click.option("--staged", is_flag=True, help="Check what is staged.")
+@click.option("--all", "everything", is_flag=True, help="Search every file for forbidden patterns.")
+@click.option("--commits", metavar="RANGE", default="", help="Check commits, such as main..HEAD.")
+@click.option("-m", "--message", help="Check this commit message too.")
+@json_option
+def check(staged: bool, everything: bool, commits: str, message: str | None, as_json: bool) -> int:
+    """Check uncommitted changes against the [[rules]] in .gitsentry.toml.
+
+    Orders given only in prose are listed as unchecked. Exits 1 when a blocking rule is broken.
+    """
+    from gitsentry.guard.orders.check import check_rules
+
+    if staged + everything + bool(commits) > 1:
+        raise click.UsageError("give only one of --staged, --all and --commits.")
+    report = check_rules(
+        open_project(), staged=staged, everything=everything, commits=commits, message=message
+    )
+    if as_json:
+        print_json(report)
+        return int(not report.ok)
+    for violation in report.violations:
+        blocks = violation.action == "block"
+        say(("broken     ", "red") if blocks else ("warning    ", "yellow"), str(violation))
+    for name in report.passed:
+        say(("passed     ", "green"), name)
+    for name, why in report.skipped.items():
+        say(("skipped    ", "dim"), f"{name}: {why}")
+    for label, orders in (
+        ("proposed   ", [proposal.source for proposal in report.proposed]),
+        ("unchecked  ", report.unchecked),
+    ):
+        for order in orders:
+            say((label, "dim"), f"{order.path}:{order.line} {one_line(order.text)}")
+    if report.proposed:
+        say("Proposed rules are not checked yet: see `git sentry rules propose`.")
+    elif not (report.violations or report.passed or report.skipped):
+        say("No rules are declared in .gitsentry.toml, so nothing was checked.")
+    return int(not report.ok)
+
+
+@command.command()
+@click.option("--write", is_flag=True, help="Append them to .gitsentry.toml.")
+@json_option
+def propose(write: bool, as_json: bool) -> None:
+    """Print declared rules for those prose orders that can be checked."""
+    from gitsentry.guard.orders.propose import adopt, as_toml, sort_orders
+    from gitsentry.guard.orders.rule import declared
+
+    project = open_project()
+    proposals, _ = sort_orders(project, declared(project)[0])
+    if write and proposals:
+        adopt(project, proposals)
+    if as_json:
+        print_json(proposals)
+    elif not proposals:
+        say("No further prose order can be checked by a rule.", err=True)
+    else:
+        say(as_toml(proposals).rstrip())
+        if write:
+            say(f"Added {plural(len(proposals), 'rule')} to .gitsentry.toml.", err=True)
