@@ -1,15 +1,48 @@
 import click
 
+from gitsentry import clock
 from gitsentry.cli.output import json_option, open_project, print_json, say
 from gitsentry.project import current_session
+from gitsentry.text import plural
 
 
 @click.command()
+@click.argument("id", default="")
 @click.option("-m", "--message", default="", help="A summary: where the work stands, and why.")
+@click.option("--next", "remaining", metavar="STEP", multiple=True, help="A step that remains.")
+@click.option("--show", is_flag=True, help="Print this branch's open handoffs, or the one with ID.")
+@click.option("--done", is_flag=True, help="Stop delivering them, or the one with ID.")
 @json_option
-def command(message: str, as_json: bool) -> None:
-    """Leave a handoff for the next agent session on this branch."""
-    from gitsentry.session.handoff.write import write_handoff
+def command(
+    id: str, message: str, remaining: tuple[str, ...], show: bool, done: bool, as_json: bool
+) -> None:
+    """Leave a handoff for the next agent session on this branch, and print it as a prompt.
 
-    record = write_handoff(open_project(), session=current_session(), message=message)
-    print_json(record) if as_json else say(record.text)
+    The goal, commits, changed files, failures, last test and open tasks are filled in.
+    """
+    from gitsentry.session.handoff import api
+
+    if show + done + bool(message or remaining) > 1 or (id and not (show or done)):
+        raise click.UsageError("write one with -m TEXT, or name one after --show or --done.")
+    project, session = open_project(), current_session()
+    if done:
+        closed = api.done(project, id, session=session)
+        if as_json:
+            print_json({"closed": closed})
+        else:
+            say(f"Closed {plural(len(closed), 'handoff')}.")
+        return
+    found = (
+        api.show(project, id)
+        if show
+        else [api.handoff(project, message, remaining, session=session)]
+    )
+    if as_json:
+        print_json(found if show else found[0])
+        return
+    for handoff in found:
+        when = f"from {clock.ago(handoff['time'])}" if show else "saved"
+        say((f"Handoff {handoff['id']}, {when}. As a prompt:", "dim"), err=True)
+        say(handoff["prompt"])
+    if not found:
+        say("This branch has no open handoff.")

@@ -14,7 +14,8 @@ class Handoff(NamedTuple):
     id: str = ""
     time: str = ""
     session: str = ""  # empty when a person wrote it outside any agent session
-    reason: str = "manual"  # or context, compaction, session_end, interrupted
+    reason: str = "manual"  # or context, compaction, session_end, interrupted, unended, breaker
+    warning: str = ""  # why gitsentry stopped the session
     branch: str = ""  # empty on a detached HEAD
     worktree: str = ""
     commit: str = ""
@@ -24,6 +25,7 @@ class Handoff(NamedTuple):
     summary: str = ""
     remaining: Sequence[str] = ()
     noted: str = ""  # when the summary and the remaining work were given
+    outdated: bool = False  # the session worked on after that
     goal: str = ""
     request: str = ""  # the latest prompt that says something, unless it is the goal
     last_message: str = ""
@@ -34,6 +36,8 @@ class Handoff(NamedTuple):
     failures: Sequence[str] = ()
     test: str = ""
     tasks: Sequence[str] = ()
+    effort: int = 0  # the session's tool calls
+    related: Sequence[str] = ()  # the records that it quotes
     follows: Sequence[str] = ()  # the handoffs that its writer had been given
 
     @property
@@ -46,6 +50,7 @@ class Handoff(NamedTuple):
         return Record(
             "handoff",
             text,
+            time=self.time,
             session=self.session,
             files=tuple(self.uncommitted),
             commit=self.commit,

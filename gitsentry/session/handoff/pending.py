@@ -1,13 +1,18 @@
 """Which handoffs still wait for someone to pick them up."""
 
-from collections import Counter
+from collections import defaultdict
 
+from gitsentry import clock
 from gitsentry.brain.record import Record
+from gitsentry.memory.facts import current
+from gitsentry.memory.terms import listed
 from gitsentry.project import Project
+from gitsentry.session.handoff import visit
 from gitsentry.session.handoff.document import Handoff, place
 
-WINDOW = 100  # how many of a branch's newest handoffs are considered
-NOTE_LIFE = 3  # working sessions that a note outlives when none of them leaves its own
+WINDOW = 50  # how many of a branch's newest handoffs are considered
+LIFE = 3  # working sessions after which any handoff ends
+REAL_EFFORT = 10  # tool calls
 
 
 def pending(project: Project, branch: str | None) -> list[Handoff]:
@@ -17,22 +22,27 @@ def pending(project: Project, branch: str | None) -> list[Handoff]:
     if not records:
         return []
     closings = find(kinds=["handoff_done"], key=key, limit=WINDOW)
-    gone = {id for record in records for id in record.data.get("supersedes", ())}
-    gone |= {id for record in closings for id in record.data.get("ids", ())}
+    done = {id for record in closings for id in listed(record.data, "ids")}
+    live = {record.id for record in current(project, records)} - done
     handoffs = sorted(map(Handoff.of, records), key=lambda handoff: handoff.time, reverse=True)
-    return [handoff for handoff in not_taken_over(handoffs) if handoff.id not in gone]
+    return [handoff for handoff in not_taken_over(handoffs) if handoff.id in live]
 
 
 def not_taken_over(handoffs: list[Handoff]) -> list[Handoff]:
-    """A handoff ends when a session that was given it leaves one that says at least as much."""
-    followers = Counter(id for id, _ in {(id, h.session) for h in handoffs for id in h.follows})
-    answered = {id for handoff in handoffs if handoff.has_note for id in handoff.follows}
-    return [
-        handoff
-        for handoff in handoffs
-        if handoff.id not in answered
-        and followers[handoff.id] < (NOTE_LIFE if handoff.has_note else 1)
-    ]
+    """A handoff ends when the sessions that were given it have left something as weighty."""
+    followers: dict[str, dict[str, Handoff]] = defaultdict(dict)
+    for handoff in reversed(handoffs):
+        for id in handoff.follows:
+            followers[id][handoff.session] = handoff
+
+    def stands(handoff: Handoff) -> bool:
+        later = followers[handoff.id].values()
+        if len(later) >= LIFE or any(other.has_note for other in later):
+            return False
+        effort = sum(other.effort for other in later)
+        return handoff.has_note or not later or effort < min(handoff.effort / 2, REAL_EFFORT)
+
+    return list(filter(stands, handoffs))
 
 
 def finish(project: Project, handoffs: list[Handoff], session: str = "") -> None:
@@ -42,3 +52,5 @@ def finish(project: Project, handoffs: list[Handoff], session: str = "") -> None
         data = {"ids": [handoff.id for handoff in handoffs]}
         text = f"The work handed over on {key} is done"
         project.ledger.append(Record("handoff_done", text, session=session, key=key, data=data))
+    if session:
+        visit.update(project, session, finished=clock.iso(), handoff="")

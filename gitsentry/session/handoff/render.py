@@ -6,10 +6,12 @@ from gitsentry import clock
 from gitsentry.session.handoff.document import Handoff
 from gitsentry.text import one_line, plural, some
 
+OPENING = "Continue the work below from where the last session stopped."
 _OCCASIONS = {
     "context": "its context was nearly full",
     "compaction": "written before compaction",
     "interrupted": "that session was cut off",
+    "unended": "that session was cut off, or is still running",
 }
 _SHORTEST = 60  # a line cut shorter than this says nothing
 
@@ -27,10 +29,7 @@ def whole(handoff: Handoff) -> str:
 
 
 def continuation_prompt(handoff: Handoff) -> str:
-    return (
-        "Continue the work below from where the last session stopped. "
-        f"Check it against `git status` first.\n\n{whole(handoff)}"
-    )
+    return f"{OPENING} Check it against `git status` first.\n\n{whole(handoff)}"
 
 
 def brief(handoff: Handoff, since: str = "", room: int = 1200) -> str:
@@ -38,7 +37,7 @@ def brief(handoff: Handoff, since: str = "", room: int = 1200) -> str:
     occasion = _OCCASIONS.get(handoff.reason)
     when = clock.ago(handoff.time) + (f"; {occasion}" if occasion else "")
     head = [f"Handoff ({when}) on {_position(handoff)}"]
-    tail = [f"Since then: {one_line(since, 300)}"] if since else []
+    tail = [f"Since then: {one_line(since, 400)}"] if since else []
     lines = [
         f"{label}: {' '.join((value if isinstance(value, str) else '; '.join(value)).split())}"
         for label, value in _sections(handoff, most_files=6)
@@ -75,14 +74,11 @@ def _sections(handoff: Handoff, most_files: int = 50) -> Iterator[tuple[str, Seq
     files = some(list(handoff.uncommitted[:most_files]), most_files)
     if (unnamed := handoff.uncommitted_count - len(handoff.uncommitted[:most_files])) > 0:
         files += f" and {plural(unnamed, 'more file')}"
-    early = (
-        " (the session went on after this)"
-        if handoff.reason != "manual" and (handoff.noted)
-        else ""
-    )
+    early = " (the session worked on after this)" * handoff.outdated
     for label, value in (
         (f"Note{early}", handoff.summary),
         (f"Remaining{'' if handoff.summary else early}", handoff.remaining),
+        ("Stopped", handoff.warning),
         ("Goal", handoff.goal),
         ("Latest request", handoff.request),
         ("Open tasks", handoff.tasks),

@@ -1,0 +1,36 @@
+import click
+
+from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.project import current_session
+
+
+@click.command()
+@click.argument("task")
+@click.argument("budget", metavar="[N]", type=click.IntRange(1, 10**6), required=False)
+@click.option("-m", "--message", "note", default="", help="What this try does differently.")
+@click.option("--close", "closes", is_flag=True, help="The task is solved or given up.")
+@json_option
+def command(task: str, budget: int | None, note: str, closes: bool, as_json: bool) -> int:
+    """Count a try at TASK against a budget of N, across sessions and machines.
+
+    Run it before each try. It exits 1 once the N tries are used up.
+    """
+    from gitsentry.session.wake.counters import attempt, close
+    from gitsentry.session.wake.wording import advice
+
+    project, session = open_project(), current_session()
+    if closes:
+        counter = close(project, "attempt", task, session=session)
+    else:
+        counter = attempt(project, task, budget or 0, note=note, session=session)
+    over = counter.total > counter.budget
+    if as_json:
+        print_json(counter)
+    elif closes:
+        say(f"Closed {counter.name}.")
+    elif over:
+        say(advice(counter))
+    else:
+        last = ", the last one" * counter.spent
+        say(f"Attempt {counter.total} of {counter.budget} at {counter.name}{last}.")
+    return int(over)

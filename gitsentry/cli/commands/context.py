@@ -1,0 +1,32 @@
+import click
+
+from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.project import current_session
+
+_ADVICE = {
+    "filling": "Leave a handoff at the next pause: `git sentry handoff -m TEXT`.",
+    "full": "Start a fresh session; it will be given the handoff.",
+}
+
+
+@click.command()
+@click.argument("session", default="")
+@json_option
+def command(session: str, as_json: bool) -> None:
+    """Show how full an agent session's context is, and any signs that it is losing track.
+
+    Without SESSION: the session that runs this command, or else the latest in this worktree.
+    """
+    from gitsentry.session.context.gauge import check_context
+    from gitsentry.session.recorder.read import resolve
+
+    project = open_project()
+    health = check_context(project, resolve(project, session).id if session else current_session())
+    if as_json:
+        print_json(health)
+    elif not health:
+        say("No agent session has been recorded here.")
+    else:
+        say(f"The context is {health}. {_ADVICE.get(health.state, '')}".strip())
+        for sign in health.signs:
+            say(("Sign of losing track: ", "yellow"), sign)

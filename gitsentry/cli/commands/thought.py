@@ -1,0 +1,18 @@
+import click
+
+from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.project import current_session
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@json_option
+def command(text: tuple[str, ...], as_json: bool) -> None:
+    """Record that the agent stepped back, and reset the ticks. TEXT is kept as a note."""
+    from gitsentry.session.wake.counters import thought
+
+    counter = thought(open_project(), " ".join(text), session=current_session())
+    if as_json:
+        print_json(counter)
+    else:
+        say("Stepped back: the cycle count is 0.")

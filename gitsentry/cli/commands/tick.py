@@ -1,0 +1,18 @@
+import click
+
+from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.project import current_session
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """Count one cycle of work. After enough of them, the agent is told to step back."""
+    from gitsentry.session.wake.counters import tick
+    from gitsentry.session.wake.wording import advice
+
+    counter = tick(open_project(), session=current_session())
+    if as_json:
+        print_json(counter)
+    else:
+        say(advice(counter) if counter.spent else f"Cycle {counter.total} of {counter.budget}.")

@@ -1,0 +1,28 @@
+import click
+
+from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.project import current_session
+
+
+@click.command()
+@click.argument("loop")
+@click.option("-m", "--message", "note", default="", help="Where it stands, or the next step.")
+@click.option("--close", "closes", is_flag=True, help="It needs no more attention.")
+@json_option
+def command(loop: str, note: str, closes: bool, as_json: bool) -> None:
+    """Open LOOP, something to come back to, or mark it as looked after.
+
+    `wake` names a loop that has gone cold.
+    """
+    from gitsentry.session.wake.counters import close, touch
+
+    project, session = open_project(), current_session()
+    if closes:
+        counter = close(project, "loop", loop, session=session)
+    else:
+        counter = touch(project, loop, note=note, session=session)
+    if as_json:
+        print_json(counter)
+    else:
+        verb = "Closed" if closes else "Opened" if counter.total == 1 else "Touched"
+        say(f"{verb} {counter.name}.")

@@ -1,0 +1,25 @@
+import click
+
+from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.project import Project, current_session
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="Leave nothing out, however long it gets.")
+@json_option
+def command(everything: bool, as_json: bool) -> None:
+    """Print "clean", or what needs attention, most urgent first. Runs at each session start."""
+    from gitsentry.hosts.intact import broken_hooks
+    from gitsentry.session.wake.briefing import wake
+
+    project = Project.open(lenient=True)
+    briefing = wake(
+        project,
+        session=current_session(),
+        broken_hooks=broken_hooks(project),
+        everything=everything,
+    )
+    if as_json:
+        print_json(briefing)
+    else:
+        say(str(briefing))

@@ -1,0 +1,1 @@
+"""What a session needs to know in its first seconds."""
