@@ -72,12 +72,17 @@ reference-transaction)
 	;;
 post-index-change)
 	# This runs before any commit, so it can put back hooks that another installer replaced.
+	# It also notices hooks that the overlay forwards only once they exist.
+	stale=
 	for other in @CHECKED@; do
-		is_ours "$here/$other" || is_ours "$here/$other.legacy" || {
-			sentry
-			break
-		}
+		is_ours "$here/$other" || is_ours "$here/$other.legacy" || stale=1
 	done
+	if [ @UP@ != .. ] && IFS= read -r beside <"$here.beside"; then
+		for other in prepare-commit-msg post-commit; do
+			[ -x "$beside/$other" ] && [ ! -e "$here/$other" ] && stale=1
+		done
+	fi
+	[ -z "$stale" ] || sentry
 	;;
 esac
 find_next || exit 0

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from gitsentry.events import Answer, Event
-from gitsentry.hosts import relay
+from gitsentry.hosts import intact, relay
 from gitsentry.hosts.pipeline import answer_agent, project_of, safe_description
 from gitsentry.hosts.tools import Json
 from gitsentry.project import Project
@@ -39,6 +39,7 @@ def run(host: str, args: list[str]) -> int:
         if len(raw) > MAX_PAYLOAD:
             raise ValueError("the hook's input is larger than the limit of 64 MB")
         payload = dict(json.loads(raw))
+        payload["hook_event_name"] = str(payload.get("hook_event_name"))
     if payload.get("hook_event_name") == PROBE_EVENT:
         print(PROBE_EVENT)
         return 0
@@ -83,11 +84,7 @@ def _answer(adapter: Adapter, event: Event, host: str, origin: str) -> Answer:
         if origin and not relay.takes_turn(project, event, f"{host} {origin}"):
             return upkeep
     with _reporting(upkeep):
-        command = event.tool.command if event.tool and event.kind == "before_tool" else ""
-        if event.kind in ("session_start", "turn_end") or "commit" in command or "push" in command:
-            from gitsentry.hosts.intact import repair_git_hooks
-
-            upkeep.notices += repair_git_hooks(project)
+        upkeep.notices += _repair(project, event)
     answer = answer_agent(event, project)
     answer.context += upkeep.context
     answer.notices += upkeep.notices
@@ -103,3 +100,13 @@ def _answer(adapter: Adapter, event: Event, host: str, origin: str) -> Answer:
         with _reporting(answer):
             relay.carry_context(project, event, answer, event.kind in adapter.TAKES_CONTEXT)
     return answer
+
+
+def _repair(project: Project, event: Event) -> list[str]:
+    """Only at the moments that matter, since most hooks have no time to spare."""
+    words = event.tool.command.split() if event.tool else []
+    if event.kind == "after_tool" and "clean" in words:
+        return intact.repair_agent_files(project)
+    if event.kind in ("session_start", "turn_end") or {"commit", "push"} & set(words):
+        return intact.repair_git_hooks(project)
+    return []

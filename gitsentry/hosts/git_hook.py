@@ -23,7 +23,7 @@ def run(name: str, args: list[str]) -> int:
         project = Project.open(lenient=True)
         # Git runs the hook file after a stand-in from config: repaired now, it would run us again.
         if not os.environ.get("GITSENTRY_STANDING_IN"):
-            _repair(project)
+            _repair(project, surely=name == "post-index-change")
         if name == "post-index-change":
             return 0
         answer = answer_git(GitHook(name, tuple(args), stdin), project)
@@ -36,9 +36,9 @@ def run(name: str, args: list[str]) -> int:
     return int(answer.decision is not None)
 
 
-def _repair(project: Project) -> None:
+def _repair(project: Project, surely: bool) -> None:
     try:
-        _tell(*repair_git_hooks(project))
+        _tell(*repair_git_hooks(project, surely=surely))
     except Exception as error:
         _tell(f"gitsentry: its git hooks could not be checked: {safe_description(error)}. {FIX}")
 

@@ -58,9 +58,9 @@ def disturbed(project: Project) -> bool:
     return any(disk.stamp(os.path.join(common, path)) != was for path, was in stamps.items())
 
 
-def repair_git_hooks(project: Project) -> list[str]:
+def repair_git_hooks(project: Project, *, surely: bool = False) -> list[str]:
     """Put back what another installer displaced. Returns what to tell the person."""
-    if not disturbed(project):
+    if not (surely or disturbed(project)):
         return []
     from gitsentry.hosts.setup.git_hooks import install
 
@@ -79,7 +79,23 @@ def broken_hooks(project: Project) -> list[str]:
             problems.append(f"The git hooks start {installed['python']}, which is gone. {FIX}")
         if disturbed(project) and (lost := displaced(active_folder(project))):
             problems.append(f"gitsentry's git hooks are not in place: {some(lost)}. {FIX}")
-    for name in agents_state(project).read().get("files", {}):
-        if not os.path.exists(os.path.join(project.repo.root, name)):
-            problems.append(f"{name}, which `init` wrote for an agent, is gone. {FIX}")
+    if lost := _lost_agent_files(project):
+        problems.append(f"gitsentry's part of {some(lost, 3)} is gone. {FIX}")
     return problems
+
+
+def _lost_agent_files(project: Project) -> list[str]:
+    names = agents_state(project).read().get("files", {})
+    return [
+        n for n in names if b"sentry" not in disk.read_bytes(os.path.join(project.repo.root, n))
+    ]
+
+
+def repair_agent_files(project: Project) -> list[str]:
+    """`git clean -x` deletes them, and a host that watches its settings then drops our hooks."""
+    if not _lost_agent_files(project):
+        return []
+    from gitsentry.hosts.setup.agents import install
+
+    restored = install(project, {}).changed
+    return [f"gitsentry: put back its part of {some(restored, 3)}."] if restored else []

@@ -72,6 +72,7 @@ def translate(name: str, arguments: object, cwd: str, *, powershell: bool = Fals
         edits = patch_edits(_text(given, _PATCH), cwd) or [
             Edit(_absolute(cwd, _text(part, _PATH)) or path, _text(part, _NEW), _text(part, _OLD))
             for part in given.get("edits") or given.get("replacements") or [given]
+            if isinstance(part, dict)
         ]
     edits = [edit for edit in edits if edit.path]
     return tool._replace(kind="write", edits=tuple(edits)) if edits else tool

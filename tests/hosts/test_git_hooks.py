@@ -104,6 +104,17 @@ def test_husky_that_is_not_active_yet_or_installs_again(repo, traced):
     both_run_once(repo, traced)
 
 
+def test_hooks_added_to_their_folder_later_run_at_once(repo):
+    tracked_folder(repo)
+    init(repo.project())
+    for name in ("prepare-commit-msg", "post-commit", "post-checkout"):
+        script(repo / "githooks" / name, "echo ${0##*/} >>.git/log")
+    repo.git("add", "-A")
+    repo.git("commit", "--no-verify", "-qm", "More")
+    repo.git("checkout", "-qb", "other")
+    assert log(repo) == ["prepare-commit-msg", "post-commit", "post-checkout"]
+
+
 def test_a_hooks_path_set_later_is_reported_and_mended_by_an_agent_session(repo, traced):
     init(repo.project())
     husky(repo)
@@ -195,7 +206,11 @@ def test_bare_path_linked_worktree_and_moved_repository(repo, tmp_path, other):
     assert refuses_a_secret(repo, env=bare)
     assert "git-sentry" in repo.sentry("--version", env=bare, cwd="src").stdout
     repo.git("worktree", "add", "-q", tmp_path / "linked")
-    assert refuses_a_secret(Sandbox(tmp_path / "linked"), env=bare)
+    linked = Sandbox(tmp_path / "linked")
+    assert refuses_a_secret(linked, env=bare)
+    linked.write({"top.txt": "work"})
+    saved = linked.json("checkpoint", env=bare, cwd="src")
+    assert linked.json("checkpoint") == saved | {"created": False}
     assert refuses_a_secret(Sandbox(repo.path.rename(tmp_path / "it's moved")), env=bare)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from gitsentry.errors import describe
@@ -32,8 +33,8 @@ def place_of(project: Project, scope: Scope) -> Place:
     def tracked(name: str) -> bool:
         if project.is_global or os.path.isabs(name):
             return False
-        real = project.repo.relative(os.path.realpath(os.path.join(project.repo.root, name)))
-        listed = project.repo.run("--literal-pathspecs", "ls-files", "-z", "--", name, real or name)
+        query = ("--literal-pathspecs", "ls-files", "-z", "--recurse-submodules", "--")
+        listed = project.repo.run(*query, name, _real_name(project, name))
         return bool(nul_split(listed))
 
     return Place(scope, root_of(project), tracked)
@@ -48,17 +49,24 @@ def obstacle(place: Place, name: str, part: Part) -> str:
             return ""
     except (ValueError, OSError) as error:
         return f"{name} was left alone: {_reason(error)}. Correct it, then run `git sentry init`."
-    if _leads_outside(place, name) and place.tracked(name.partition("/")[0]):
+    if _is_led_outside(place, name):
         return f"{name} was left alone: a tracked link leads it out of the repository."
     if place.scope == "local" and place.tracked(name):
         return f"{name} was left alone: it is tracked. Use --shared to change it, or --global."
     return ""
 
 
-def _leads_outside(place: Place, name: str) -> bool:
+def _real_name(project: Project, name: str) -> str:
+    return project.repo.relative(os.path.realpath(os.path.join(project.repo.root, name))) or name
+
+
+def _is_led_outside(place: Place, name: str) -> bool:
+    """A cloned repository must not choose where we write. The user's own links may."""
     real = os.path.realpath(os.path.join(place.root, name))
     inside = real.startswith(os.path.join(place.root, "")) and ".git" not in real.split(os.sep)
-    return not os.path.isabs(name) and not inside
+    steps = accumulate(name.split("/"), lambda above, part: f"{above}/{part}")
+    links = (step for step in steps if os.path.islink(os.path.join(place.root, step)))
+    return not os.path.isabs(name) and not inside and any(map(place.tracked, links))
 
 
 def _reason(error: Exception) -> str:
@@ -103,7 +111,7 @@ def install(project: Project, agents: dict[str, Scope]) -> Outcome:
         if root:
             shared = _everything(project, {a: s for a, s in agents.items() if s == "shared"})
             created = [n for n, memo in memos.items() if memo["created"] and not os.path.isabs(n)]
-            set_excluded(project.repo, [name for name in created if name not in shared])
+            set_excluded(project.repo, [_real_name(project, n) for n in created if n not in shared])
     return Outcome(changed, problems)
 
 
@@ -117,7 +125,7 @@ def uninstall(project: Project) -> Outcome:
         for name, parts in _everything(project, dict.fromkeys(HOSTS, scope)).items():
             if not os.path.exists(os.path.join(root, name)):
                 continue
-            if name not in memos and (place.tracked(name) or _leads_outside(place, name)):
+            if name not in memos and (place.tracked(name) or _is_led_outside(place, name)):
                 continue
             try:
                 if files.uninstall(root, name, parts, memos.get(name)):

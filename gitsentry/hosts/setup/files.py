@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from gitsentry import disk
-from gitsentry.hosts.setup.parts import Part, digest
+from gitsentry.hosts.setup.parts import Part, alike, digest
 
 SIZE_LIMIT = 16 << 20
 Memo = dict[str, Any]
@@ -85,13 +85,9 @@ def _original(text: str, parts: list[Part], memo: Memo) -> str:
     return text
 
 
-def _alike(a: str, b: str) -> int:
-    return len(os.path.commonprefix([a, b]))  # noqa: RUF071 (these are not paths)
-
-
 def _difference(old: str, new: str) -> list[tuple[int, int, str]]:
-    lead = _alike(old, new)
-    tail = _alike(old[lead:][::-1], new[lead:][::-1])
+    lead = alike(old, new)
+    tail = alike(old[lead:][::-1], new[lead:][::-1])
     a, b = (re.findall(r'"[^"\n]*"|\s+|.', text[lead : len(text) - tail]) for text in (old, new))
     return [
         (lead + len("".join(a[:i])), lead + len("".join(a[:j])), "".join(b[k:m]))

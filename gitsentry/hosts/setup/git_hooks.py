@@ -21,14 +21,14 @@ from gitsentry.project import Project
 OVERLAY = "sentry/hooks"
 _INCLUDE = "sentry/hooks.config"
 _FORWARDED = (
-    *("applypatch-msg", "post-applypatch", "prepare-commit-msg", "post-commit", "post-checkout"),
-    *("post-merge", "post-rewrite", "pre-auto-gc", "sendemail-validate"),
+    *("applypatch-msg", "post-applypatch", "post-checkout", "post-merge", "post-rewrite"),
+    *("pre-auto-gc", "sendemail-validate"),
 )
 # The mere presence of these costs time or changes what git does.
 _FORWARDED_IF_PRESENT = (
     *("reference-transaction", "push-to-checkout", "pre-receive", "update", "proc-receive"),
     *("post-receive", "post-update", "p4-changelist", "p4-prepare-changelist"),
-    *("p4-post-changelist", "p4-pre-submit"),
+    *("p4-post-changelist", "p4-pre-submit", "prepare-commit-msg", "post-commit"),
 )
 
 
@@ -48,8 +48,10 @@ def install(project: Project) -> list[str]:
         beside = theirs or default
         shims.write_changed(overlay + ".beside", os.fsencode(beside.replace(os.sep, "/") + "\n"))
         if overlaid:
-            present = os.path.join(repo.root, beside)
-            rare = [n for n in _FORWARDED_IF_PRESENT if os.path.exists(os.path.join(present, n))]
+            # Once forwarded, always: another worktree or branch may have the hook.
+            folders = [f for f in (os.path.join(repo.root, beside), overlay) if os.path.isdir(f)]
+            present = {name for folder in folders for name in os.listdir(folder)}
+            rare = [name for name in _FORWARDED_IF_PRESENT if name in present]
             names = list(dict.fromkeys([*names, *_FORWARDED, *rare]))
         folder, unused = (overlay, default) if overlaid else (default, overlay)
         shims.place(folder, names, "../.." if overlaid else "..")
@@ -110,7 +112,9 @@ def _configure(project: Project, overlaid: bool) -> None:
     repo = project.repo
     launcher = shlex.join(part.replace(os.sep, "/") for part in LAUNCHER)
     # Git prefers a git-sentry on the PATH; the alias serves programs that start with a bare one.
-    entries = [("alias", "sentry", f'!cd "./$GIT_PREFIX" && exec {launcher}')]
+    # Git runs an alias at the root, with a GIT_DIR that would make any other folder pass for it.
+    back = 'test -n "$GIT_WORK_TREE" || unset GIT_DIR; cd "./$GIT_PREFIX"'
+    entries = [("alias", "sentry", f"!{back} && exec {launcher}")]
     for name in GIT_HOOKS:
         command = f'name={name}; . "$(git rev-parse --git-common-dir)/sentry/config-hook"'
         section = f'hook "gitsentry-{name}"'

@@ -54,7 +54,7 @@ def hook_command(host: str, origin: str, field: str = "systemMessage") -> str:
     """Always exits 0: hosts read other codes as a refusal. `field` carries our own failure."""
     if sys.platform == "win32" and host not in ("claude", "copilot"):  # no POSIX shell there
         return f"git sentry hook {host} --from {origin}"
-    alarm = f"echo {shlex.quote(json.dumps({field: _BROKEN}))}"
+    alarm = f"echo {shlex.quote(json.dumps({field: _BROKEN}))}" if field else "true"
     if origin in ("local", "global"):
         return f"{_launcher()} hook {host} --from {origin} || {alarm}"
     return (
@@ -135,6 +135,8 @@ def _cursor(place: Place) -> Iterator[Part]:
     folder = place.pick(".cursor", _folder("~/.cursor"))
     command = hook_command("cursor", place.scope, "additional_context")
     entries = {event: {"command": command, "timeout": TIMEOUT} for event in cursor.EVENTS}
+    # There Cursor blocks the call on any JSON that holds no decision.
+    entries["preToolUse"]["command"] = hook_command("cursor", place.scope, "")
     yield parts.hooks(f"{folder}/hooks.json", command, entries, {"version": 1})
     server = place.server("-C", "${workspaceFolder}")
     yield parts.json_server((f"{folder}/mcp.json",), ("mcpServers", "gitsentry"), server)

@@ -26,7 +26,10 @@ class Node(NamedTuple):
 
 def loads(text: str) -> Any:
     """Raises ValueError, naming the line. A file with no value is an empty object."""
-    return {} if _skip(text, 0) == len(text) else _document(text).value
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return {} if _skip(text, 0) == len(text) else _document(text).value
 
 
 def update(text: str, value: Any) -> str:
@@ -92,7 +95,7 @@ def _parse(text: str, start: int, depth: int) -> Node:
 
 def _step(text: str, node: Node, wanted: Any, style: _Style) -> str | None:
     """Make one edit towards `wanted`; None when there is none left."""
-    if node.value == wanted:
+    if node.value is wanted or node.value == wanted:  # NaN equals nothing
         return None
     if isinstance(node.value, dict) and isinstance(wanted, dict):
         for member in {member.key: member for member in node.members}.values():

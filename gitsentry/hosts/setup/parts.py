@@ -1,5 +1,6 @@
 """The kinds of thing that gitsentry adds to a host's files, as pure changes of text."""
 
+import os
 import re
 from collections.abc import Callable
 from hashlib import sha256
@@ -23,6 +24,11 @@ class Part(NamedTuple):
 
 def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()
+
+
+def alike(a: str, b: str) -> int:
+    """How many characters both start with."""
+    return len(os.path.commonprefix([a, b]))  # noqa: RUF071 (these are not paths)
 
 
 def is_ours(handler: object) -> bool:
@@ -149,7 +155,9 @@ def toml_server(path: str, server: Json) -> Part:
         # tomlkit counts comments below a table as part of it.
         remarks = re.findall(r"(?m)^[ \t]*#.*\n?", servers["gitsentry"].as_string())
         del servers["gitsentry"]
-        return dump(text, document) + "".join(remarks)
+        left = dump(text, document)
+        at = left.rfind("\n", 0, alike(text, left)) + 1
+        return left[:at] + "".join(remarks) + left[at:]
 
     return Part("MCP server", (path,), add, remove)
 
