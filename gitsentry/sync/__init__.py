@@ -1,0 +1,1 @@
+"""Encrypted sync of the brain between machines, through storage that is not trusted."""

@@ -1,0 +1,32 @@
+"""Where and when the brain is synced. A cloned repository can set none of it."""
+
+from gitsentry.config.setting import Setting, boolean, string
+
+URL = Setting(
+    "sync.url",
+    string,
+    "",
+    "Where this repository's brain is synced. `sync init` sets it.",
+    shared=False,
+)
+GLOBAL_URL = Setting(
+    "sync.global_url",
+    string,
+    "",
+    "Where the user-wide brain is synced. `sync init --global` sets it.",
+    shared=False,
+)
+KEY_FILE = Setting(
+    "sync.key_file",
+    string,
+    "",
+    "An owner-only age identity file to use in place of the keychain.",
+    shared=False,
+)
+AUTO = Setting(
+    "sync.auto",
+    boolean,
+    True,
+    "Sync in the background when an agent session starts and ends.",
+    shared=False,
+)

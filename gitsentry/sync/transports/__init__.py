@@ -1,0 +1,1 @@
+"""Places that hold named, immutable objects. They know nothing of keys or records."""
