@@ -1,0 +1,150 @@
+"""`sync key …`: this user's key, and the members of a brain."""
+
+import os
+import shlex
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from gitsentry import disk
+from gitsentry.cli.commands._sync_progress import progress_line
+from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.errors import NotARepository, SentryError
+from gitsentry.project import Project
+
+if TYPE_CHECKING:
+    from gitsentry.sync.members import Team
+
+
+@click.group()
+def key() -> None:
+    """Back up and move your key, and add or remove teammates."""
+
+
+@key.command()
+@json_option
+def show(as_json: bool) -> None:
+    """Print your public key, making a key if you have none."""
+    from gitsentry.sync import keystore
+
+    found, place, new = keystore.own(_anywhere())
+    if as_json:
+        print_json({"public_key": found.public, "key_place": place, "new_key": new})
+    else:
+        say(found.public)
+    if new:
+        remind(place, new, err=True)
+
+
+@key.command("export")
+@click.argument("file")
+def export_key(file: str) -> None:
+    """Write your secret key to a new owner-only FILE, or with - to standard output."""
+    from gitsentry.sync import keystore
+
+    if file == "-":
+        print(keystore.export(_anywhere()), end="")
+    else:
+        keystore.export(_anywhere(), file)
+        say(f"Wrote your secret key to {file}. Keep it in a password manager or offline.")
+
+
+@key.command("import")
+@click.argument("file", default="-")
+@json_option
+def import_key(file: str, as_json: bool) -> None:
+    """Store the secret key from FILE or standard input. Keys that you had are kept."""
+    from gitsentry.sync import keystore
+
+    if file.strip().upper().startswith("AGE-SECRET-KEY-") and not os.path.exists(file):
+        raise SentryError("a key is not taken as an argument", "Give a file, or pipe it in.")
+    if file != "-":
+        text = disk.read_text(file, keystore.FILE_LIMIT)
+    elif sys.stdin.isatty():
+        text = click.prompt("Secret key", hide_input=True, err=True)
+    else:
+        text = sys.stdin.buffer.read(keystore.FILE_LIMIT).decode(errors="replace")
+    keys = keystore.parse(text, "the input" if file == "-" else file)
+    place = keystore.keep(_anywhere(), keys)
+    if as_json:
+        print_json({"public_key": keys[0].public, "key_place": place})
+    else:
+        say(f"Stored the key of {keys[0].public} in {place}")
+
+
+@key.command("list")
+@global_option
+@json_option
+def list_members(user_wide: bool, as_json: bool) -> None:
+    """List who can read and write this brain."""
+    from gitsentry.sync import members
+
+    _show(members.team(open_project(user_wide)), as_json)
+
+
+@key.command()
+@click.argument("public_key")
+@click.option("--name", default="", help="What to call them in the list.")
+@global_option
+@json_option
+def add(public_key: str, name: str, user_wide: bool, as_json: bool) -> None:
+    """Let a teammate read and write this brain."""
+    from gitsentry.sync import members
+
+    with progress_line() as progress:
+        team = members.add(open_project(user_wide), public_key, name, progress=progress)
+    _show(team, as_json)
+    if not as_json:
+        options = f"{'--global ' * user_wide}--trust {team.owner_fingerprint}"
+        say(f"They join with: git sentry sync init {shlex.quote(team.url)} {options}")
+
+
+@key.command()
+@click.argument("member")
+@global_option
+@json_option
+def remove(member: str, user_wide: bool, as_json: bool) -> None:
+    """Remove a teammate, by public key or name, and rotate the shared key."""
+    from gitsentry.sync import members
+
+    with progress_line() as progress:
+        team = members.remove(open_project(user_wide), member, progress=progress)
+    _show(team, as_json)
+    if not as_json:
+        say("The shared key was rotated. They keep what they had; revoke their storage access too.")
+
+
+@key.command()
+@global_option
+@json_option
+def rotate(user_wide: bool, as_json: bool) -> None:
+    """Encrypt the remote again under a new shared key. Members keep their own keys."""
+    from gitsentry.sync import members
+
+    with progress_line() as progress:
+        team = members.rotate(open_project(user_wide), progress=progress)
+    _show(team, as_json)
+
+
+def remind(place: str, new: bool, *, err: bool) -> None:
+    say(f"Your {'new ' * new}sync key is in {place}", err=err)
+    warning = "Back up the key: without it nobody can decrypt what you sync."
+    say((warning, "yellow"), " Run `git sentry sync key export FILE`.", err=err)
+
+
+def _anywhere() -> Project:
+    """A key is the user's, so these commands work outside a repository too."""
+    try:
+        return Project.open()
+    except NotARepository:
+        return Project.user_wide()
+
+
+def _show(team: "Team", as_json: bool) -> None:
+    if as_json:
+        print_json(team)
+        return
+    for member in team.members:
+        say(f"{member.public_key}  {member.name}", (" (you)" * member.you, "dim"))
+    say((f"Owner's fingerprint: {team.owner_fingerprint}", "dim"))

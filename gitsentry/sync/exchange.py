@@ -1,0 +1,205 @@
+"""One sync: verify the remote, merge what it has, and send what it lacks."""
+
+import random
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import NamedTuple
+
+from gitsentry import clock, disk
+from gitsentry.errors import SentryError, describe
+from gitsentry.project import Project, redact
+from gitsentry.sync import address, belonging, keystore, roster, work
+from gitsentry.sync.pin import Pin
+from gitsentry.sync.pull import pull, refresh_index
+from gitsentry.sync.push import push, tidy
+from gitsentry.sync.refusals import RolledBack
+from gitsentry.sync.remote import Progress, Remote
+from gitsentry.sync.transports.contract import Raced
+from gitsentry.sync.trust import Consent, admit, new_roster, record_trust
+
+ROUNDS = 8
+WAIT_SECONDS = 600
+
+
+class Synced(NamedTuple):
+    url: str
+    pulled: int
+    pushed: int
+    downloaded_bytes: int
+    uploaded_bytes: int
+    objects: int
+    checkpoints_pulled: tuple[str, ...] = ()  # their ids here
+    checkpoints_pushed: int = 0
+    left_out: tuple[str, ...] = ()  # files of save points in which a secret was found
+
+
+class Started(NamedTuple):
+    url: str
+    created: bool  # a new brain on the remote, as opposed to joining one
+    public_key: str
+    key_place: str
+    new_key: bool
+    pulled: int
+    pushed: int
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
+def sync(
+    project: Project,
+    *,
+    checkpoints: bool = False,
+    repair: bool = False,
+    progress: Progress = silent,
+) -> Synced:
+    """A failure is also kept as the fault `sync`, until a sync succeeds."""
+    url = required_url(project)
+    if checkpoints and project.is_global:
+        raise SentryError("the user-wide brain has no save points", "Leave out --checkpoints.")
+    with _reported(project), connected(project, url, progress) as remote:
+        result = Exchange(project, remote, url, Consent(repair=repair)).run()
+        if checkpoints:
+            from gitsentry.sync.checkpoints import exchange_points
+
+            pulled, pushed, left_out = exchange_points(project, remote)
+            result = result._replace(
+                checkpoints_pulled=pulled,
+                checkpoints_pushed=pushed,
+                left_out=left_out,
+                downloaded_bytes=remote.downloaded,
+                uploaded_bytes=remote.uploaded,
+                objects=len(remote.listing),
+            )
+        refresh_index(project)
+    return result
+
+
+def init(
+    project: Project,
+    url: str,
+    *,
+    endpoint: str = "",
+    region: str = "",
+    profile: str = "",
+    trust: str = "",
+    same_project: bool = False,
+    progress: Progress = silent,
+) -> Started:
+    """Start a brain at `url` or join the one there, then sync. A refused URL is not stored."""
+    options = dict(zip(address.S3_OPTIONS, (endpoint, region, profile), strict=True))
+    url = address.normalised(project, url, {name: text for name, text in options.items() if text})
+    with connected(project, url, progress) as remote:
+        exchange = Exchange(project, remote, url, Consent(trust, same_project))
+        created = new_key = False
+        if not exchange.pin.place and not remote.listing:
+            key, _, new_key = keystore.own(project)
+            first = new_roster(project, key, exchange.pin.brain)
+            with suppress(Raced):
+                remote.send(first.name, first.sealed(key))
+                created = True
+            remote.listing = remote.transport.list()
+        elif not exchange.pin.place and not roster.newest(remote.listing):
+            raise RolledBack("it has lost the object that holds its keys")
+        result = exchange.run(admitted=lambda: address.configure(project, url))
+        refresh_index(project)
+    project.clear_fault("sync")
+    place = next(h.place for h in keystore.held(project) if h.key.public == remote.key.public)
+    return Started(result.url, created, remote.key.public, place, new_key, *result[1:3])
+
+
+def turn_off(project: Project) -> None:
+    """Forget the remote. It, the key and the local brain stay as they are."""
+    with disk.locked(project.path("sync.lock"), WAIT_SECONDS):
+        address.configure(project, "")
+        disk.remove(project.state("sync").path)
+        shutil.rmtree(project.path("sync"), ignore_errors=True)
+    project.clear_fault("sync")
+
+
+def required_url(project: Project) -> str:
+    if url := address.configured(project):
+        return url
+    flag = " --global" * project.is_global
+    raise SentryError("sync is not set up", f"Run `git sentry sync init{flag} URL`.")
+
+
+@contextmanager
+def connected(project: Project, url: str, progress: Progress) -> Iterator[Remote]:
+    with disk.locked(project.path("sync.lock"), WAIT_SECONDS):
+        transport = address.connect(project, url)
+        with closing(Remote(transport, project.path("sync"), progress)) as remote:
+            remote.listing = transport.list()
+            yield remote
+
+
+class Exchange:
+    def __init__(self, project: Project, remote: Remote, url: str, consent: Consent) -> None:
+        self._project = project
+        self._remote = remote
+        self._url = url
+        self._consent = consent
+        self._pulled = self._pushed = 0
+        self.pin = Pin.of(project, address.digest(url))
+
+    def run(self, admitted: Callable[[], None] = lambda: None) -> Synced:
+        """Goes round again while others write, so that an erasure made meanwhile is honoured."""
+        remote = self._remote
+        for left in reversed(range(ROUNDS)):
+            listed, sent = set(remote.listing), remote.uploaded
+            try:
+                self._round(admitted)
+            except (Raced, RolledBack) as error:
+                # A listing taken during a compaction can miss both the old and the new bundles.
+                time.sleep(random.uniform(0.02, 0.1) * (ROUNDS - left))
+                remote.listing = remote.transport.list()
+                if not left or (isinstance(error, RolledBack) and set(remote.listing) == listed):
+                    raise
+                continue
+            if remote.uploaded == sent:
+                break
+            expected, remote.listing = remote.listing, remote.transport.list()
+            if remote.listing.keys() == expected.keys():
+                remote.survey()
+                break
+        self.pin._replace(synced=clock.iso()).save(self._project)
+        shown = address.without_credentials(self._url)
+        counts = (self._pulled, self._pushed, remote.downloaded, remote.uploaded)
+        return Synced(shown, *counts, len(remote.listing))
+
+    def _round(self, admitted: Callable[[], None]) -> None:
+        project, remote = self._project, self._remote
+        pin = admit(project, remote, self.pin, self._consent)
+        if not self._consent.repair:
+            pin = pin._replace(seen=remote.coverage())
+        admitted()
+        self._remember(pin._replace(place=address.digest(self._url)))
+        record_trust(remote)
+        pulled = pull(project, remote)
+        self._pulled += pulled.records
+        remote.roots = remote.roots or belonging.roots(project)
+        branch = project.ledger.branch()
+        self._pushed += push(branch, remote, pulled.losers)
+        if not (pulled.waiting and pulled.losers):  # else they hold what is not yet rescued
+            tidy(remote, branch.erased, pulled.losers)
+        work.upkeep(remote, repair=self._consent.repair)
+        self.pin = self.pin._replace(seen=remote.coverage())
+
+    def _remember(self, pin: Pin) -> None:
+        if pin != self.pin:
+            pin.save(self._project)
+        self.pin = pin
+
+
+@contextmanager
+def _reported(project: Project) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        with suppress(OSError):
+            project.report_fault("sync", redact(address.without_credentials(describe(error))))
+        raise
+    project.clear_fault("sync")

@@ -1,0 +1,155 @@
+"""Adding to the ledger what the remote has and it lacks."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from gitsentry import disk
+from gitsentry.brain.branch import Branch, segment_path
+from gitsentry.brain.entry import Damaged, Entry, Link, readable
+from gitsentry.project import Project
+from gitsentry.sync import bundle
+from gitsentry.sync.bundle import Span
+from gitsentry.sync.forks import stop_writing, untangle
+from gitsentry.sync.remote import Remote
+
+_INDEX_DUE = "sync-index-due"
+
+
+class Pulled(NamedTuple):
+    records: int
+    losers: set[Span]  # see forks.py
+    waiting: bool  # some records stay on the remote until their writer finishes its upload
+
+
+class _Fork(Exception):
+    def __init__(self, replica: str) -> None:
+        self.replica = replica
+
+
+def pull(project: Project, remote: Remote) -> Pulled:
+    """All of it or nothing. The store's lock is never held while the network is in use."""
+    project.ledger.fold()
+    stop_writing(project, remote.cut)
+    forked: set[str] = set()
+    losers: set[Span] = set()
+    rescued: list[Entry] = []
+    added = 0
+    while True:
+        try:
+            gained, waiting = _absorb(project, remote, losers, rescued)
+            added += gained
+            if not gained:  # a second pass compares overlapping bundles with what was merged
+                return Pulled(added, losers, waiting)
+        except _Fork as fork:
+            if fork.replica in forked:
+                raise Damaged(
+                    f"the chain of replica {fork.replica} does not fit the remote's",
+                    "Run `git sentry doctor --fix`.",
+                ) from None
+            forked.add(fork.replica)
+            stop_writing(project, [fork.replica])
+            untangled = untangle(project, remote, fork.replica)
+            losers |= untangled.losers
+            rescued += untangled.rescued
+
+
+def refresh_index(project: Project) -> None:
+    """After a pull, even one that was killed, so that erased text leaves the index too."""
+    if os.path.exists(due := project.path(_INDEX_DUE)):
+        from gitsentry.memory.index.refresh import refresh
+
+        refresh(project)
+        disk.remove(due)
+
+
+def hash_at(branch: Branch, replica: str, seq: int) -> str:
+    """Empty if the branch has no such entry."""
+    if seq == 0:
+        return ""
+    mark = f'"replica":"{replica}","seq":{seq},'.encode()
+    lines = branch.read(segment_path(replica, seq)).splitlines()
+    return next((e.hash for e in readable(x for x in lines if mark in x) if e.seq == seq), "")
+
+
+def _absorb(
+    project: Project, remote: Remote, losers: set[Span], rescued: list[Entry]
+) -> tuple[int, bool]:
+    wanted = {name: set(summary.spans) - losers for name, summary in remote.bundles.items()}
+    spans = set().union(*wanted.values())
+    ends = project.ledger.branch().ends()
+    stop_writing(project, {s.replica for s in spans if s.last > ends.get(s.replica, Link()).seq})
+    branch = project.ledger.branch()
+    ends = branch.ends()
+    news = {span for span in spans if span.last > ends.get(span.replica, Link()).seq}
+    for span in spans - news:
+        if hash_at(branch, span.replica, span.last) not in ("", span.last_hash):
+            raise _Fork(span.replica)
+    if not news and not rescued:
+        return 0, False
+    wanted = {name: found & news for name, found in wanted.items() if found & news}
+    for done, name in enumerate(wanted):
+        remote.progress("Downloading", done, len(wanted))
+        remote.fetch(name, bundle.LIMIT)
+
+    def incoming() -> Iterator[Entry]:
+        return chain(_in_order(remote, wanted, ends), rescued)
+
+    stops: dict[str, int] = {}
+    if rescued or any(remote.bundles[name].blanks for name in wanted):
+        stops = _stops(incoming(), branch.erased)
+    project.ledger.fold()
+    disk.write_atomic(project.path(_INDEX_DUE), b"")
+    added = project.ledger.absorb(e for e in incoming() if e.seq < stops.get(e.replica, e.seq + 1))
+    return added, bool(stops)
+
+
+def _in_order(
+    remote: Remote, wanted: dict[str, set[Span]], ends: dict[str, Link]
+) -> Iterator[Entry]:
+    """The entries past `ends`, each chain in order, with one bundle in memory at a time."""
+    ends = dict(ends)
+    left = {name: set(spans) for name, spans in wanted.items()}
+
+    def is_next(span: Span) -> bool:
+        return span.after <= ends.get(span.replica, Link()).seq
+
+    while name := next((n for n, spans in left.items() if any(map(is_next, spans))), ""):
+        remote.progress("Merging", sum(not spans for spans in left.values()), len(left))
+        for run in remote.runs(name):
+            span = run.span
+            if span in left[name] and is_next(span):
+                left[name].remove(span)
+                end = ends.get(span.replica, Link())
+                if span.last < end.seq:
+                    continue  # compared with the ledger once this is merged
+                theirs = span.after_hash
+                if end.seq > span.after:
+                    theirs = next(run.entries(end.seq - 1)).hash
+                if theirs != end.hash:
+                    raise _Fork(span.replica)
+                yield from run.entries(end.seq)
+                ends[span.replica] = Link(span.last, span.last_hash)
+    for span in chain.from_iterable(left.values()):  # what it continues is gone
+        raise _Fork(span.replica)
+
+
+def _stops(entries: Iterable[Entry], erased: set[str]) -> dict[str, int]:
+    """Where to stop in each chain so as to take no blank entry without the erasure behind it.
+
+    An upload that was cut short can leave the first on the remote without the second.
+    """
+    blanks, orders = [], []
+    for entry in entries:
+        if entry.body is None and entry.id not in erased:
+            blanks.append((entry.replica, entry.seq, entry.id))
+        elif ids := entry.erases():
+            orders.append((entry.replica, entry.seq, ids))
+    stops: dict[str, int] = {}
+    while True:
+        ordered = {id for r, seq, ids in orders if seq < stops.get(r, seq + 1) for id in ids}
+        early = [(r, s) for r, s, id in blanks if id not in ordered and s < stops.get(r, s + 1)]
+        if not early:
+            return stops
+        stops |= dict(sorted(early, reverse=True))
