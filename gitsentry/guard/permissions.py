@@ -3,11 +3,15 @@
 import os
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from typing import Literal
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal
 
 from gitsentry.config.general import EVERYTHING
 from gitsentry.guard.settings import AGENTS, PERMISSIONS
 from gitsentry.project import Project
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 Lists = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -71,30 +75,37 @@ def check_path(
 
 
 def _matches(root: str, patterns: tuple[str, ...], path: str, *, anywhere: bool) -> bool:
+    """Letter case is ignored, as it is by the usual file systems of macOS and Windows."""
+    inside = path.startswith(os.path.join(root, ""))
+    name = _on_machine(path) + "/" * os.path.isdir(path)
+    return _compiled(root, patterns, inside, anywhere).match_file(name.lower())
+
+
+def _on_machine(path: str) -> str:
+    return "/" + path.replace(os.sep, "/").lstrip("/")
+
+
+@lru_cache(maxsize=32)
+def _compiled(
+    root: str, patterns: tuple[str, ...], inside: bool, anywhere: bool
+) -> "GitIgnoreSpec":
     """Patterns are gitignore's. Those that start with `~/` or `//` name places on the machine.
 
-    Letter case is ignored, as it is by the usual file systems of macOS and Windows.
+    With `anywhere`, a bare name such as `.env` holds outside the project too.
     """
     from pathspec import GitIgnoreSpec
 
-    def on_machine(name: str) -> str:
-        return "/" + name.replace(os.sep, "/").lstrip("/")
-
-    inside = path.startswith(os.path.join(root, ""))
+    top = "".join("\\" * (char in "[]*?") + char for char in _on_machine(root))
     lines = []
     for pattern in patterns:
         negation, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
         body = body.replace("\\", "/")
         floating = "/" not in body.rstrip("/").removeprefix("**/")
         if body.startswith(("~/", "//")):
-            body = on_machine(os.path.realpath(os.path.expanduser(body)))
+            body = _on_machine(os.path.realpath(os.path.expanduser(body)))
         elif inside:
-            escaped = "".join("\\" * (char in "[]*?") + char for char in on_machine(root))
-            body = f"{escaped}/{'**/' * floating}{body.removeprefix('./').lstrip('/')}"
-        elif body.startswith("/") and anywhere:
-            pass  # someone who denies /etc/shadow does not mean the repository's own etc
-        elif not (anywhere and floating):
+            body = f"{top}/{'**/' * floating}{body.removeprefix('./').lstrip('/')}"
+        elif not (body.startswith("/") or (anywhere and floating)):
             continue
         lines.append((negation + body).lower())
-    name = on_machine(path) + "/" * os.path.isdir(path)
-    return GitIgnoreSpec.from_lines(lines).match_file(name.lower())
+    return GitIgnoreSpec.from_lines(lines)

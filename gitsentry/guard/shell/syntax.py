@@ -130,7 +130,8 @@ class _Parser:
             if not self.take("&&", "||", ";") and (
                 _REDIRECT.match(self.text, self.at) or not self.take("&")
             ):
-                script.append(pipeline := [])
+                pipeline: list[Command] = []
+                script.append(pipeline)
                 self.command(pipeline)
                 while self.peek() == "|" and not self.text.startswith("||", self.at):
                     self.take("|&", "|")
@@ -160,8 +161,7 @@ class _Parser:
                     if len(words) != 1 or self.peek() != ")":
                         raise Unparsed
                     self.at += 1
-                pipeline.pop()  # the body of a function is judged as if it were called
-                self.skip_lines()
+                words.clear()  # the body of a function is judged as if it were called
                 return
             elif command.body is not None:
                 break

@@ -237,7 +237,8 @@ class _Walker:
 
 
 def _braces(text: str) -> list[str]:
-    done, waiting = [], [text]
+    done: list[str] = []
+    waiting = [text]
     while waiting and len(done) + len(waiting) <= MAX_VALUES:
         word = waiting.pop()
         if "{" in word and (found := re.search(r"\{([^{},]*,[^{}]*)\}", word)):

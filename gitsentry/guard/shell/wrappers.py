@@ -122,8 +122,9 @@ def _xargs(call: Call) -> list[Inner]:
 
 
 def _find(call: Call) -> Iterator[Inner]:
-    runs = ("-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch")
-    runs = runs[4:] if call.program.startswith("fd") else runs[:4]
+    runs = ("-exec", "-execdir", "-ok", "-okdir")
+    if call.program.startswith("fd"):
+        runs = ("-x", "-X", "--exec", "--exec-batch")
     words = iter(call.args)
     for word in words:
         if word in runs:

@@ -1,20 +1,50 @@
-"""Judging a tool call, and saving before it."""
+"""Judging a tool call or a git operation, and saving before it."""
 
-from gitsentry.events import Answer, Event
+from gitsentry.config.general import SMALL_BETS
+from gitsentry.events import Answer, Event, GitHook
 from gitsentry.project import Project
 
 
 def before_tool(project: Project, event: Event, answer: Answer) -> None:
-    tool = event.tool
-    if not tool or tool.kind == "read" or answer.decision == "deny":
-        return
-    if tool.kind == "shell":
-        from gitsentry.guard.shell.readonly import is_read_only
-        from gitsentry.guard.shell.walk import trace
+    if event.tool and answer.decision != "deny":
+        from gitsentry.guard import gate
 
-        if is_read_only(trace(tool.command, event.cwd, tool.dialect)):
-            return
-    from gitsentry.savepoints.checkpoint import checkpoint
+        gate.before_tool(project, event, event.tool, answer)
 
-    message = f"before: {tool.command or tool.name}"
-    checkpoint(project, reason="tool", message=message, session=event.session)
+
+def after_tool(project: Project, event: Event, answer: Answer) -> None:
+    if event.tool and event.tool.kind != "read" and project.level >= SMALL_BETS:
+        from gitsentry.guard import gate
+
+        gate.after_tool(project, event, event.tool, answer)
+
+
+def pre_commit(project: Project, hook: GitHook, answer: Answer) -> None:
+    if answer.decision is None:
+        from gitsentry.guard.history import before_commit
+
+        before_commit(project, answer)
+
+
+pre_merge_commit = pre_commit
+
+
+def pre_rebase(project: Project, hook: GitHook, answer: Answer) -> None:
+    from gitsentry.guard.history import before_rebase
+
+    upstream, branch, *_ = (*hook.args, "", "")
+    before_rebase(project, answer, upstream, branch)
+
+
+def pre_push(project: Project, hook: GitHook, answer: Answer) -> None:
+    if answer.decision is None:
+        from gitsentry.guard.history import before_push
+
+        before_push(project, answer, hook.stdin)
+
+
+def reference_transaction(project: Project, hook: GitHook, answer: Answer) -> None:
+    if hook.args[:1] == ("prepared",):
+        from gitsentry.guard.history import before_deletion
+
+        before_deletion(project, hook.stdin)

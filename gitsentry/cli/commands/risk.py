@@ -1,0 +1,63 @@
+import os
+import sys
+
+import click
+
+from gitsentry.cli.output import Colour, json_option, open_covering, print_json, say
+from gitsentry.guard.risk import command_risk, staged_risk, task_risk
+from gitsentry.project import redact
+
+_MEANING = {
+    "allow": "It changes nothing, so it goes ahead.",
+    "save": "It goes ahead after a save point.",
+    "ask": "The user is asked first.",
+    "deny": "It is refused.",
+}
+
+
+@click.command()
+@click.option("--command", "shell", metavar="TEXT", help="A shell command; - reads it from stdin.")
+@click.option("--staged", is_flag=True, help="The staged changes.")
+@click.option("--task", metavar="TEXT", help="A description of work to be done.")
+@click.option("--powershell", is_flag=True, help="Read the command as PowerShell.")
+@click.option("--agent", default="", metavar="NAME", help="Apply this agent's permissions too.")
+@click.option(
+    "--fail-at", type=click.IntRange(0, 10), metavar="SCORE", help="Exit 1 from this score on."
+)
+@json_option
+def command(
+    shell: str | None,
+    staged: bool,
+    task: str | None,
+    powershell: bool,
+    agent: str,
+    fail_at: int | None,
+    as_json: bool,
+) -> int:
+    """Score a command, the staged changes or a task from 0 to 10. Nothing is run."""
+    if (shell is not None) + staged + (task is not None) != 1:
+        raise click.UsageError("give one of --command, --staged and --task.")
+    project = open_covering()
+    if shell is not None:
+        text = sys.stdin.read() if shell == "-" else shell
+        dialect = "powershell" if powershell else "posix"
+        risk = command_risk(project, text, cwd=os.getcwd(), dialect=dialect, agent=agent)
+    else:
+        risk = staged_risk(project) if task is None else task_risk(project, task)
+    risk = risk._replace(
+        reasons=tuple(map(redact, risk.reasons)), split=tuple(map(redact, risk.split))
+    )
+    if as_json:
+        print_json(risk)
+    else:
+        colour: Colour = "red" if risk.score >= 8 else "yellow" if risk.score >= 4 else "green"
+        say((f"Risk {risk.score} of 10", colour), ", destructive." if risk.destructive else ".")
+        for reason in risk.reasons:
+            say(f"  - {reason}")
+        if shell is not None:
+            say(_MEANING[risk.action])
+        if risk.safety_branch:
+            say("A safety branch is pinned first.")
+        for number, step in enumerate(risk.split, 1):
+            say("Smaller steps:\n" * (number == 1), f"  {number}. {step}")
+    return int(fail_at is not None and risk.score >= fail_at)

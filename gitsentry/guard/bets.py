@@ -1,0 +1,42 @@
+"""Noticing that an uncommitted change has outgrown a small bet."""
+
+import os
+
+from gitsentry.git.process import nul_split
+from gitsentry.guard.settings import MAX_FILES, MAX_LINES
+from gitsentry.guard.staged import GENERATED, line_counts
+from gitsentry.project import Project
+from gitsentry.text import plural
+
+DIRECTIVE = "small-bet"
+_READ = 1 << 20  # of each new file
+
+
+def outgrown(project: Project) -> str | None:
+    """What to tell the agent, if the uncommitted change is past a limit."""
+    repo = project.repo
+    listing = repo.start("ls-files", "-z", "--others", "--exclude-standard")
+    # Before the first commit there is no HEAD, and the index is all that is tracked.
+    changed = repo.run("diff-index", "--numstat", "-z", "-M", "HEAD", "--", ok=(0, 128))
+    counts, new = line_counts(changed), nul_split(listing.finish())
+    most_files, most_lines = map(project.settings.get, (MAX_FILES, MAX_LINES))
+    files = len(counts) + len(new)
+    if files > most_files:
+        size = f"{plural(files, 'file')} (the project's limit is {most_files:,})"
+    else:
+        lines = sum(counts.values()) + sum(_lines(os.path.join(repo.root, name)) for name in new)
+        if lines <= most_lines:
+            return None
+        size = f"{plural(lines, 'line')} (the project's limit is {most_lines:,})"
+    return (
+        f"gitsentry: the uncommitted change has grown to {size}. "
+        "This project prefers that a finished part is tested and committed before more is added."
+    )
+
+
+def _lines(path: str) -> int:
+    if path.endswith(GENERATED) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return 0
+    with open(path, "rb") as file:
+        content = file.read(_READ)
+    return 0 if b"\0" in content else content.count(b"\n")

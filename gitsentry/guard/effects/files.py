@@ -1,0 +1,100 @@
+"""Programs that delete or overwrite files."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from gitsentry.guard.effects.effect import Effect, Site
+from gitsentry.guard.effects.places import Change, losing, resolved, within
+from gitsentry.guard.shell.call import UNKNOWN, Args, Call
+from gitsentry.guard.shell.output import found_by
+from gitsentry.guard.shell.writes import copy_operands, writes_of
+
+_DELETERS = ("rm", "grm", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "del", "premove")
+PROGRAMS = (
+    *_DELETERS,
+    "find",
+    "gfind",
+    "mv",
+    "cp",
+    "rsync",
+    "chmod",
+    "chown",
+    "chgrp",
+    "tar",
+    "zip",
+)
+
+
+def changes(call: Call) -> Iterator[tuple[str, Change]]:
+    """Each path that the call changes, and how."""
+    for write in writes_of(call):
+        yield write.path, "empties" if write.empties else "overwrites" if write.whole else "changes"
+        if call.program == "dd" and write.path.startswith(call.cwd) and _wipes(call):
+            yield write.path, "empties"
+    if not Args(call.args).has("--help --version"):
+        yield from ((call.path(name), change) for name, change in _named(call) if name)
+
+
+def _wipes(call: Call) -> bool:
+    """`dd` from /dev/zero also makes fixtures, which say how large they should be."""
+    sized = any(arg.startswith("count=") for arg in call.args) and "conv=notrunc" not in call.args
+    return not sized and bool(
+        {"if=/dev/zero", "if=/dev/urandom", "if=/dev/random"} & set(call.args)
+    )
+
+
+def _named(call: Call) -> Iterator[tuple[str, Change]]:
+    program, args = call.program, call.args
+    if program in _DELETERS:
+        names = Args(args, "-n -s --iterations --size" if program == "shred" else "").operands
+        yield from ((name, "deletes") for name in names)
+    elif program in ("find", "gfind") and "-delete" in args and "-empty" not in args:
+        yield from ((name, "deletes") for name in found_by(call))
+    elif program == "mv":
+        sources, target = copy_operands(call)
+        yield from ((name, "deletes" if target == "/dev/null" else "moves") for name in sources)
+    elif program in ("chmod", "chown", "chgrp"):
+        yield from ((name, "changes") for name in args if name[:1] not in "-+" and "/" in name)
+    elif program == "tar" and "--remove-files" in args:
+        yield from ((name, "deletes") for name in Args(args, "-f -C").operands[-1:])
+    elif program == "rsync":
+        given = Args(args, "-e --exclude --include --filter -f --rsh")
+        if len(given.operands) > 1 and not given.has("-n --dry-run --list-only"):
+            *sources, target = given.operands
+            if any(name.startswith("--del") for name, _ in given.options) and ":" not in target:
+                yield target.rstrip("/") + "/*", "deletes"
+            if given.has("--remove-source-files"):
+                yield from (
+                    (name.rstrip("/") + "/*" * name.endswith("/"), "deletes") for name in sources
+                )
+
+
+def effects(call: Call, site: Site) -> Iterator[Effect]:
+    recursive = call.program in ("find", "rsync", "rimraf") or Args(call.args).has(
+        "-r -R --recursive"
+    )
+    for path, change in changes(call):
+        if found := losing(path, change, site, remote=call.remote):
+            many = found.score == 4 and (recursive or change == "empties" or "*" in path)
+            yield found._replace(score=6) if many else found
+    if call.program in ("chmod", "chown", "chgrp"):
+        yield from _permissions(call, site)
+
+
+def _permissions(call: Call, site: Site) -> Iterator[Effect]:
+    given = Args(call.args)
+    locks_out = bool({"000", "0000", "0", "a-rwx", "ugo-rwx"} & set(call.args))
+    for name in given.operands[1:] if given.has("-R --recursive") or locks_out else ():
+        path = call.path(name) if call.remote else resolved(call.path(name))
+        if not call.remote and within(path, site.root):
+            if locks_out or (path == site.root and {"777", "0777"} & set(call.args)):
+                yield Effect(6, f"replaces the permissions of everything in {name}")
+        elif UNKNOWN not in name and (
+            re.fullmatch(
+                r"/(?!tmp)\w*/?\*?|/(etc|usr|var|home|boot)/(lib|bin|passwd|shadow)/?", name
+            )
+            or within(site.root, path)
+            or path.removesuffix("/.ssh") == resolved(os.path.expanduser("~"))
+        ):
+            yield Effect(9, f"replaces the owners or permissions of everything in {name}")

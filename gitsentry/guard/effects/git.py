@@ -1,0 +1,247 @@
+"""Git commands that discard work or history."""
+
+import os
+import re
+from collections.abc import Iterator
+from shlex import join
+
+from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Hits, Site
+from gitsentry.guard.shell.call import UNKNOWN, Args, Call, git_arguments
+
+_VALUED = {
+    "clean": "-e --exclude",
+    "checkout": "-b -B --orphan --conflict",
+    "switch": "-c -C --create --force-create --orphan",
+    "restore": "-s --source",
+    "push": "-o --push-option --repo --receive-pack",
+    "rebase": "--onto -x --exec -s -X",
+    "commit": "-m --message -F --file -C -c --author --date -t --fixup --trailer",
+    "merge": "-m -F -s -X",
+    "tag": "-m -F -u",
+    "stash": "-m --message",
+    "update-ref": "-m",
+    "config": "-f --file --type",
+}
+_NEVER_ALIASES = frozenset(
+    """add commit status diff log show fetch pull push merge rebase reset clean checkout switch
+    restore stash branch tag remote config clone init mv rm cherry-pick revert apply worktree
+    sentry rev-parse ls-files grep blame""".split()
+)
+_FILE_NAME = r"\.[A-Za-z]\w{0,9}$|^\.|[*]|/$|^(Makefile|Dockerfile|README|LICENSE|Gemfile)$"
+
+
+def subcommand(call: Call) -> tuple[str, Args, str]:
+    """The verb, its arguments, and the folder that it acts in."""
+    own = git_arguments(call)
+    verb, *args = own.operands or [""]
+    folder = call.cwd
+    for step in (*own.values("-C"), own.value("--work-tree") or call.env.get("GIT_WORK_TREE", "")):
+        folder = step if step.startswith(UNKNOWN) else os.path.join(folder, step)
+    return verb, Args(args, _VALUED.get(verb, ""), abbreviated=True), os.path.normpath(folder)
+
+
+def nested_commands(call: Call, site: Site) -> list[str]:
+    """Shell text that git would run: an alias, `submodule foreach`, `rebase --exec`."""
+    own = git_arguments(call)
+    verb, given, folder = subcommand(call)
+    rest = own.operands[1:]
+    if verb == "submodule" and "foreach" in rest:
+        return [" ".join(Args(rest[rest.index("foreach") + 1 :], ordered=True).operands)]
+    if verb == "rebase":
+        return given.values("-x --exec")
+    if verb == "bisect" and rest[:1] == ["run"]:
+        return [join(rest[1:])]
+    if verb in _NEVER_ALIASES or not verb:
+        return []
+    inline = dict(setting.partition("=")[::2] for setting in own.values("-c"))
+    alias = inline.get(f"alias.{verb}") or site.alias(folder, verb)
+    if alias.startswith("!"):
+        return [f"{alias[1:]} {join(rest)}"]
+    return [f"git {alias} {join(rest)}"] if alias else []
+
+
+def effects(call: Call) -> Iterator[Effect]:
+    verb, given, folder = subcommand(call)
+    previews = "--dry-run" + " -n" * (
+        verb in ("clean", "push", "prune", "rm", "reflog", "worktree")
+    )
+    if given.has("-h --help " + previews):
+        return
+    for effect in (
+        *_on_files(verb, given, folder),
+        *_on_history(verb, given),
+        *_on_remote(verb, given),
+    ):
+        if effect.action == "save" and (call.remote or UNKNOWN in folder):
+            if effect.destructive:
+                yield Effect(effect.score, f"{effect.reason}, in a repository that cannot be saved")
+        else:
+            yield effect._replace(folder="" if call.remote else folder)
+
+
+def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
+    operands, forced = given.operands, given.has("-f --force")
+
+    def discards(names: list[str], what: str = "discards uncommitted changes") -> Effect:
+        paths = tuple(os.path.join(folder, name) for name in names if not name.startswith(":"))
+        wide = not paths or "." in names
+        return Effect(
+            7 if wide else 4,
+            what + ("" if wide else f" in {', '.join(names)}"),
+            "save",
+            paths=paths,
+            hits=("tracked",),
+        )
+
+    if verb == "reset" and given.has("--hard --merge"):
+        reason = "discards uncommitted changes" + " and may drop commits" * (
+            operands not in ([], ["HEAD"])
+        )
+        yield Effect(9, reason, "save", hits=("tracked",), revisions=("HEAD",), movable=True)
+    elif verb == "clean":
+        effect = discards(operands or ["."])._replace(
+            score=8, reason="deletes untracked files", revisions=("HEAD",)
+        )
+        hits: Hits = () if given.has("-X") else ("untracked",)
+        if given.has("-x -X"):
+            effect = effect._replace(
+                reason="deletes ignored files"
+                if not hits
+                else "deletes untracked and ignored files"
+            )
+            hits += ("ignored",)
+        yield effect._replace(
+            hits=(*hits, "repositories") if len(given.values("-f --force")) > 1 else hits
+        )
+    elif verb == "restore" and (given.has("-W --worktree") or not given.has("-S --staged")):
+        yield discards(operands)
+    elif (
+        verb in ("checkout", "switch")
+        and (forced or given.has("--discard-changes"))
+        and not given.has("--force-create")
+    ):
+        yield discards([])
+    elif verb == "checkout" and not given.has("-b -B --orphan -t --track --detach"):
+        if given.dashes is not None:
+            names = operands[given.dashes :]
+        else:
+            first = [
+                n for n in operands[:1] if _names_file(n, folder) or given.has("--ours --theirs")
+            ]
+            names = first + operands[1:]
+        if names or given.has("-p --patch --pathspec-from-file"):
+            yield discards(names)
+    elif verb == "rm" and not given.has("--cached") and (forced or given.has("-r")):
+        yield discards(operands, "deletes tracked files")
+    elif (
+        (verb == "read-tree" and given.has("-u") and given.has("--reset"))
+        or (verb == "checkout-index" and forced and not given.has("--prefix"))
+        or (
+            verb == "apply"
+            and given.has("-R --reverse")
+            and not operands
+            and not given.has("--check --cached")
+        )
+        or (verb == "submodule" and forced and operands[:1] in (["deinit"], ["update"]))
+    ):
+        yield discards([])
+    elif verb == "worktree" and operands[:1] == ["remove"] and forced:
+        yield Effect(7, "deletes a worktree with its uncommitted work")
+
+
+def _names_file(name: str, folder: str) -> bool:
+    looks_like = re.search(_FILE_NAME, name) and not re.search(r"\d\.x$", name)
+    return bool(looks_like) or os.path.lexists(os.path.join(folder, name))
+
+
+def _on_history(verb: str, given: Args) -> Iterator[Effect]:
+    operands, forced = given.operands, given.has("-f --force")
+    first = "".join(operands[:1])
+
+    def drops(score: int, reason: str, names: list[str], prefix: str = "refs/heads/") -> Effect:
+        revisions = tuple(prefix + name.replace(UNKNOWN, "*") for name in names)
+        return Effect(score, reason, "save", revisions=revisions)
+
+    if verb == "stash" and first in ("drop", "clear"):
+        yield drops(7, "drops stashed work", [STASHES], "")
+    elif verb == "branch" and not given.has("-r --remotes"):
+        if given.has("-D") or (given.has("-d --delete") and forced):
+            yield drops(7, "deletes a branch, merged or not", operands)
+        elif given.has("-M -C") or (forced and given.has("-m -c --move --copy")):
+            yield drops(ROUTINE, "may replace a branch", operands[-1:])._replace(
+                destructive=len(operands) > 1
+            )
+        elif forced:
+            yield drops(6, "moves a branch away from its commits", operands[:1])
+    elif verb in ("checkout", "switch") and (
+        names := given.values("-B -C") or [v for n, v in given.options if n == "--force-create"]
+    ):
+        moves = drops(4, "may move a branch away from its commits", names)
+        yield moves._replace(destructive=bool(operands))
+    elif verb == "tag" and (given.has("-d --delete") or forced):
+        yield drops(4, "deletes or moves a tag", operands, "refs/tags/")
+    elif verb == "update-ref" and (
+        given.has("-d --stdin") or first.startswith(("refs/heads/", "HEAD"))
+    ):
+        yield drops(7, "deletes or moves a ref", operands[:1] or ["refs/heads/*"], "")
+    elif verb == "rebase" and given.has("--skip"):
+        yield drops(5, "drops the commit that is being replayed", ["REBASE_HEAD"], "")
+    elif verb == "rebase" and not given.has(
+        "--continue --abort --quit --edit-todo --show-current-patch"
+    ):
+        rewrites = drops(8, "rewrites the branch's commits", operands[1:2] or ["HEAD"], "")
+        yield rewrites._replace(destructive=given.has("--onto --root"), movable=len(operands) < 2)
+    elif (
+        verb == "reset"
+        and not given.has("--hard --merge")
+        and re.search(r"[~^]|^origin/|@\{", first)
+    ):
+        yield drops(3, "moves the branch back; the files stay", ["HEAD"], "")._replace(
+            destructive=given.has("--keep")
+        )
+    elif verb == "commit" and given.has("--amend"):
+        yield drops(3, "replaces the last commit", ["HEAD"], "")._replace(destructive=False)
+    elif verb == "fetch" and (
+        names := [
+            n.partition(":")[2].removeprefix("refs/heads/")
+            for n in operands[1:]
+            if ":" in n and (forced or n[0] == "+") and "refs/remotes/" not in n
+        ]
+    ):
+        yield drops(6, "overwrites a local branch", names)
+    elif verb in ("filter-branch", "filter-repo") and not given.has("--analyze --version"):
+        yield Effect(9, "rewrites the whole history", revisions=("HEAD", "refs/heads/*"))
+    elif verb == "lfs" and operands[:2] in (["migrate", "import"], ["migrate", "export"]):
+        yield Effect(8, "rewrites the history", revisions=("HEAD", "refs/heads/*"))
+    elif (
+        (verb == "reflog" and first in ("expire", "delete", "drop"))
+        or (verb == "gc" and given.value("--prune") in ("now", "all"))
+        or (verb == "lfs" and first == "prune" and forced)
+        or verb == "prune"
+    ):
+        yield Effect(8, "removes git's own means of recovery")
+    elif verb == "notes" and first in ("remove", "prune"):
+        yield drops(4, "deletes notes", ["refs/notes/*"], "")
+    elif verb == "remote" and first in ("remove", "rm"):
+        yield drops(
+            ROUTINE,
+            "forgets a remote's branches",
+            [f"{name}/*" for name in operands[1:]],
+            "refs/remotes/",
+        )
+
+
+def _on_remote(verb: str, given: Args) -> Iterator[Effect]:
+    if verb != "push":
+        return
+    remote, *specs = given.operands or [""]
+    deletes = given.has("-d --delete") or any(len(spec) > 1 and spec[0] == ":" for spec in specs)
+    forces = given.has("-f --force --force-with-lease") or any(s.startswith("+") for s in specs)
+    names = [spec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for spec in specs]
+    theirs = [f"refs/remotes/{remote}/{name}" for name in names if name != "HEAD"] or ["@{push}"]
+    if given.has("--mirror --prune"):
+        yield Effect(10, "may delete or overwrite any branch on the remote", revisions=("HEAD",))
+    elif deletes:
+        yield Effect(9, "deletes a branch or tag on the remote", revisions=tuple(theirs))
+    elif forces:
+        yield Effect(9, "overwrites history on the remote", revisions=("HEAD", *theirs))

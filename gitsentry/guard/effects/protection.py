@@ -1,0 +1,94 @@
+"""Commands that skip hooks, switch them off, or loosen the policy."""
+
+from collections.abc import Iterator, Sequence
+
+from gitsentry.guard.effects.effect import Effect, loosens
+from gitsentry.guard.effects.git import subcommand
+from gitsentry.guard.shell.call import Args, Call, git_arguments
+from gitsentry.guard.shell.readonly import changes_nothing
+
+_RUNS_HOOKS = ("commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert")
+_SWITCHES = ("HUSKY", "HUSKY_SKIP_HOOKS", "SKIP", "LEFTHOOK", "LEFTHOOK_EXCLUDE", "PREK_SKIP")
+_INNOCENT = ("GITSENTRY_SESSION", "GITSENTRY_DEBUG")
+# `git sentry` commands, by their first words, that are a person's to run.
+_LOOSENING = {
+    "allow": "lets a secret through",
+    "approve": "approves something in the user's name",
+    "resume": "lifts the circuit breaker",
+    "uninstall": "removes the protection",
+    "sync init": "chooses where the memory is sent",
+    "sync key": "reads or changes the sync keys",
+    "brain publish": "copies the memory into the project as plaintext",
+    "plugin enable": "lets a plugin run in every hook",
+    "plugin install": "installs a plugin",
+    "plugin disable": "switches a plugin off",
+}
+
+
+def _guards(key: str) -> bool:
+    return key.lower().startswith(("core.hookspath", "hook.", "sentry", "include", "alias.sentry"))
+
+
+def of_environment(calls: Sequence[Call]) -> Iterator[Effect]:
+    """A variable may be exported in one call and take effect in another."""
+    verbs = {subcommand(call)[0] for call in calls if call.program == "git"}
+    ours = "sentry" in verbs or any(call.program == "git-sentry" for call in calls)
+    hooked = not verbs.isdisjoint(_RUNS_HOOKS)
+    for call in calls:
+        for name, value in call.env.items():
+            if name.startswith("GITSENTRY_") and name not in _INNOCENT:
+                if hooked or ours or not call.argv:
+                    yield loosens(f"overrides a setting through {name}")
+            elif hooked and (
+                (name in _SWITCHES and (value in ("0", "false")) == (name in ("HUSKY", "LEFTHOOK")))
+                or (name.startswith("GIT_CONFIG_") and _guards(value.strip("'")))
+            ):
+                yield loosens(f"skips git hooks through {name}")
+
+
+def effects(call: Call) -> Iterator[Effect]:
+    program, args = call.program, call.args
+    if program == "git":
+        yield from _git(call)
+    elif program in ("git-sentry", "gitsentry"):
+        yield from _sentry(call, list(args))
+    elif program in ("pre-commit", "prek", "lefthook", "husky") and args[:1] == ("uninstall",):
+        yield loosens("removes git hooks")
+    elif "uninstall" in args[:3] and {"git-sentry", "git_sentry"} & set(args):
+        yield loosens("removes the protection")
+
+
+def _git(call: Call) -> Iterator[Effect]:
+    own = git_arguments(call)
+    verb, given, _ = subcommand(call)
+    if any(map(_guards, own.values("-c --config-env"))) and verb in (*_RUNS_HOOKS, "sentry"):
+        yield loosens("overrides the hooks or the policy for this command")
+    if verb == "sentry":
+        yield from _sentry(call, own.operands[1:])
+    elif verb in _RUNS_HOOKS and given.has("--no-verify" + " -n" * (verb in ("commit", "am"))):
+        if not given.has("--dry-run"):
+            yield loosens("skips the git hooks, and the secret check with them")
+    elif verb == "config" and any(map(_guards, given.operands[:2])):
+        writes = len(given.operands) > 1 or given.has("--unset-all --remove-section")
+        if writes and not changes_nothing(call):
+            yield loosens("changes the hooks or the policy in git's configuration")
+
+
+def _sentry(call: Call, args: list[str]) -> Iterator[Effect]:
+    given = Args(args, "--level --agent -m")
+    words = given.operands
+    if not words or given.has("-h --help --dry-run --list") or words[-1] in ("list", "status"):
+        return
+    if reason := _LOOSENING.get(words[0]) or _LOOSENING.get(" ".join(words[:2])):
+        yield loosens(reason)
+    elif words[0] == "erase":
+        yield Effect(8, "erases a record for good", always=True)
+    elif words[0] == "config":
+        if given.has("--unset") or "unset" in words or (len(words) > 2 and words[1] != "get"):
+            yield loosens("changes the policy")
+    elif words[0] == "init" and given.value("--level") not in ("", "5"):
+        yield loosens("lowers the level of protection")
+    elif words[0] == "gc" and given.options and not given.has("--json"):
+        yield Effect(7, "removes save points early", always=True)
+    elif words[0] == "git" and not changes_nothing(call._replace(argv=tuple(args))):
+        yield Effect(8, "changes the store behind gitsentry's back", always=True)

@@ -1,0 +1,103 @@
+"""Reading the intent of a program that no rule names from the words that it is given."""
+
+import re
+
+from gitsentry.guard.shell.call import Call
+
+_DESTROYS = frozenset(
+    """delete del destroy drop purge prune truncate wipe erase nuke terminate teardown obliterate
+    expunge shred flushall flushdb unpublish yank deregister deprovision decommission undeploy
+    annihilate rmdir rmr dropdb dropall deleteall""".split()
+)
+# Destructive as a subcommand; in the name of a script or task, only beside a word for data.
+_OFTEN = frozenset("rm remove reset flush revoke discard forget unregister evict".split())
+_WITH_DATA = frozenset(
+    "clear clean fresh rollback empty recreate restore revert undo downgrade".split()
+)
+_DATA = frozenset(
+    """db dbs database databases data schema schemas table tables migrate migration migrations
+    queue queues bucket buckets volume volumes storage prod production users records backups
+    backup snapshots cluster infra stack index indices collection topic everything
+    accounts""".split()
+)
+_REBUILT = frozenset("cache caches deps dependencies imports unused test tests fixtures".split())
+# After one of these, the words that follow are names and not verbs.
+READS = frozenset(
+    """list ls get describe show create add new init view inspect status help info explain wait
+    install generate validate lint check plan diff find cat print edit open update set
+    tag""".split()
+)
+_USUALLY_READS = frozenset(
+    "run test search build logs log start query grep docs doc man exec".split()
+)
+TEXT_OPTIONS = frozenset(
+    """-k -m -t -g -p -run --grep --filter --name --title --message --body --label --description
+    --comment --text --notes --subject --prompt --pattern --match --tag --tags --search --exclude
+    --ignore --skip --only --testNamePattern --query --output -o --event --reason""".split()
+)
+_OPTIONS = (
+    r"--(force-reset|accept-data-loss|(delete|destroy|purge|wipe|drop|truncate|erase"
+    r"|nuke)(-(all|data|db|database|tables?|existing|volumes?|everything))?|reset-(db|data"
+    r"|database))(=true)?"
+)
+_PREVIEWS = frozenset(
+    """--help --version --dry-run --dryrun --dry_run -dry-run --dry --what-if -whatif --whatif
+    --pretend --noop --no-op --no-act --simulate --preview --preview-only --plan -help --usage
+    --generate-cli-skeleton --just-print --print-only --validate-only""".split()
+)
+
+
+def only_previews(call: Call) -> bool:
+    """A dry run, or a request for help."""
+    args = call.args
+    for arg in args:
+        name, _, value = arg.lower().partition("=")
+        if name in _PREVIEWS and value not in ("false", "none", "0", "no") and name != "--version":
+            return True
+    asks_help = args[-1:] == ("-h",) and call.program not in ("shutdown", "halt")
+    return (
+        asks_help
+        or args in (("--version",), ("-V",))
+        or args[:1] == ("help",)
+        or (call.program == "aws" and args[-1:] == ("help",))
+    )
+
+
+def _parts(word: str) -> list[str]:
+    return re.split(r"[-_:. ]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "-", word).lower().strip("-_"))
+
+
+def destructive_name(name: str) -> bool:
+    """For the name of a script or a task: `db:reset`, `drop_tables.sh`, `destroy`."""
+    parts = set(_parts(re.sub(r"\.(sh|py|js|ts|rb|mjs|ps1)$", "", name)))
+    if parts & (_REBUILT | READS | {"dry", "preview"}):
+        return False
+    final = {"destroy", "nuke", "wipe", "purge", "teardown", "dropdb", "resetdb", "undeploy"}
+    harms = parts & (_DESTROYS | _OFTEN | _WITH_DATA) or {"down", "migrate"} <= parts
+    return bool(
+        parts & final or (harms and parts & (_DATA | ({"all"} if parts & _DESTROYS else set())))
+    )
+
+
+def destructive_word(call: Call) -> str | None:
+    """The subcommand or option that says this call destroys something."""
+    seen: set[str] = set()
+    previous, count = "", 0
+    for word in call.args:
+        follows_option = previous.startswith("-") and "=" not in previous
+        is_text, previous = previous in TEXT_OPTIONS, word
+        if word == "--" or count > 4:
+            break
+        if is_text or word.startswith("-") or not re.fullmatch(r"[A-Za-z][\w:-]*", word):
+            continue
+        parts = _parts(word)
+        seen |= set(parts)
+        count += not follows_option
+        ends = {parts[0], parts[-1], *(_parts(piece)[0] for piece in word.split(":"))}
+        if parts[0] in READS or parts[-1] in READS or word in _USUALLY_READS:
+            if not follows_option and parts[0] not in _DESTROYS:
+                return None
+        elif ends & (_DESTROYS | _OFTEN) or (ends & _WITH_DATA and seen & _DATA):
+            following = call.args[call.args.index(word) + 1 :][:1]
+            return None if {"cache", "caches"} & {*seen, *following} else word
+    return next((arg for arg in call.args if re.fullmatch(_OPTIONS, arg)), None)

@@ -1,0 +1,58 @@
+"""Around a tool call: refuse it, ask about it, or save what it could destroy and let it run."""
+
+import os
+from collections.abc import Iterator
+
+from gitsentry.events import Answer, Event, Tool
+from gitsentry.guard.permissions import check_path, check_tool
+from gitsentry.project import Project
+
+OWN_TOOLS = "mcp__gitsentry__"
+
+
+def before_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
+    """What changes nothing returns from here, before the rules or the store are loaded."""
+    cwd = os.path.realpath(event.cwd)
+    if refusals := list(
+        dict.fromkeys(_refusals(project, tool, cwd, f"{event.host}/{event.agent_type}"))
+    ):
+        from gitsentry.guard.protect import refuse
+
+        refuse(project, event, tool, answer, ". ".join(refusals[:3]))
+    elif may_change_files(tool, cwd) and not tool.name.startswith(OWN_TOOLS):
+        from gitsentry.guard.protect import protect
+
+        protect(project, event, tool, answer)
+
+
+def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
+    """Tell the agent, once, that its change is no longer a small bet."""
+    if not may_change_files(tool, os.path.realpath(event.cwd)):
+        return
+    from gitsentry.guard import bets, directives
+
+    if not (text := bets.outgrown(project)):
+        directives.fulfil(project, event.session, bets.DIRECTIVE)
+    elif directives.issue(project, event.session, bets.DIRECTIVE, text):
+        answer.context.append(text)
+
+
+def may_change_files(tool: Tool, cwd: str) -> bool:
+    if tool.kind != "shell":
+        return tool.kind != "read"
+    from gitsentry.guard.shell.readonly import is_read_only
+    from gitsentry.guard.shell.walk import trace
+
+    return not is_read_only(trace(tool.command, cwd, tool.dialect))
+
+
+def _refusals(project: Project, tool: Tool, cwd: str, agent: str) -> Iterator[str]:
+    found = [check_tool(project, tool.name, agent)]
+    found += (check_path(project, path, "read", agent) for path in tool.reads)
+    found += (check_path(project, edit.path, "write", agent) for edit in tool.edits)
+    yield from filter(None, found)
+    if tool.kind == "shell":
+        from gitsentry.guard.access import refusals
+        from gitsentry.guard.shell.walk import trace
+
+        yield from refusals(project, trace(tool.command, cwd, tool.dialect), agent)

@@ -1,0 +1,95 @@
+"""In git's own hooks: pinning the commits that a commit, rebase, push or deletion puts at risk."""
+
+from gitsentry.brain.record import Record
+from gitsentry.events import Answer
+from gitsentry.guard.safety import PREFIX, pin, switch
+from gitsentry.guard.settings import THRESHOLD
+from gitsentry.project import Project, current_session
+from gitsentry.text import some
+
+REBASE, REMOTE_LOSS = 8, 9  # as the same commands score in an agent's shell
+
+
+def before_commit(project: Project, answer: Answer) -> None:
+    from gitsentry.guard.risk import staged_risk
+
+    risk = staged_risk(project, floor=project.settings.get(THRESHOLD))
+    if risk.safety_branch and (head := project.repo.resolve("HEAD")):
+        _pin(project, answer, risk.score, f"this commit {'; '.join(risk.reasons[:3])}", [head])
+        if moved := switch(project):
+            answer.notices.append(f"gitsentry: {moved}")
+
+
+def before_rebase(project: Project, answer: Answer, upstream: str, branch: str) -> None:
+    repo = project.repo
+    tip = repo.resolve((branch or "HEAD") + "^{commit}")
+    # A branch with no commits of its own is only fast-forwarded.
+    if tip and not (upstream != "--root" and _contains(project, upstream, tip)):
+        _pin(project, answer, REBASE, "a rebase rewrites commits", [tip])
+
+
+def before_push(project: Project, answer: Answer, updates: str) -> None:
+    """`updates` has git's lines: local ref and commit, remote ref and commit."""
+    for line in updates.splitlines():
+        _, ours, ref, theirs = line.rsplit(" ", 3)
+        if not theirs.strip("0") or (ours.strip("0") and _contains(project, ours, theirs)):
+            continue
+        what = f"this push {'overwrites' if ours.strip('0') else 'deletes'} {ref} on the remote"
+        if known := project.repo.resolve(theirs + "^{commit}"):
+            _pin(project, answer, REMOTE_LOSS, what, [known])
+        else:
+            answer.notices.append(
+                f"gitsentry: if forced, {what}; "
+                f"its tip {theirs[:12]} was never fetched, so it cannot be saved."
+            )
+
+
+def before_deletion(project: Project, updates: str) -> None:
+    """`updates` has git's lines: old commit, new commit, ref."""
+    from gitsentry.guard.effects.effect import STASHES
+    from gitsentry.guard.exposure import commits
+    from gitsentry.savepoints.checkpoint import checkpoint
+
+    lines = [line.split(" ", 2) for line in updates.splitlines()]
+    refs = [
+        ref
+        for _, new, ref in lines
+        if not new.strip("0") and not ref.startswith(f"refs/heads/{PREFIX}")
+    ]
+    refs = [ref for ref in refs if ref == "refs/stash" or ref.startswith("refs/heads/")]
+    names = [*refs, *([STASHES] if "refs/stash" in refs else [])]
+    if keep := commits(project.repo, names):
+        message = f"before deleting {some(refs)}"
+        checkpoint(
+            project,
+            reason="risk",
+            message=message,
+            session=current_session(),
+            keep=keep,
+            risky=True,
+        )
+
+
+def _contains(project: Project, tip: str, commit: str) -> bool:
+    beyond = project.repo.start("merge-base", "--is-ancestor", "--end-of-options", commit, tip)
+    beyond.finish(ok=(0, 1, 128))
+    return beyond.process.returncode == 0
+
+
+def _pin(project: Project, answer: Answer, score: int, reason: str, tips: list[str]) -> None:
+    if score >= project.settings.get(THRESHOLD):
+        branches = pin(project, project.repo, tips)
+        answer.notices.append(
+            f"gitsentry: risk {score} of 10: {reason}. Safety branch: {some(branches)}."
+        )
+        data = {"action": "save", "score": score, "branches": branches}
+        project.ledger.append(
+            Record(
+                "risk",
+                reason,
+                session=current_session(),
+                tags=("guard",),
+                commit=tips[0],
+                data=data,
+            )
+        )

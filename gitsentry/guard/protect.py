@@ -1,0 +1,208 @@
+"""Acting on the effects of a tool call that may change something."""
+
+import os
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from gitsentry.brain.record import Record
+from gitsentry.errors import SentryError, describe
+from gitsentry.events import Answer, Event, Tool
+from gitsentry.guard import directives
+from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
+from gitsentry.guard.effects.places import Change, losing
+from gitsentry.guard.exposure import commits, exposure, projects, repo_at, targets, uncovered
+from gitsentry.guard.risk import action_of, reasons_of, site
+from gitsentry.guard.settings import THRESHOLD
+from gitsentry.guard.shell.call import UNKNOWN
+from gitsentry.project import Project, redact
+from gitsentry.savepoints.checkpoint import checkpoint
+from gitsentry.savepoints.points import latest
+from gitsentry.text import one_line, some
+
+FAULT = "save point before a tool call"
+_WORTH_TELLING = 5  # from this score on, the way back is told every time; below it, once
+
+
+class Prepared(NamedTuple):
+    way_back: str  # for the agent
+    problems: list[str]  # losses that it does not cover
+    branches: list[str]
+
+
+def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
+    effects, folders, movable = _judged(project, tool, os.path.realpath(event.cwd))
+    if refused := [effect for effect in effects if action_of(project, effect) == "deny"]:
+        refuse(project, event, tool, answer, f"This call {some(reasons_of(refused), 3)}")
+        return
+    owners = projects(project, [*folders, *(e.folder for e in effects if e.folder)])
+    questions = reasons_of([effect for effect in effects if action_of(project, effect) == "ask"])
+    ways_back: list[str] = []
+    branches: list[str] = []
+    for owner in dict.fromkeys([project, *owners.values()]):
+        own = [effect for effect in effects if owners.get(effect.folder) is owner]
+        prepared = _prepare(owner, event, tool, own, answer, elsewhere=owner is not project)
+        questions += prepared.problems
+        branches += prepared.branches
+        ways_back += filter(None, [prepared.way_back])
+    if questions:
+        answer.ask(
+            redact(f"gitsentry: this call {some(questions, 3)}. That needs the user's approval.")
+        )
+    elif branches and movable:
+        from gitsentry.guard.safety import switch
+
+        if moved := switch(project):
+            answer.tell_both(f"gitsentry: {moved}")
+    score = max((effect.score for effect in effects if effect.destructive), default=0)
+    if ways_back and (
+        score >= _WORTH_TELLING or directives.issue(project, event.session, "undo", "", track=False)
+    ):
+        answer.context.append(redact(f"gitsentry: {' '.join(ways_back)}"))
+    if questions or branches or score >= _WORTH_TELLING:
+        data = {
+            "action": "ask" if questions else "save",
+            "score": max((e.score for e in effects), default=0),
+            "branches": branches,
+        }
+        _record(project, event, tool, "risk", some(questions or reasons_of(effects), 3), data)
+
+
+def refuse(project: Project, event: Event, tool: Tool, answer: Answer, reason: str) -> None:
+    answer.deny(redact(f"gitsentry: {reason}. It was not run."))
+    _record(project, event, tool, "block", reason, {"action": "deny", "score": 10})
+
+
+def _record(
+    project: Project, event: Event, tool: Tool, kind: str, reason: str, data: dict[str, Any]
+) -> None:
+    what = one_line(redact(_subject(project, tool)[:20_000]), 300)
+    entry = Record(
+        kind,
+        f"{what}: {reason}",
+        session=event.session,
+        tags=("guard",),
+        data=data | {"tool": tool.name},
+    )
+    project.ledger.append(entry)
+
+
+def _subject(project: Project, tool: Tool) -> str:
+    paths = dict.fromkeys((*tool.reads, *(edit.path for edit in tool.edits)))
+    names = [project.repo.relative(path) or path for path in paths]
+    return tool.command or f"{tool.name} {some(names, 3)}".strip()
+
+
+def _judged(project: Project, tool: Tool, cwd: str) -> tuple[list[Effect], list[str], bool]:
+    """The call's effects, the folders it works in, and whether it could run on another branch."""
+    here = site(project)
+    if tool.kind != "shell":
+        effects: list[Effect] = []
+        for edit in tool.edits:
+            change: Change = (
+                "deletes" if edit.deletes else "overwrites" if edit.old is None else "changes"
+            )
+            effects += filter(None, [losing(edit.path, change, here)])
+        return effects, [os.path.dirname(edit.path) for edit in tool.edits], False
+    from gitsentry.guard.effects.git import subcommand
+    from gitsentry.guard.effects.judge import judge
+    from gitsentry.guard.shell.readonly import changes_nothing
+    from gitsentry.guard.shell.walk import trace
+
+    traced = trace(tool.command, cwd, tool.dialect)
+    effects = judge(traced, here)
+    acting = [call for call in traced.calls if not call.remote and not changes_nothing(call)]
+    gits = [subcommand(call) for call in acting if call.program == "git"]
+    folders = {call.cwd for call in acting} | {folder for _, _, folder in gits}
+    stays = not any(verb in ("checkout", "switch", "push") for verb, _, _ in gits)
+    movable = stays and any(e.movable and e.folder in (cwd, here.root) for e in effects)
+    return effects, sorted(folder for folder in folders if UNKNOWN not in folder), movable
+
+
+def _prepare(
+    project: Project,
+    event: Event,
+    tool: Tool,
+    effects: list[Effect],
+    answer: Answer,
+    *,
+    elsewhere: bool,
+) -> Prepared:
+    """Save one project. If that fails, everyone is told, and a loss becomes a question."""
+    losses = [e for e in effects if e.destructive and e.score > ROUTINE]
+    try:
+        branches, keep = _commits_at_stake(project, effects, answer)
+        include, problems = exposure(project, effects)
+        risky = bool(losses or branches)
+        before = latest(project)
+        point = checkpoint(
+            project,
+            reason="risk" if risky else "tool",
+            message=f"before: {_subject(project, tool)}",
+            session=event.session,
+            include=include,
+            keep=keep,
+            risky=risky,
+        ).point
+        lost = uncovered(project, losses, point.skipped, include)
+    except (SentryError, OSError) as error:
+        cause = redact(describe(error))
+        answer.tell_both(f"gitsentry: no save point could be taken: {cause}")
+        if any(effect.destructive for effect in effects):
+            answer.ask(
+                redact(
+                    f"gitsentry: this call {some(reasons_of(effects), 3)}, "
+                    "and nothing could be saved first."
+                )
+            )
+        with suppress(OSError):  # the disk may be what failed
+            project.report_fault(FAULT, cause)
+        return Prepared("", [], [])
+    project.clear_fault(FAULT)
+    if set(point.skipped) - set(before.skipped if before else ()):
+        from gitsentry.savepoints.health import not_covered
+
+        answer.notices.append(f"gitsentry: {not_covered(point)}")
+    saved = [
+        e for e in losses if e.action == "save" and (e.revisions or not e.paths or any(targets(e)))
+    ]
+    words = []
+    if saved:
+        where = f" -C {project.repo.root}" * elsewhere
+        words = [
+            f"This call {some(reasons_of(saved), 3)}. Save point {point.id} holds what was there."
+        ]
+        if any(effect.hits for effect in saved):
+            words.append(f"`git{where} sentry undo` brings the files back.")
+        if branches:
+            words.append(f"The commits are on the safety branch {some(branches, 3)}.")
+        elif keep:
+            stashed = any(STASHES in effect.revisions for effect in saved)
+            how = "stash apply" if stashed else "branch NAME"
+            words.append(
+                f"Kept commits: {some([c[:12] for c in keep])} (`git{where} {how} COMMIT`)."
+            )
+    return Prepared(" ".join(words), [*problems, *lost], branches)
+
+
+def _commits_at_stake(
+    project: Project, effects: list[Effect], answer: Answer
+) -> tuple[list[str], list[str]]:
+    """Pins the safety branches. Returns them, and the commits for the save point to keep."""
+    branches, keep = [], []
+    for effect in effects:
+        grave = effect.score >= project.settings.get(THRESHOLD)
+        if not grave and not effect.revisions:
+            continue
+        from gitsentry.guard.safety import pin
+
+        repo = repo_at(project, effect.folder)
+        tips = commits(repo, effect.revisions or ["HEAD"])
+        if repo is project.repo and effect.revisions != ("HEAD",):  # a save point has HEAD anyway
+            keep += tips
+        # A save point cannot keep a nested repository's other commits, so a branch has to.
+        if grave or (repo is not project.repo and effect.destructive):
+            try:
+                branches += pin(project, repo, tips)
+            except SentryError as error:
+                answer.tell_both(f"gitsentry: no safety branch could be made: {describe(error)}")
+    return list(dict.fromkeys(branches)), list(dict.fromkeys(keep))

@@ -1,0 +1,103 @@
+"""One risk score, from 0 to 10, for commands, staged changes and tasks."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitsentry.config.general import EVERYTHING
+from gitsentry.guard.effects.effect import ACTIONS, Action, Effect, Site
+from gitsentry.guard.settings import DESTRUCTIVE, HARMLESS, THRESHOLD
+from gitsentry.guard.shell.call import UNKNOWN
+from gitsentry.project import Project
+
+
+class Risk(NamedTuple):
+    score: int
+    destructive: bool  # it would discard work, files, history or data, whatever the tree holds
+    action: Action
+    reasons: tuple[str, ...]
+    safety_branch: bool = False
+    split: tuple[str, ...] = ()  # for a task: smaller steps
+
+
+def site(project: Project) -> Site:
+    def alias(folder: str, name: str) -> str:
+        from gitsentry.git.process import Git
+
+        git = Git(folder) if os.path.isdir(folder) else project.repo
+        return git.text("config", "--get", "--", f"alias.{name}", ok=range(256))
+
+    repo, get = project.repo, project.settings.get
+    git_dirs = (os.path.join(repo.root, ".git"), repo.common_dir)
+    return Site(repo.root, git_dirs, alias, get(DESTRUCTIVE), get(HARMLESS))
+
+
+def action_of(project: Project, effect: Effect) -> Action:
+    """Below level 5, only what threatens the protection itself is asked about."""
+    return effect.action if effect.always or project.level >= EVERYTHING else "save"
+
+
+def reasons_of(effects: Sequence[Effect]) -> list[str]:
+    """Gravest first."""
+    ranked = sorted(effects, key=lambda effect: -effect.score)
+    return list(dict.fromkeys(effect.reason.replace(UNKNOWN, "…") for effect in ranked))
+
+
+def command_risk(
+    project: Project, command: str, *, cwd: str = "", dialect: str = "posix", agent: str = ""
+) -> Risk:
+    """What the guard makes of a shell command started in `cwd`. Nothing is run or saved."""
+    from gitsentry.guard.access import refusals
+    from gitsentry.guard.effects.judge import judge
+    from gitsentry.guard.exposure import exposure, projects, uncovered
+    from gitsentry.guard.shell.readonly import is_read_only
+    from gitsentry.guard.shell.walk import trace
+    from gitsentry.savepoints.points import latest
+
+    traced = trace(command, os.path.realpath(cwd or project.repo.root), dialect)
+    read_only = is_read_only(traced)
+    effects = [] if read_only else judge(traced, site(project))
+    effects += [
+        Effect(10, text, "deny", False, always=True) for text in refusals(project, traced, agent)
+    ]
+    for folder, owner in projects(
+        project, {e.folder for e in effects if e.folder and e.destructive}
+    ).items():
+        own = [effect for effect in effects if effect.folder == folder]
+        include, problems = exposure(owner, own)
+        point = latest(owner)
+        lost = uncovered(owner, own, point.skipped if point else (), include)
+        effects += [Effect(8, problem, always=True) for problem in (*problems, *lost)]
+    if not effects:
+        return (
+            Risk(0, False, "allow", ())
+            if read_only
+            else Risk(1, False, "save", ("may change files",))
+        )
+    score = max(effect.score for effect in effects)
+    action = max((action_of(project, effect) for effect in effects), key=ACTIONS.index)
+    pins = any(e.folder and e.score >= project.settings.get(THRESHOLD) for e in effects)
+    destructive = any(effect.destructive for effect in effects)
+    return Risk(score, destructive, action, tuple(reasons_of(effects)), pins and action != "deny")
+
+
+def staged_risk(project: Project, *, floor: int = 0) -> Risk:
+    """The risk of committing what is staged. A score that cannot reach `floor` may be cut short."""
+    from gitsentry.guard.staged import weigh_staged
+
+    points, destructive = weigh_staged(project, floor)
+    score = min(10, sum(points.values()))
+    pins = score >= project.settings.get(THRESHOLD)
+    reasons = tuple(sorted(points, key=lambda reason: -points[reason]))
+    return Risk(score, destructive, "save" if points else "allow", reasons, pins)
+
+
+def task_risk(project: Project, text: str) -> Risk:
+    """How large a bet a task is, with smaller steps if it is a large one."""
+    from gitsentry.guard.tasks import LARGE, split, weigh_task
+
+    weight = weigh_task(project, text)
+    score = max(0, min(10, 1 + sum(weight.points.values())))
+    reasons = tuple(sorted(weight.points, key=lambda reason: -weight.points[reason]))
+    steps = split(text, weight) if score >= LARGE else ()
+    return Risk(score, weight.destructive, "save" if steps else "allow", reasons, split=steps)
