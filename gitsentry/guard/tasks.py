@@ -75,7 +75,10 @@ _DISCARDS = (
     r"\b(delete|drop|wipe|purge|truncate|erase|destroy|remove)\b.{0,40}\b(data\w*|tables?"
     r"|records|users|history|accounts|buckets?|backups?|everything)\b"
 )
-_VERBS = "add|build|create|implement|fix|update|remove|delete|migrate|write|rewrite|refactor|move|deploy|set up|replace|rename|upgrade|switch|convert"
+_VERBS = (
+    "add|build|create|implement|fix|update|remove|delete|migrate|write|rewrite|refactor|move"
+    "|deploy|set up|replace|rename|upgrade|switch|convert"
+)
 _BETWEEN_STEPS = (
     r"\n\s*(?:[-*•]|\d+[.)])\s+|;\s+|(?:,? and then|,? then|,? and also|,? and"
     rf"|[,.])\s+(?=(?:{_VERBS})\b)"

@@ -27,10 +27,10 @@ def output(call: Call) -> str:
         return "/tmp/tmp.mktemp"
     if program == "which" or (program, args[:1]) == ("command", ("-v",)):
         return "".join(args[-1:])
-    if program in ("realpath", "dirname", "basename") and len(args) == 1:
-        return {"realpath": call.path, "dirname": os.path.dirname}.get(program, os.path.basename)(
-            args[0]
-        ) or "."
+    if program == "realpath" and len(args) == 1:
+        return call.path(args[0])
+    if program in ("dirname", "basename") and len(args) == 1:
+        return os.path.split(args[0])[program == "basename"] or "."
     if program == "base64" and call.stdin and Args(args).has("-d -D --decode"):
         return _decoded(call.stdin)
     if program == "git" and args == ("rev-parse", "--show-toplevel"):
