@@ -18,6 +18,7 @@ _REFERENCE = r"""(?x)
   | ^(?:[a-z][\w+.-]*:)?// | ^(?:~|\.\.?)/ | ^[A-Za-z]:\\ | ^(?:/[a-z_.][\w.-]*){2,}/?$
   | \.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|env|html?|php|js|py|png|svg|pub|conf|xml)$
   | ^[a-z\d._+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.]+)?$
+  | ^\d{1,4}-[a-z]+$ | /aws4_request
   | ^\d{4}-\d\d-\d\d | ^\#[\da-fA-F]{6}$ | ^[A-Za-z_.]+\(.*\)$ | \[[a-z0A]-[z9Z] | \\[dswx] | \(\?
 """
 _NOT_SECRET = r"""(?x)

@@ -2,12 +2,12 @@ import sys
 
 import click
 
-from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.cli.findings import show
+from gitsentry.cli.output import json_option, print_json
 from gitsentry.errors import NotARepository
 from gitsentry.project import Project
 from gitsentry.secrets import scan
 from gitsentry.secrets.findings import Finding, blocking
-from gitsentry.text import plural
 
 
 @click.command()
@@ -58,11 +58,8 @@ def command(
         from gitsentry.secrets.sarif import as_sarif
 
         print_json(as_sarif(findings))
-    elif as_json or form == "json":
-        print_json(findings)
-    else:
-        _show(findings)
-    return int(bool(blocking(findings)))
+        return int(bool(blocking(findings)))
+    return show(findings, as_json or form == "json")
 
 
 def _in_paths(paths: tuple[str, ...], allowed: bool) -> list[Finding]:
@@ -75,17 +72,3 @@ def _in_paths(paths: tuple[str, ...], allowed: bool) -> list[Finding]:
     if "-" in paths:
         findings += scan.scan_stream(project, sys.stdin.buffer.read, "(stdin)", allowed=allowed)
     return findings
-
-
-def _show(findings: list[Finding]) -> None:
-    for found in findings:
-        note = f"  fingerprint {found.fingerprint}" + f"  allowed by {found.allowed}" * bool(
-            found.allowed
-        )
-        say((found.place, "cyan"), "  ", (found.rule, "red"), f"  {found.masked}", (note, "dim"))
-    if blocked := blocking(findings):
-        from gitsentry.secrets.verdict import OVERRIDES, REMEDY
-
-        say(f"Found {plural(len(blocked), 'secret')}. {REMEDY}\n{OVERRIDES}")
-    else:
-        say("No secrets found.")

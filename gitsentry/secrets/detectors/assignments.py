@@ -15,7 +15,7 @@ _KEYWORD = rf"(?:{syntax.PASSWORD_WORDS}|{syntax.KEY_WORDS})[\w.-]{{0,60}}+"
 _IN_QUOTES = r"""(?P<q>["'`])(?P<value>(?:(?!(?P=q))[^\0-\x1f\\]|\\.){4,4000}+)(?P=q)"""
 _UNQUOTED = r"""(?P<value>(?:[^\0- "'`\\]|\\(?![nrt"'])){4,4000}+)"""
 _EITHER = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{5,4000}+|(?:(?!\]\]>)[^\0- "'<]){5,4000}+))"""
-_REACH = 300  # from a name's telling word to the first characters of its value
+_REACH = 140  # from a name's telling word to the first characters of its value
 _LONGEST = 4400
 # Where a space alone gives a name its value: options, directives, and lines of two words.
 _DIRECTIVE = (
@@ -68,6 +68,8 @@ def _gives_value(source: Source, pair: _Pair) -> bool:
         method = names.split(pair.name.rpartition(".")[2]) or [""]
         closed = regex(r"\s*[).]").match(source.text, pair.end)
         return bool(closed and names.role(method[-1]) and method[0] not in _READERS)
+    if regex(r"[{\[]\s*$").search(pair.link):  # its only content, not a field's name
+        return bool(regex(r"\s*(?:[}\]]|,)").match(source.text, pair.end))
     if pair.link.isspace():
         return pair.name.lower() not in ("pass", "key", "token", "auth") or pair.before.strip() in (
             "",
@@ -81,8 +83,10 @@ def _gives_value(source: Source, pair: _Pair) -> bool:
 
 
 def bare(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
+    if source.kind == "code":
+        ends = (end for end in ends if _may_be_text(source, end))
     for pair in map(_trimmed, _pairs(source, ends, syntax.TO_BARE + _UNQUOTED)):
-        if pair.link == ":" and (pair.value[:1] == ":" or regex(r"\w:$").search(pair.before[-2:])):
+        if pair.link == ":" and (pair.value[:1] == ":" or regex(r"\S:$").search(pair.before[-2:])):
             continue  # a path of types, or a field of a fingerprint
         if ".svg?" in pair.before or _is_expression(pair.value):
             continue  # a badge's token is meant to be seen
@@ -101,7 +105,7 @@ def bare(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
 
 
 def paired(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
-    for pair in _pairs(source, ends, syntax.TO_PAIRED + _EITHER):
+    for pair in _pairs(source, ends, syntax.TO_PAIRED + _EITHER, 3 * _REACH):
         if ">" in pair.link:
             closed = regex(r"\s*(?:</|\]\]>)").match(source.text, pair.end)
             if not closed or source.path.endswith((".html", ".htm", ".vue", ".jsx", ".tsx")):
@@ -123,17 +127,18 @@ def spaced(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
         yield from _judge(source, pair, wordy=source.kind == "config" and "#" not in pair.before)
 
 
-def _pairs(source: Source, ends: Iterable[int], rest: str) -> Iterator[_Pair]:
+def _pairs(source: Source, ends: Iterable[int], rest: str, reach: int = _REACH) -> Iterator[_Pair]:
     """Each telling name shortly before one of `ends` that `rest` follows. None is tried twice."""
     text, done = source.text, 0
-    keyword = regex(_KEYWORD, re.I)
+    keyword = regex(_KEYWORD)
     for end in ends:
-        for word in keyword.finditer(text, max(done, end - _REACH), end):
-            if word.end() == end:
+        low = max(done, end - reach)
+        for word in keyword.finditer(text[low:end].lower()):
+            if low + word.end() == end:
                 break  # cut short, so it belongs to a later place
-            done = word.end()
-            head = text[max(0, word.start() - 80) : word.start()]
-            start = word.start() - len(head) + len(head.rstrip(_NAME_CHARACTERS))
+            start, done = low + word.start(), low + word.end()
+            head = text[max(0, start - 80) : start]
+            start -= len(head) - len(head.rstrip(_NAME_CHARACTERS))
             start += text[start - 1 : start + 1] in ("\\n", "\\t")
             name = text[start:done].lstrip("-.")
             if names.role(name) and (found := regex(rest, re.I).match(text, done, end + _LONGEST)):
@@ -164,6 +169,12 @@ def _is_expression(value: str) -> bool:
     if not found or (len(found[0]) == 1 and values.is_generated(value, 24)):
         return False
     return values.naturalness(found[0]) > 0.5 or not regex(r"\d").search(value)
+
+
+def _may_be_text(source: Source, end: int) -> bool:
+    """A quick look that spares most of a program's assignments a closer one."""
+    marked = regex(r"""["'`#*%!]|//|--""").search(source.text, source.line_start(end), end)
+    return bool(marked or regex(r"[\w+/=-]{0,60}?\d").match(source.text, end - 4))
 
 
 def _is_text_in_code(pair: _Pair) -> bool:
