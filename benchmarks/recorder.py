@@ -3,6 +3,7 @@
 import json
 import os
 import statistics
+import sys
 import time
 from functools import partial
 from itertools import count
@@ -108,3 +109,7 @@ def _hook(repo: Path, event: str, transcript: Path, session: str) -> None:
     payload["transcript_path"] = str(transcript)
     payload |= {"tool_calls": [call]} if event == "PostToolBatch" else call
     run("git-sentry", "hook", "claude", cwd=repo, input=json.dumps(payload))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

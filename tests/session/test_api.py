@@ -245,3 +245,19 @@ def test_a_bad_argument_is_named(bad):
 def test_limits_of_zero_and_of_time():
     assert until_tripped(Guard(max_cost=0).session(), Model()).session.turns == 0
     assert until_tripped(Guard(max_time=0.05).session(), lambda: time.sleep(0.03)).rule == "time"
+
+
+def test_sessions_cannot_be_their_own_ancestors():
+    guard = Guard()
+    guard.session("a", parent="b")
+    with pytest.raises(SentryError, match="ring"):
+        guard.session("b", parent="a")
+
+
+def test_a_program_starts_maintenance_once_a_day(monkeypatch):
+    guard, started, now = Guard(), [], time.time()
+    monkeypatch.setattr(guard.project, "maintain_soon", lambda: started.append(True))
+    for hours in (0, 0, 24, 24):
+        monkeypatch.setattr(time, "time", lambda hours=hours: now + hours * 3600)
+        guard.session().close()
+    assert started == [True]

@@ -92,7 +92,7 @@ def month_note(month: str, month_of: str) -> str:
 
 
 def _reading(tape: Tape, policy: Policy, loop: Stuck) -> Reading:
-    state, session, month = tape.state, tape.summary(), clock.iso()[:7]
+    state, session, month = tape.state, tape.summary(), tape.state["last_activity"][:7]
     resumed = dict(state.get("resumed", {}))
     if granted := store.note(tape.db, month_note(month, policy.month_of)):
         resumed[MONTHLY] = granted

@@ -46,7 +46,8 @@ def load(
             marks.append((limit or 0) * value(settings.WARN_PERCENT) / 100)
         if warning and limit and project.settings.explain(warning)[1] == "default":
             marks = marks[-1:]  # the default amount is for those who have set no limit
-        rules.append(Budget(measure, limit, min(filter(None, marks), default=None)))
+        if limit is not None or any(marks):
+            rules.append(Budget(measure, limit, min(filter(None, marks), default=None)))
     loop = Loop(value(settings.LOOP_WARN), value(settings.LOOP_STOP))
     return Policy(
         (*rules, loop, *map(_named_rule, value(settings.RULES)), *extra),

@@ -4,7 +4,8 @@ import logging
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from threading import Lock
+from functools import lru_cache
+from threading import RLock
 from typing import Any, NamedTuple
 
 from gitsentry import clock
@@ -67,7 +68,8 @@ class Recording:
         self.has_turns = False
         self._project = setup.project
         self._asked: dict[str, _Asked] = {}
-        self._lock = Lock()
+        self._limit = setup.project.settings.get(BODY_LIMIT)
+        self._lock = RLock()  # the garbage collector may end a stream while it is held
 
     def summary(self) -> Summary:
         if found := read.summary(self._project, self.id):
@@ -76,8 +78,9 @@ class Recording:
 
     def open(self, tape: Tape, metadata: Mapping[str, Any] = {}, parent: str = "") -> None:
         """Also after the store was deleted under a running program."""
-        worktree = "" if self._project.is_global else self._project.repo.worktree
-        tape.open(host="python", name=self.setup.name, worktree=worktree, parent=parent)
+        if tape.is_new:
+            worktree = "" if self._project.is_global else self._project.repo.worktree
+            tape.open(host="python", name=self.setup.name, worktree=worktree, parent=parent)
         if metadata:
             tape.state["metadata"] = tape.state.get("metadata", {}) | dict(metadata)
         self.has_turns = bool(tape.state.get("turns"))
@@ -87,11 +90,11 @@ class Recording:
         turn = Turn(
             os.urandom(8).hex(),
             clock.iso(),
-            bodies.keep(request.model, 200),
+            _model_name(request.model),
             status="unfinished",
             branch=self.setup.branch(),
             savepoint=current_savepoint(self._project),
-            input=bodies.keep(request.text, self._project.settings.get(BODY_LIMIT)),
+            input=bodies.keep(request.text, self._limit),
         )
         self.admit(*self._answered(request), turn=turn)
         self.has_turns = True
@@ -158,9 +161,7 @@ class Recording:
         self._act_on(edit(self._project, self.id, work))
 
     def raise_if_held(self) -> None:
-        self._act_on(
-            edit(self._project, self.id, lambda t: self._judge(t, Stuck(), may_trip=False))
-        )
+        self.admit(budgets=False)
 
     def claim(self, name: str, id: str) -> str:
         """The id of the model's request for a tool that the program reports itself."""
@@ -208,12 +209,13 @@ class Recording:
     def _record(
         self, flight: Flight, reply: Reply, status: str, error: BaseException | None
     ) -> tuple[Turn, Verdict]:
-        limit = self._project.settings.get(BODY_LIMIT)
+        limit = self._limit
         asked = (f"→ {tool.name} {bodies.flatten(tool.input)}" for tool in reply.tools)
         said = "\n".join(filter(None, (reply.text, *asked)))
         usage = _billed(flight.request, reply, len(said), status)
-        turn = flight.turn.using(usage)._replace(
-            model=bodies.keep(reply.model, 200) or flight.turn.model,
+        turn = flight.turn.using(
+            usage,
+            model=_model_name(reply.model) or flight.turn.model,
             status="error" if reply.error else status,
             estimated=usage != (reply.usage or Usage()),
             latency_ms=round((time.perf_counter() - flight.began) * 1000, 1),
@@ -243,6 +245,7 @@ class Recording:
         above, line = self.parent, []
         for ancestor in tape.ancestors():
             ancestor.touch()
+            above = above if above and above.id == ancestor.id else None
             line.append((ancestor, above.setup.policy if above else None, Stuck()))
             above = above and above.parent
         for member, policy, repeats in (*reversed(line), (tape, self.setup.policy, loop)):
@@ -266,6 +269,11 @@ class Recording:
         if verdict.fresh:
             self.setup.emit("trip", tripped)
         raise tripped
+
+
+@lru_cache(64)
+def _model_name(name: str) -> str:
+    return bodies.keep(name, 200)
 
 
 def _billed(request: Request, reply: Reply, written: int, status: str) -> Usage:

@@ -12,7 +12,7 @@ from weakref import finalize
 
 from gitsentry.errors import SentryError
 from gitsentry.events import Tool
-from gitsentry.project import redact
+from gitsentry.secrets.redaction import redact, redact_json
 from gitsentry.session.breaker import status, trips
 from gitsentry.session.program.messages import make_tool, read_request
 from gitsentry.session.program.recording import Flight, Recording, Setup
@@ -21,6 +21,7 @@ from gitsentry.session.program.streams import AsyncStream, Stream, Tap, settled
 from gitsentry.session.program.tripped import CircuitBreakerTripped
 from gitsentry.session.recorder import read, store
 from gitsentry.session.recorder.filing import file_summary
+from gitsentry.session.recorder.maintenance import expire_daily
 from gitsentry.session.recorder.model import Summary, Turn
 from gitsentry.session.recorder.tape import MAX_NESTING, Tape, edit
 from gitsentry.session.tracing.live import Trace, open_trace
@@ -153,6 +154,7 @@ class Session:
         summary = edit(self._setup.project, self.id, self._end)
         file_summary(self._setup.project, self.id)
         self.recording.trace.close(summary)
+        expire_daily(self._setup.project)
 
     def __enter__(self) -> Self:
         return self
@@ -168,7 +170,8 @@ class Session:
 
     def _open(self, metadata: dict[str, Any], parent: str, tape: Tape) -> Summary:
         self.recording.open(tape, metadata, parent)
-        if parent == self.id or len(list(tape.ancestors())) >= MAX_NESTING:
+        line = [member.state.get("parent") for member in (tape, *tape.ancestors())]
+        if self.id in line or len(line) > MAX_NESTING:
             raise SentryError(f"sessions are nested in a ring, or deeper than {MAX_NESTING}")
         tape.touch(waited=True)
         tape.state.update(saves=self._setup.save_points, ended=False, branch=self._setup.branch())
@@ -255,9 +258,4 @@ def _kept(metadata: Mapping[str, Any]) -> dict[str, Any]:
         raise SentryError(f"a session's metadata must be JSON values by name: {error}") from None
     if len(text) > MAX_METADATA:
         raise SentryError(f"a session's metadata is over the limit of {MAX_METADATA:,} characters")
-    kept = {}
-    for name, value in json.loads(text).items():
-        # A password is known by the name beside it, so the pair is judged together.
-        pair = json.dumps({name: value}, ensure_ascii=False).replace("\\n", "\n")
-        kept[redact(name)] = value if redact(pair) == pair else "[REDACTED]"
-    return kept
+    return {redact(name): value for name, value in redact_json(json.loads(text)).items()}

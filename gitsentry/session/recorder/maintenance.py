@@ -78,6 +78,15 @@ def expire(project: Project) -> None:
         store.use(project, drop_old_pages)
 
 
+def expire_daily(project: Project) -> None:
+    """For programs, whose store may have no hook to start its maintenance."""
+    today = clock.iso()[:10]
+    if (last := store.use(project, lambda db: store.note(db, "maintained"))) != today:
+        store.change(project, lambda db: store.set_note(db, "maintained", today))
+        if last:
+            project.maintain_soon()
+
+
 def forget_text(project: Project, session: str) -> None:
     """Erase a session's prompts, replies, commands and outputs now."""
     catch_up(project)

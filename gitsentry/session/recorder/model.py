@@ -1,6 +1,7 @@
 """What the recorder holds."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
@@ -46,8 +47,9 @@ class Turn(NamedTuple):
     error: str = ""
     number: int = 0  # its place in the session, from 1
 
-    def using(self, usage: Usage) -> "Turn":
-        return self._replace(**{name: getattr(usage, name) for name in TOKENS})
+    def using(self, usage: Usage, **more: Any) -> "Turn":
+        more.update(zip(TOKENS, usage, strict=False))
+        return self._replace(**more)
 
 
 class Call(NamedTuple):
@@ -107,20 +109,30 @@ class Summary(NamedTuple):
 
     @property
     def tokens(self) -> int:
-        return sum(getattr(self, name) for name in TOKENS)
+        return (
+            self.input_tokens
+            + self.output_tokens
+            + self.cache_read_tokens
+            + self.cache_write_tokens
+        )
+
+
+_PUBLIC = itemgetter(*Summary._fields)
 
 
 def summarise(state: Mapping[str, Any]) -> Summary:
     """The public part of a session's stored state."""
-    found = Summary(**{name: state[name] for name in Summary._fields if name in state})
-    cost = round(found.cost or 0.0, 9)
-    unseen = found.unpriced_turns or (found.host != "python" and found.calls and not found.turns)
-    return found._replace(
-        cost=None if unseen and not cost else cost,
-        unpriced_models=tuple(found.unpriced_models),
-        compactions=max(found.compactions, state.get("boundaries", 0)),
-        active_seconds=round(found.active_seconds, 3),
+    found = {**Summary._field_defaults, **state}
+    cost = round(found["cost"], 9)
+    unmetered = found["host"] != "python" and found["calls"] and not found["turns"]
+    found.update(
+        cost=None if (found["unpriced_turns"] or unmetered) and not cost else cost,
+        unpriced_models=tuple(found["unpriced_models"]),
+        compactions=max(found["compactions"], found.get("boundaries", 0)),
+        active_seconds=round(found["active_seconds"], 3),
+        metadata=dict(found["metadata"]),
     )
+    return Summary._make(_PUBLIC(found))
 
 
 def dollars(amount: float | None) -> str:

@@ -6,6 +6,7 @@ genai-prices takes a quarter of a second to load, so a model's rates are copied 
 import json
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
 import apsw
@@ -36,10 +37,7 @@ def price(
         return 0.0
     if card := _own_card(model, overrides):
         return charge(card, usage)
-    key = "rates " + json.dumps([time[:10], model, usage.speed, usage.service_tier])
-    if (cards := store.note(db, key)) is None:
-        cards = _published(model, usage, time[:10])
-        store.set_note(db, key, cards)
+    cards = _cards(db, time[:10], model, usage.speed, usage.service_tier)
     slot = int(time[11:13]) * 2 + int(time[14:16]) // 30
     return charge(cards[slot % len(cards)], usage) if cards else None
 
@@ -71,13 +69,22 @@ def _own_card(model: str, overrides: Overrides) -> Card | None:
     return None
 
 
-def _published(model: str, usage: Usage, day: str) -> list[Card]:
+@lru_cache(64)
+def _cards(db: apsw.Connection, day: str, model: str, speed: str, tier: str) -> list[Card]:
+    key = "rates " + json.dumps([day, model, speed, tier])
+    cards: list[Card] | None = store.note(db, key)
+    if cards is None:
+        cards = _published(model, day, {"speed": speed, "service_tier": tier})
+        store.set_note(db, key, cards)
+    return cards
+
+
+def _published(model: str, day: str, context: Any) -> list[Card]:
     """One card for the whole day, one for each half hour, or none."""
     from datetime import datetime, timedelta
 
     if not (info := _find(model)):
         return []
-    context: Any = {name: v for name in ("speed", "service_tier") if (v := getattr(usage, name))}
     midnight = datetime.fromisoformat(day + "T00:00:00Z")
     cards = [
         _card(info.get_prices(midnight + timedelta(days=slot / _SLOTS), context))

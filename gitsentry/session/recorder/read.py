@@ -12,6 +12,7 @@ from gitsentry.session.recorder.model import Prompt as Prompt
 from gitsentry.session.recorder.model import Summary as Summary
 from gitsentry.session.recorder.model import Turn as Turn
 from gitsentry.session.recorder.model import summarise
+from gitsentry.session.recorder.tape import SECOND
 
 MIN_PREFIX = 4
 
@@ -49,7 +50,7 @@ def sessions(
     hooked: bool = False,
 ) -> list[Summary]:
     """The most recently active first. `hooked` leaves out those of Python programs."""
-    terms, values = ["last >= ?"], list[Any]([since])
+    terms, values = ["last >= ?", "state ->> 'last_activity' >= ?"], [since[:SECOND], since]
     for key, wanted in (("name", name or None), ("parent", parent or None), ("worktree", worktree)):
         if wanted is not None:
             terms.append(f"state ->> '{key}' = ?")
@@ -62,7 +63,7 @@ def sessions(
             ELSE CAST(value AS TEXT) = ? END))""")
         values += [store.storable(key), *[store.storable(str(wanted))] * 2]
     query = f"""SELECT state FROM sessions WHERE {" AND ".join(terms)}
-    ORDER BY last DESC LIMIT ? OFFSET ?"""
+    ORDER BY last DESC, state ->> 'last_activity' DESC LIMIT ? OFFSET ?"""
     found = store.rows(project, query, (*values, _most(limit), offset))
     return [summarise(json.loads(state)) for (state,) in found]
 

@@ -90,8 +90,10 @@ def set_note(db: apsw.Connection, key: str, value: Any) -> None:
     db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
 
 
-def pack(fields: dict[str, Any]) -> tuple[str, str]:
-    """The figures, which stay, and the text, which expires."""
+def pack(row: Any) -> tuple[str, str]:
+    """A named tuple's figures, which stay, and its text, which expires. Defaults are left out."""
+    default = row._field_defaults.get
+    fields = {k: v for k, v in zip(row._fields, row, strict=True) if v != default(k, ...)}
     body = {name: text for name in _BODY_FIELDS if (text := fields.pop(name, ""))}
     return json.dumps(fields), json.dumps(body)
 

@@ -14,11 +14,14 @@ from gitsentry.session.recorder.model import TOKENS, Call, Prompt, Summary, Turn
 
 T = TypeVar("T")
 MAX_NESTING = 32
+SECOND = 19  # sessions are indexed by this much of a time, so that most writes leave the index be
 _SUMS = ("turns", *TOKENS, "cost", "unpriced_turns")
 _SPEND = f"""
 INSERT INTO spend VALUES (?, ?, ?, ?, {", ".join("?" * len(_SUMS))})
 ON CONFLICT DO UPDATE SET {", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)}
 """
+# The state that was saved last, by its text: a program's next write need not parse it again.
+_parsed: dict[str, dict[str, Any]] = {}
 
 
 def edit(project: Project, session: str, work: Callable[["Tape"], T]) -> T:
@@ -39,7 +42,9 @@ class Tape:
         self.id = session
         self._stored = db.execute("SELECT state FROM sessions WHERE id = ?", (session,)).get
         self.is_new = self._stored is None
-        self.state: dict[str, Any] = {} if self.is_new else json.loads(self._stored)
+        text = self._stored or "{}"
+        self.state: dict[str, Any] = _parsed.pop(text) if text in _parsed else json.loads(text)
+        self._last = self.state.get("last_activity", "")[:SECOND]
         self._parent: Tape | None = None
 
     def open(self, **facts: Any) -> None:
@@ -79,7 +84,7 @@ class Tape:
     def put_turn(self, turn: Turn, old: Turn | None = None) -> None:
         """Add a turn, or a later version of `old`, which has the same time and branch."""
         key = (self.id, store.storable(turn.id))
-        packed = store.pack(turn._asdict())
+        packed = store.pack(turn)
         if old is None:
             self.db.execute(
                 "INSERT INTO turns (session, id, time, facts, body) VALUES (?, ?, ?, ?, ?)",
@@ -104,7 +109,7 @@ class Tape:
         key = (self.id, store.storable(call.id), call.time)
         self.db.execute(
             "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (*key, *store.pack(call._asdict()), store.storable(call.agent), json.dumps(attempt)),
+            (*key, *store.pack(call), store.storable(call.agent), json.dumps(attempt)),
         )
         self.state["last_call"] = self.db.last_insert_rowid()
         self.add("calls")
@@ -121,7 +126,7 @@ class Tape:
         self.state["slate"] = self.state.get("last_call", 0)
 
     def put_prompt(self, prompt: Prompt) -> None:
-        values = (self.id, prompt.time, *store.pack(prompt._asdict()))
+        values = (self.id, prompt.time, *store.pack(prompt))
         self.db.execute("INSERT INTO prompts VALUES (NULL, ?, ?, ?, ?)", values)
         self.add("prompts")
 
@@ -133,8 +138,13 @@ class Tape:
 
     def save(self) -> None:
         if self.state and (text := json.dumps(self.state)) != self._stored:
-            values = (self.id, self.state["last_activity"], text)
-            self.db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", values)
+            if (last := self.state["last_activity"][:SECOND]) == self._last:
+                self.db.execute("UPDATE sessions SET state = ? WHERE id = ?", (text, self.id))
+            else:
+                query = "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)"
+                self.db.execute(query, (self.id, last, text))
+            _parsed.clear()
+            _parsed[text] = self.state
         if self._parent:
             self._parent.save()
 

@@ -1,6 +1,8 @@
 """Recording a tool call, from a hook or from a program."""
 
-from gitsentry import clock
+from functools import lru_cache
+
+from gitsentry import clock, disk
 from gitsentry.events import Tool
 from gitsentry.project import Project
 from gitsentry.savepoints.points import marker
@@ -9,6 +11,7 @@ from gitsentry.session.recorder import bodies
 from gitsentry.session.recorder.model import Call
 from gitsentry.session.recorder.settings import BODY_LIMIT
 from gitsentry.session.recorder.tape import Tape
+from gitsentry.state import State
 
 OUTPUT_LIMIT = 2000
 MAX_PATHS = 200
@@ -49,4 +52,10 @@ def current_savepoint(project: Project) -> str:
     """Not `points.latest`, which runs git each time for as long as there is no save point."""
     if project.is_global:
         return ""
-    return str(marker(project).read().get("point", {}).get("id", ""))
+    path = marker(project).path
+    return _savepoint_in(path, *disk.stamp(path))
+
+
+@lru_cache(8)
+def _savepoint_in(path: str, *stamp: int) -> str:
+    return str(State(path).read().get("point", {}).get("id", ""))

@@ -145,7 +145,7 @@ class Reader:
         )
         if usage.output_tokens >= turn.output_tokens:  # a copy in another file may be older
             cost = price(tape.db, model, usage, turn.time, self._settings.get(PRICES))
-            turn = turn.using(usage)._replace(cost=cost)
+            turn = turn.using(usage, cost=cost)
         if old is None:
             self._place["since"] = [id, self._place.get("asked")]
         waited_for, asked = self._place.get("since", ("", None))
@@ -170,10 +170,8 @@ class Reader:
         """A fork's transcript starts with a copy of turns that were paid for once."""
         if not self._tape.state.get("continues"):
             return False
-        query = "SELECT session FROM turns WHERE id = ? LIMIT 1"
-        if origin := self._tape.db.execute(query, (store.storable(id),)).get:
-            self._tape.state["forked_from"] = origin
-        return bool(origin)
+        query = "SELECT 1 FROM turns WHERE id = ? LIMIT 1"
+        return bool(self._tape.db.execute(query, (store.storable(id),)).get)
 
     def _agent_of(self, entry: dict[str, Any]) -> str:
         if self._agent or not entry.get("isSidechain"):

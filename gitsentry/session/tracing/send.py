@@ -2,6 +2,7 @@
 
 import json
 import time
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -12,7 +13,7 @@ from gitsentry.session.recorder import store
 from gitsentry.session.recorder.maintenance import QUIET, catch_up
 from gitsentry.session.recorder.model import Call, Summary, Turn, summarise
 from gitsentry.session.recorder.settings import TRACE_ENDPOINT
-from gitsentry.session.recorder.tape import edit
+from gitsentry.session.recorder.tape import Tape, edit
 from gitsentry.session.tracing import otlp  # first: it names the extra if that is missing
 from gitsentry.session.tracing.attributes import of_call, of_session, of_turn
 
@@ -58,9 +59,13 @@ def send_traces(project: Project) -> int:
             while spans := _unsent(project, summarise(state), state.get("traceparent", ""), marks):
                 if exporter.export(spans) != SpanExportResult.SUCCESS:
                     raise SentryError("the collector did not take the spans", "They are kept.")
-                edit(project, state["id"], lambda tape: tape.state.update(traced=marks))  # noqa: B023
+                edit(project, state["id"], partial(_note_sent, dict(marks)))
                 sent += len(spans)
     return sent
+
+
+def _note_sent(marks: dict[str, int], tape: Tape) -> None:
+    tape.state["traced"] = marks
 
 
 def _unsent(project: Project, session: Summary, traceparent: str, marks: dict[str, int]) -> Any:
