@@ -55,6 +55,7 @@ class Settings:
     def __init__(self, repo: Repo | None, *, lenient: bool = False) -> None:
         self._repo = repo
         self._lenient = lenient
+        self._refreshed: object = None
         self.problems: list[str] = []
 
     def get(self, setting: Setting[T]) -> T:
@@ -73,6 +74,17 @@ class Settings:
                 except ValueError as error:
                     self._complain(SentryError(f"{setting.key} in {origin} must be {error}"))
         return setting.default, "default"
+
+    def refresh(self) -> None:
+        """For a server: reload when a usual file has changed, and every few seconds anyway."""
+        import time
+
+        files = [os.path.expanduser("~/.gitconfig")]
+        if repo := self._repo:
+            files += [os.path.join(repo.common_dir, "config"), os.path.join(repo.root, POLICY_FILE)]
+        if (now := [*map(disk.stamp, files), time.monotonic() // 10]) != self._refreshed:
+            self.reload()
+            self._refreshed = now
 
     def reload(self) -> None:
         for source in ("git_config", "policy"):

@@ -12,7 +12,7 @@ from gitsentry.errors import SentryError
 from gitsentry.plugins.api import Context, Record, hookimpl
 from gitsentry.text import one_line
 
-KINDS = "block, override, risk, trip, violation, incident, handoff"
+KINDS = "block, override, risk, violation, incident, handoff"
 TIMEOUT = 15
 
 

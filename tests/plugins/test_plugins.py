@@ -44,7 +44,8 @@ def installed(environment, monkeypatch):
 def rewrite_monitor(installed):
     (module,) = installed.path.glob("env/lib/*/site-packages/gitsentry_my_monitor.py")
     original = module.read_text()
-    head = "import os, sys, time\nfrom gitsentry.plugins.api import *\n@hookimpl\ndef monitor(event):\n"
+    head = "import os, sys, time\nfrom gitsentry.plugins.api import *\n"
+    head += "@hookimpl\ndef monitor(event):\n"
     yield lambda body: module.write_text(f"{head}    {body}\n")
     module.write_text(original)
 

@@ -1,0 +1,23 @@
+import os
+
+import click
+
+from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.project import Project
+
+
+@click.command()
+@click.argument("path")
+@click.option("--start", type=click.IntRange(0), default=0, help="The first line to show.")
+@click.option("--end", type=click.IntRange(0), default=0, help="The last line to show.")
+@click.option("--pattern", default="", help="Show the lines that match this regular expression.")
+@json_option
+def command(path: str, start: int, end: int, pattern: str, as_json: bool) -> None:
+    """Show a large file's outline, a range of its lines, or its matches."""
+    from gitsentry.peek.view import peek
+
+    text = peek(Project.open(), os.path.abspath(path), start=start, end=end, pattern=pattern)
+    if as_json:
+        print_json({"text": text})
+    else:
+        say(text)

@@ -1,0 +1,1 @@
+"""Reading a little of a large file."""
