@@ -10,7 +10,7 @@ from gitsentry.memory.index.refresh import local_index
 from gitsentry.memory.index.reindex import Indexed, reindex
 from gitsentry.memory.recall import Hit, Results, search
 from gitsentry.memory.remember import remember
-from gitsentry.project import Project
+from gitsentry.project import Project, current_session
 
 if TYPE_CHECKING:
     from gitsentry.savepoints.checkpoint import Saved
@@ -53,7 +53,7 @@ class Brain:
 
     def search(self, query: str, limit: int = 10, *, kind: str = "", **filters: Any) -> Results:
         """`recall`, with notes on anything that made the search less than complete."""
-        defaults = {"download": True, "kinds": kind}
+        defaults: dict[str, Any] = {"download": True, "kinds": kind}
         return search(self.project, query, limit=limit, **defaults | filters)
 
     def get(self, id: str) -> Record:
@@ -76,7 +76,9 @@ class Brain:
         """Take a save point of the working tree."""
         from gitsentry.savepoints.checkpoint import checkpoint
 
-        return checkpoint(self.project, reason="manual", message=message, named=bool(message))
+        project = Project.covering(self.project.repo.root)
+        named, session = bool(message.strip()), current_session()
+        return checkpoint(project, reason="manual", message=message, named=named, session=session)
 
     def reindex(self) -> Indexed:
         return reindex(self.project)

@@ -5,6 +5,7 @@ import pytest
 
 from gitsentry.memory.embedding import models
 from gitsentry.project import Project
+from tests.sandbox import tool
 
 # Read on import, before each test's HOME and GITSENTRY_* variables are replaced.
 MODELS = os.environ.get("GITSENTRY_MODEL_DIR") or str(
@@ -26,3 +27,16 @@ def model(home, monkeypatch):
     if not found.present:
         models.pull(found)
     return found
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.memory.team.postgres import Postgres
+
+    with Postgres(tool("initdb")) as server:
+        yield server
+
+
+@pytest.fixture
+def team_url(postgres):
+    return postgres.new_database()

@@ -84,7 +84,7 @@ class OnnxEmbedder(Embedder):
 
 def _open(model: str) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime  # type: ignore[import-untyped]
+    import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -17,6 +17,7 @@ AUDIT_KINDS = frozenset(
         *("session", "counter", "directive", "handoff_done"),
     }
 )
+MAX_NAME = 200  # of what a database puts in a B-tree
 NEVER = "~"  # sorts after every time
 
 
@@ -77,14 +78,14 @@ def changes(arrivals: list[tuple[int, Record]], audit: bool = False) -> Changes:
 
 def document(record: Record) -> Document:
     words = terms("\n".join([record.text, *record.files, *record.tags]))
-    if record.commit:
-        words.append(storable(record.commit[:7].lower().replace(" ", "")))
+    if re.match("[0-9a-fA-F]{7}", record.commit):
+        words.append(record.commit[:7].lower())
     return Document(
         storable(record.id),
         storable(record.kind),
-        storable(record.time),
+        storable(record.time[:MAX_NAME]),
         record.clock,
-        storable(record.session),
+        storable(record.session[:MAX_NAME]),
         storable(record.author),
         storable(record.severity),
         _time(record, "valid_from"),
@@ -108,7 +109,8 @@ def _lines(items: Iterable[str]) -> str:
 
 
 def _ids(record: Record, field: str) -> list[str]:
-    return [storable(id) for id in listed(record.data, field) if id != record.id]
+    ids = listed(record.data, field)
+    return [storable(id) for id in ids if id != record.id and len(id) <= MAX_NAME]
 
 
 def _time(record: Record, field: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gitsentry.memory.index.document import storable
+from gitsentry.memory.index.document import MAX_NAME, storable
 
 
 class Filter(NamedTuple):
@@ -48,7 +48,7 @@ def condition(wanted: Filter, dialect: Dialect) -> tuple[str, list[str]]:
 
     any_of("d.kind = ?", *wanted.kinds)
     any_of("d.severity = ?", *wanted.severities)
-    any_of("d.session = ?", wanted.session)
+    any_of("d.session = ?", wanted.session[:MAX_NAME])
     any_of("lower(d.author) = lower(?)", wanted.author)
     any_of("d.time >= ?", wanted.since)
     any_of("d.time < ?", wanted.until)

@@ -118,6 +118,15 @@ class LocalIndex:
 
         self._cache.use(write)
 
+    def passages(self, ids: Sequence[str], model: str) -> tuple[int, dict[str, bytes]]:
+        """The vectors' width, and by id those that there are, packed as in `Candidate`."""
+        query = f"""SELECT id, vector FROM documents d JOIN passages p ON p.n = d.n
+        WHERE id IN {_LISTED} AND (SELECT model FROM meta) = ?"""
+        width, packed = 0, dict[str, bytes]()
+        for id, vector in self._rows(query, json.dumps(ids), model):
+            width, packed[id] = len(vector), packed.get(id, b"") + vector
+        return width, packed
+
     def statistics(self, terms: Sequence[str]) -> Statistics:
         query = "SELECT term, doc FROM vocabulary WHERE term = ?"
         counts = self._cache.use(lambda db: dict(db.executemany(query, zip(terms))))

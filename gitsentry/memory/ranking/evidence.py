@@ -47,9 +47,9 @@ def read_words(query: Query, weights: Mapping[str, float], found: Sequence[Candi
 
     codes = _codes(set(words), columns)
     coded = np.fromiter(map(codes.__getitem__, words), np.int64, len(words))
-    ids = np.where(coded < len(columns), coded, -1)
-    counts = table(ids >= 0, ids)
-    loose = table(coded >= len(columns), coded - len(columns))
+    short = coded >= len(columns)
+    ids = coded - short * len(columns)
+    counts, loose = table((ids >= 0) & ~short, ids), table(short, ids)
     follows = np.zeros((len(columns) + 1,) * 2, bool)  # the last row and column stand for -1
     for first, second in pairwise(query.terms):
         if first in columns and second in columns:
@@ -74,7 +74,7 @@ def _codes(vocabulary: set[str], columns: Mapping[str, int]) -> dict[str, int]:
         for term in by_prefix[word[:PREFIX]]:
             if word.startswith(term) or term.startswith(word):
                 codes[word] = len(columns) + columns[term]
-    return codes | columns
+    return codes | dict(columns)
 
 
 def can_abbreviate(term: str) -> bool:

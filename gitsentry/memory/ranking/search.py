@@ -167,7 +167,7 @@ def _add_neighbours(pool: Pool, strength: Numbers, wanted: Filter) -> list[tuple
     """Returns the pairs of rows that follow each other in a session."""
     best = np.argsort(-strength, kind="stable")[:SEEDS].tolist()
     seeds = [row for row in best if pool.found[row].session]
-    links = []
+    links: list[tuple[int, int]] = []
     for home, index in enumerate(pool.indexes):
         runs = index.around(keys, SPAN, wanted) if (keys := pool.keys(home, seeds)) else []
         pool.add(home, (key for run in runs for key in run))
@@ -177,7 +177,7 @@ def _add_neighbours(pool: Pool, strength: Numbers, wanted: Filter) -> list[tuple
 
 
 def _joined(first: Evidence, second: Evidence) -> Evidence:
-    return first._make(np.concatenate(pair) for pair in zip(first, second, strict=True))
+    return type(first)(*map(np.concatenate, zip(first, second, strict=True)))
 
 
 def _hit(scored: Scored, row: int, score: float, record: Record, source: str) -> Hit:

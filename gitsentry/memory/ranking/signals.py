@@ -40,12 +40,14 @@ WEIGHTS = {
     "dated": 0.6,
 }
 _K1, _B = 1.5, 0.9
+_ABBREVIATED = 0.7  # of an occurrence
 _CONSENSUS = 4
 
 
 def own_signals(words: Words, meaning: Meaning, idf: Numbers, average: float) -> dict[str, Numbers]:
     relative = (words.lengths + 1) / (average + 1)
-    saturated = words.counts / (words.counts + _K1 * (1 - _B + _B * relative)[:, None])
+    counts = words.counts + _ABBREVIATED * words.abbreviated
+    saturated = counts / (counts + _K1 * (1 - _B + _B * relative)[:, None])
     bm25 = _scaled(saturated @ idf)
     scale = _best_coverage(words, idf)
     signals = {
@@ -67,7 +69,7 @@ def own_signals(words: Words, meaning: Meaning, idf: Numbers, average: float) ->
 
 def strength(own: dict[str, Numbers]) -> Numbers:
     """A rough score from the record alone."""
-    return own["bm25"] + own["abbreviation"] / 3 + own["similarity"] + own["topic"]
+    return own["bm25"] + own["similarity"] + own["topic"]
 
 
 def session_signals(
@@ -84,7 +86,7 @@ def session_signals(
         before[later], after[earlier] = earlier, later
     best = np.full(max(sessions) + 1, -np.inf)
     np.maximum.at(best, sessions, own)
-    present = words.counts > 0
+    present = words.counts + words.abbreviated > 0
     nearby = present[[before[before], before, after, after[after]]].any(axis=0)
     asks = np.array([candidate.asks for candidate in found])
 

@@ -61,7 +61,7 @@ def _stem(word: str) -> str:
     stems = _porter()(
         base, apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False
     )
-    return str(stems[0])
+    return str(next(iter(stems)))
 
 
 @cache

@@ -1,0 +1,99 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from gitsentry.cli.embedding import show_progress
+from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.errors import Refused
+from gitsentry.text import plural
+
+if TYPE_CHECKING:
+    from gitsentry.memory.team.membership import TeamStatus
+
+
+@click.group()
+def command() -> None:
+    """Share knowledge between repositories through PostgreSQL with pgvector.
+
+    `recall --team` searches every repository that publishes.
+    """
+
+
+@command.command()
+@click.argument("url")
+@json_option
+def connect(url: str, as_json: bool) -> None:
+    """Use the server at URL (postgresql://USER@HOST/DATABASE). Nothing is published yet."""
+    from gitsentry.memory.team import membership
+
+    _show(membership.connect(open_project(), url.strip()), as_json)
+
+
+@command.command()
+@click.option("--name", default="", help="This repository's name there; by default from `origin`.")
+@click.option("--yes", is_flag=True, help="Accept that the server sees the text.")
+@json_option
+def publish(name: str, yes: bool, as_json: bool) -> None:
+    """Send this repository's knowledge to the server, now and from now on.
+
+    The server, and everyone who can read it, sees the text of the records.
+    """
+    from gitsentry.memory.embedding.models import pull_on_first_use
+    from gitsentry.memory.team.membership import start_publishing
+    from gitsentry.memory.team.publish import publishes, server
+
+    project = open_project()
+    if not publishes(project):
+        warning = (
+            f"{server(project).label}, and everyone who can read it, will see the text of this "
+            "repository's knowledge records, unencrypted"
+        )
+        if not yes and not sys.stdin.isatty():
+            raise Refused(warning, "Pass --yes to publish.")
+        say((f"{warning}.", "yellow"), err=True)
+        if not yes and not click.confirm("Publish?", err=True):
+            raise Refused("nothing was published")
+    pull_on_first_use(project)
+    result = start_publishing(project, name.strip(), show_progress)
+    if as_json:
+        print_json(result)
+        return
+    say(f"The team index has {plural(result.records, 'record')} from this repository.")
+    if result.note:
+        say((f"Not embedded: {result.note}", "yellow"))
+
+
+@command.command()
+@json_option
+def withdraw(as_json: bool) -> None:
+    """Stop publishing, and delete this repository's records from the server.
+
+    Another clone that still publishes will send its records again.
+    """
+    from gitsentry.memory.team import membership
+
+    name = membership.withdraw(open_project())
+    if as_json:
+        print_json({"withdrawn": name})
+    else:
+        say(f"{name} is no longer in the team index.")
+
+
+@command.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the server and the repositories that publish to it."""
+    from gitsentry.memory.team import membership
+
+    _show(membership.status(open_project()), as_json)
+
+
+def _show(found: "TeamStatus", as_json: bool) -> None:
+    if as_json:
+        print_json(found)
+        return
+    role = f"publishing as {found.name}" if found.publishing else "searching only"
+    say((found.server, "bold"), f": {role}", (", behind" if found.behind else "", "yellow"))
+    for member in found.repositories:
+        say(f"  {member.name}  {plural(member.records, 'record')}, {member.embedded:,} embedded")
