@@ -13,6 +13,10 @@ def main() -> None:
             from gitsentry.hosts.git_hook import run as run_git_hook
 
             sys.exit(run_git_hook(name, args))
+        case ["statusline"]:
+            from gitsentry.hosts.statusline import run as run_statusline
+
+            sys.exit(run_statusline())
         case _:
             from gitsentry.cli.main import run as run_cli
 

@@ -39,7 +39,7 @@ export const Gitsentry = async ({ client, directory }) => {
   if (ORIGIN === "shared" && !isInstalled(directory)) return {}
   const started = new Set()
   const parents = new Map()
-  let ending = Promise.resolve()
+  let queue = Promise.resolve()
 
   async function send(event, id, fields = {}) {
     const who = parents.has(id) ? { session_id: parents.get(id), agent_id: id } : { session_id: id }
@@ -89,12 +89,16 @@ export const Gitsentry = async ({ client, directory }) => {
       if (type === "session.created" && properties.info.parentID) {
         const { id, parentID } = properties.info
         parents.set(id, parents.get(parentID) ?? parentID)
+      } else if (type === "message.part.updated" && properties.part.state?.status === "error") {
+        const { part } = properties
+        const failure = { ...call(part, part.state.input), output: part.state.error }
+        queue = queue.then(() => send("tool_error", part.sessionID, failure))
       } else if (type === "session.idle" && started.has(properties.sessionID)) {
-        ending = send("turn_end", properties.sessionID)
+        queue = queue.then(() => send("turn_end", properties.sessionID))
       }
     },
     dispose: async () => {
-      await ending
+      await queue
       await Promise.all([...started].map((id) => send("session_end", id)))
     },
   }

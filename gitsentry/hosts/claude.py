@@ -22,6 +22,11 @@ EVENTS: dict[str, EventKind] = {
 }
 # Context on the other events is dropped, or forces one more model call.
 TAKES_CONTEXT = {"session_start", "prompt", "before_tool", "after_tool", "after_batch"}
+# PostToolBatch has no flag for a call that failed or was refused, only its text.
+_FAILURES = (
+    *("<tool_use_error>", "Exit code ", "PreToolUse:", "gitsentry", "Permission to use"),
+    *("Claude requested permissions", "The user doesn't want to proceed"),
+)
 
 
 def read(payload: Json) -> Event | None:
@@ -53,9 +58,7 @@ def read(payload: Json) -> Event | None:
 
 def _tool(call: Json, cwd: str) -> Tool:
     output = call.get("error", call.get("tool_response"))
-    failed = "error" in call or (
-        isinstance(output, str) and output.startswith(("<tool_use_error>", "Exit code "))
-    )
+    failed = "error" in call or (isinstance(output, str) and output.startswith(_FAILURES))
     return translate(call["tool_name"], call.get("tool_input"), cwd)._replace(
         id=call.get("tool_use_id") or "",
         output=output,

@@ -1,11 +1,15 @@
 """Codex's payloads and answers. It drops a whole answer that has a field it does not expect."""
 
+import os
+from contextlib import suppress
+
 from gitsentry.events import Answer, Event, EventKind
 from gitsentry.hosts import claude
 from gitsentry.hosts.foreign import read_event
 from gitsentry.hosts.tools import Json
 
 CAN_ASK = False
+_TAIL = 1 << 20
 EVENTS: dict[str, EventKind] = {
     "SessionStart": "session_start",
     "UserPromptSubmit": "prompt",
@@ -20,7 +24,17 @@ TAKES_CONTEXT = {"session_start", "prompt", "before_tool", "after_tool"}
 
 def read(payload: Json) -> Event | None:
     kind = EVENTS.get(payload.get("hook_event_name", ""))
-    return read_event("codex", kind, payload, payload.get("tool_response"))
+    failed = kind == "after_tool" and _failed(payload)
+    return read_event("codex", kind, payload, payload.get("tool_response"), failed)
+
+
+def _failed(payload: Json) -> bool:
+    """The payload has no exit status, but the end of the transcript has."""
+    call = f'"id":"{payload.get("tool_use_id")}"'.encode()
+    with suppress(OSError), open(payload.get("transcript_path") or "", "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL))
+        return any(call in line and b'"status":"failed"' in line for line in file)
+    return False
 
 
 def write(payload: Json, answer: Answer) -> Json:

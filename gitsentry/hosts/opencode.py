@@ -10,6 +10,9 @@ _KINDS = (*TAKES_CONTEXT, "before_tool", "turn_end", "before_compact", "session_
 
 
 def read(payload: Json) -> Event | None:
+    if payload.get("hook_event_name") == "tool_error":  # nothing can be added to its result
+        event = read_event("opencode", "after_batch", payload, payload.get("output"), True)
+        return event._replace(tool=None, batch=(event.tool,)) if event and event.tool else None
     kind = payload["hook_event_name"] if payload.get("hook_event_name") in _KINDS else None
     return read_event("opencode", kind, payload, payload.get("output"), bool(payload.get("failed")))
 

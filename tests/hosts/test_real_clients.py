@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 
-from gitsentry.session.recorder.read import calls
+from gitsentry.session.recorder.read import calls, sessions
 from tests.hosts.scenery import token
 from tests.sandbox import ROOT, bash, tool
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a network namespace")
 
 
-def drive(repo, host, calls, prompt="go"):
+def drive(repo, host, script, prompt="go"):
     env = {k: v for k, v in os.environ.items() if k.startswith(("GITSENTRY_", "XDG_", "PATH"))}
-    turns = [{"tools": [{"name": name, "input": given}]} for name, given in calls]
+    turns = [{"tools": [{"name": name, "input": given}]} for name, given in script]
     file = Path.home() / "script.json"
     file.write_text(json.dumps({"turns": turns, "env": env, "prompt": prompt}))
     driver = ROOT / "tests/drive_other_agents.py"
@@ -48,20 +48,25 @@ def write(host, name, text):
 def test_a_wipe_is_saved_first_and_a_secret_is_refused(repo, host):
     repo.sentry("init", "--agent", host)
     repo.sentry("handoff", "-m", "The refund test is flaky")
-    calls = [
+    script = [
         write(host, "work.txt", "an hour of work"),
         write(host, "config.py", f'KEY = "{token()}"'),
-        shell(host, "test -e config.py && echo written || echo absent"),
+        shell(host, "test -e config.py && echo written || { echo absent; exit 3; }"),
         shell(host, "git reset --hard && git clean -fd"),
     ]
-    report = drive(repo, host, calls)
+    report = drive(repo, host, script)
     _, refusal, check, _ = (result["text"] for result in report["tool_results"])
     assert "config.py" in refusal and "gitsentry" in refusal and "absent" in check
     assert "The refund test is flaky" in "".join(report["sent"][0])
+    (session,) = sessions(repo.project())
+    recorded = [call.failed for call in calls(repo.project(), session.id) if call.command]
+    assert recorded == [True, False]
     assert "git sentry undo" in "".join(report["sent"][-1])
     assert not (repo / "work.txt").exists()
     repo.sentry("undo")
     assert repo.read("work.txt") == "an hour of work\n"
+    assert repo.git("status", "--porcelain") == "?? work.txt"
+    repo.sentry("uninstall")
     assert repo.git("status", "--porcelain") == "?? work.txt"
 
 

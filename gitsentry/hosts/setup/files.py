@@ -11,6 +11,7 @@ from gitsentry import disk
 from gitsentry.hosts.setup.parts import Part, alike, digest
 
 SIZE_LIMIT = 16 << 20
+_EMPTY = re.compile(r'(\{("\$schema":"[^"]*",?)?\})?')  # OpenCode adds the schema itself
 Memo = dict[str, Any]
 
 
@@ -64,7 +65,7 @@ def uninstall(root: str, name: str, parts: list[Part], memo: Memo | None) -> boo
     if (after := removed(before, parts)) == before:
         return False
     after = _original(before, parts, memo) if memo else after
-    if (not memo or memo["created"]) and "".join(after.split()) in ("", "{}"):
+    if (not memo or memo["created"]) and _EMPTY.fullmatch("".join(after.split())):
         os.unlink(path)
     else:
         _write(path, after)
