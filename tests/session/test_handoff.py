@@ -203,12 +203,22 @@ def test_a_running_session_is_not_taken_for_a_crashed_one(repo, monkeypatch):
 
 
 def test_compaction_returns_the_sessions_own_handoff_and_resuming_repeats_nothing(repo):
-    write_handoff(repo.project(), message="someone else's")
+    write_handoff(repo.project(), message="the plan it was given")
     agent = work(repo)
+    write_handoff(repo.project(), session="beside", message="someone else's")
     agent.send("PreCompact", trigger="auto")
     assert GOAL in (told := agent.start(source="compact")) and "someone else" not in told
+    assert "the plan it was given" in told
     agent.end()
+    assert "someone else" in (told := agent.start(source="resume")) and GOAL not in told
     assert not agent.start(source="resume")
+
+
+def test_a_persons_note_does_not_replace_a_running_agents(repo):
+    work(repo)
+    write_handoff(repo.project(), session="s1", message="by the agent")
+    write_handoff(repo.project(), message="by a person")
+    assert [h["summary"] for h in api.show(repo.project())] == ["by a person", "by the agent"]
 
 
 def test_a_digest_makes_the_session_searchable(repo):

@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 import pytest
@@ -14,7 +15,7 @@ from gitsentry.session.breaker.status import Trip, mark
 from gitsentry.session.handoff.write import write_handoff
 from gitsentry.session.wake import counters
 from gitsentry.session.wake.briefing import wake
-from tests.sandbox import Sandbox
+from tests.sandbox import ROOT, Sandbox
 from tests.session.agent import Agent
 
 STALE = 'date_field = "updated"\nmax_age = "2d"\n'
@@ -171,6 +172,15 @@ def test_the_latest_row_of_each_id_counts(repo):
 )
 def test_a_check_that_cannot_be_made_says_why(repo, content, check, said):
     assert said in checked(repo, content, check)
+
+
+def test_the_example_in_the_manual_works(repo):
+    manual = (
+        (ROOT / "docs/continuity.md").read_text(encoding="utf-8").partition("## Data checks")[2]
+    )
+    policy, data, said = re.findall(r"```\w*\n(.*?)```", manual, re.DOTALL)[:3]
+    repo.write({".gitsentry.toml": policy, "data/feeds.csv": data})
+    assert repo.sentry("wake").stdout == said
 
 
 def test_a_policy_cannot_read_outside_the_repository(repo):

@@ -62,7 +62,7 @@ def check_rules(
         if rule.at == "write" and (staged or commits or everything):
             skipped[rule.name] = "it applies to an agent's writes"
             continue
-        if everything and rule.checks.keys() - {"forbid_pattern", *_ON_MESSAGES}:
+        if everything and (rule.when_changed or (rule.forbid_paths and rule.at != "commit")):
             skipped[rule.name] = "it applies to changes"
             rule = rule._replace(forbid_paths=(), when_changed=())
         if not messages and rule.checks.keys() & set(_ON_MESSAGES):

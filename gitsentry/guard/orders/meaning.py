@@ -39,6 +39,7 @@ class Claim(NamedTuple):
 def claims(sentence: Sentence) -> Iterator[Claim]:
     setting = frozenset(re.findall(r"\w+", sentence.heading.lower())) & _LANGUAGES
     for clause in _TURN.split(sentence.text.lower()):
+        clause = re.sub(r"(\bprefer .*?) over ", r"\1 instead of ", clause)
         for position, part in enumerate(_INSTEAD.split(clause)):
             plain, denials = re.subn(rf"(?<![\w`-])(?:{NEGATIVE}|not)(?![\w`-])", " ", part)
             tokens = re.findall(r"[\w@/+-]+(?:\.\w+)*", plain)

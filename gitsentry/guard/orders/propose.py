@@ -15,8 +15,8 @@ from gitsentry.guard.orders.rule import Rule, parse
 from gitsentry.project import Project, redact
 
 _NOT = rf"\b{NEGATIVE}(?: ever| manually| directly| hand)?[ -]"
-_NAME = r"(?:`[^`]+`|[\w*.-]*/[\w*./-]*[\w*/]|[\w*.-]+/|[\w*-]*\.\w[\w.]*\w)"
-_FILLER = r"(?:(?:the|any|all|a|anything|files?|code|generated|existing|in|under|inside|to) )*"
+_NAME = r"(?>`[^`]+`|[\w*.-]*/[\w*./-]*[\w*/]|[\w*.-]+/|[\w*-]*\.\w[\w.]*\w)"
+_FILLER = r"(?:(?:the|any|all|a|anything|files?|code|generated|existing|in|under|inside|to) )*+"
 _NAMES = rf"{_FILLER}({_NAME}(?:(?:,? (?:or|and)|,) {_NAME})*)"
 _CHANGE = r"(?:chang|edit|modify|modifi|touch|updat|add)(?:e|es|ed|s|ing)?"
 _WHEN = rf"(?:when(?:ever)?|if|after) (?:you )?{_CHANGE} {_NAMES}"
@@ -51,13 +51,27 @@ def _paths(text: str) -> tuple[str, ...]:
 def _forbid_code(text: str, where: str | None) -> Rule | None:
     names = _names(text)
     scope = _paths(where or "")
-    if "`" not in text or any(map(_COMMAND.match, names)) or (where and not scope):
+    is_code = "`" in text or all(name.startswith("console.") for name in names)
+    if not is_code or any(map(_COMMAND.match, names)) or (where and not scope):
         return None
-    cores = (re.sub(r"\((\.\.\.)?\)$", "(", name) for name in names)
-    words = (
-        r"\b" * core[0].isalnum() + escape(core) + r"\b" * core[-1].isalnum() for core in cores
-    )
-    return Rule(forbid_pattern="|".join(words), paths=scope, exclude=("*.md",))
+    return Rule(forbid_pattern="|".join(map(_as_code, names)), paths=scope, exclude=("*.md",))
+
+
+def _as_code(name: str) -> str:
+    """A plain word, such as `any`, counts only where it is called, imported or declared."""
+    if re.fullmatch("[a-z]+", name):
+        return rf"\b{name}\(|(^|[:<]|\b(as|import|from|require\())\s*['\"]?{name}\b"
+    core = re.sub(r"\((\.\.\.)?\)$", "(", name)
+    return r"\b" * core[0].isalnum() + escape(core) + r"\b" * core[-1].isalnum()
+
+
+def _protect(names: str) -> Rule:
+    """People, and tools that generate these files, still have to commit them."""
+    return Rule(forbid_paths=_paths(names), at="write")
+
+
+def _together(cause: str, effect: str) -> Rule:
+    return Rule(when_changed=_paths(cause), also_change=_paths(effect))
 
 
 def _keep_out(text: str) -> Rule | None:
@@ -76,9 +90,24 @@ PHRASINGS = (
     Phrasing(
         "Do not edit files in `gen/` by hand.",
         rf"{_NOT}(?:edit|modify|change|touch|write)(?:ing)?(?: or \w+)? {_NAMES}",
-        lambda names: Rule(forbid_paths=_paths(names), at="write"),
+        _protect,
     ),
-    Phrasing("Never commit `.env` files.", rf"{_NOT}(?:commit|check in) {_NAMES}", _keep_out),
+    Phrasing(
+        "Files in `dist/` must not be edited.",
+        rf"{_NAMES}(?: \w+){{0,2}} (?:must|should|may) (?:not|never) be (?:\w+ )?"
+        r"(?:edited|modified|changed|touched)",
+        _protect,
+    ),
+    Phrasing(
+        "`api.pb.go` is generated: never edit it.",
+        rf"^{_NAMES} (?:is|are) (?:auto-?)?generated\b.{{0,60}}{_NOT}(?:edit|modify|change)",
+        _protect,
+    ),
+    Phrasing(
+        "Never commit `.env` files.",
+        rf"{_NOT}(?:commit|check in) (?:(?:[a-z]+,? ){{1,4}}(?:or|and) )?{_NAMES}",
+        _keep_out,
+    ),
     Phrasing(
         "Do not add `Co-Authored-By` lines.",
         rf"{_NOT}.{{0,40}}co-authored-by",
@@ -87,25 +116,41 @@ PHRASINGS = (
     Phrasing(
         "Never use `print()` in `src/`.",
         rf"{_NOT}(?:(?:use|using|call|add|leave|commit|import) )?{_NAMES}"
-        r"(?: (?:calls?|statements?|types?))?(?: (?:in|under) (?!the code|production|commit)(.+))?",
+        r"(?: (?:calls?|statements?|types?))?(?: (?:in|under|for) (?!the code|prod|commit)(.+))?",
         _forbid_code,
     ),
     Phrasing(
         "When you change `api.py`, also update `docs/api.md`.",
         rf"{_WHEN},? {_UPDATE}",
-        lambda cause, effect: Rule(when_changed=_paths(cause), also_change=_paths(effect)),
+        _together,
         conditional=True,
     ),
     Phrasing(
         "Update CHANGELOG.md whenever you change `src/`.",
         rf"{_UPDATE} {_WHEN}",
-        lambda effect, cause: Rule(when_changed=_paths(cause), also_change=_paths(effect)),
+        lambda effect, cause: _together(cause, effect),
         conditional=True,
+    ),
+    Phrasing(
+        "Any change to `api.py` must come with an update to `docs/api.md`.",
+        rf"changes? {_NAMES} (?:must|should|requires?|needs?) (?!not|never)"
+        rf"(?:[a-z]+ ){{0,7}}{_NAMES}",
+        _together,
+    ),
+    Phrasing(
+        "Keep `schema.sql` and `models.py` in sync.",
+        rf"keep ({_NAME}) (?:and|in sync with) ({_NAME})(?: in sync|\W*$)",
+        lambda *pair: _together(*[" and ".join(pair)] * 2),
     ),
     Phrasing(
         "Use Conventional Commits.",
         rf"^(?!.*\b{NEGATIVE}\b).*\bconventional[ -]commit",
         lambda: Rule(message_pattern=_CONVENTIONAL),
+    ),
+    Phrasing(
+        "Commit messages must start with a ticket such as ABC-123.",
+        r"commit messages? (?:must|should) (start|begin|include|reference).{0,50}\b[a-z]+-\d+",
+        lambda verb: Rule(message_pattern=r"^\[?" * (verb in "start begin") + r"[A-Z]+-\d+"),
     ),
     Phrasing(
         "Keep commit subjects under 72 characters.",

@@ -1,7 +1,7 @@
 """Holds writes and commits to the declared rules, and follows up on directives."""
 
 from gitsentry.config.general import STANDING_ORDERS
-from gitsentry.events import Answer, Edit, Event, GitHook
+from gitsentry.events import Answer, Event, GitHook
 from gitsentry.project import Project, current_session
 
 
@@ -11,10 +11,9 @@ def before_tool(project: Project, event: Event, answer: Answer) -> None:
         return
     edits = list(tool.edits)
     if tool.kind == "shell":
-        from gitsentry.guard.shell.writes import writes
+        from gitsentry.guard.orders.shell import edits_of
 
-        found = writes(tool.command, event.cwd, tool.dialect)
-        edits = [Edit(write.path, write.text, None if write.whole else "") for write in found]
+        edits = edits_of(project.repo, tool, event.cwd)
     if edits:
         from gitsentry.guard.orders.enforce import act_on, in_edits
 

@@ -50,22 +50,21 @@ def recover(project: Project, session: str) -> list[str]:
 def deliveries(project: Project, session: str, source: str, *, manual_only: bool) -> list[Delivery]:
     """`source` is why the session starts. Compaction and resuming go on with the same work."""
     known = visit.read(project, session)
-    if source == "compact":
-        own = project.catalog.get_many([known.get("handoff", "")]).values()
-        handoffs = list(map(Handoff.of, current(project, own)))
-    elif not project.catalog.find(kinds=["handoff"], limit=1):
+    if not project.catalog.find(kinds=["handoff"], limit=1):
         return []
-    else:
-        handoffs = pending(project, project.repo.head().branch)
-    if source == "resume":
-        seen = known.get("received", ())
+    handoffs, seen = pending(project, project.repo.head().branch), known.get("received", ())
+    if source == "compact":
+        own = current(project, project.catalog.get_many([known.get("handoff", "")]).values())
+        notes = [h for h in handoffs if h.has_note and (h.id in seen or not h.session)]
+        handoffs = [*map(Handoff.of, own), *notes]
+    elif source == "resume":
         handoffs = [h for h in handoffs if h.session != session and h.id not in seen]
-    if not (
-        handoffs := [h for h in handoffs if h.reason == "manual" or h.has_note or not manual_only]
-    ):
+    if manual_only:
+        handoffs = [h for h in handoffs if h.reason == "manual" or h.has_note]
+    if not handoffs:
         return []
     if session and (received := [h.id for h in handoffs if h.session != session]):
-        visit.update(project, session, received=[*known.get("received", ())[-50:], *received])
+        visit.update(project, session, received=[*dict.fromkeys([*seen, *received])][-100:])
     from gitsentry.session.handoff.position import since
 
     changes = since(project, handoffs[0], status(project.repo))

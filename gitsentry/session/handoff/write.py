@@ -43,8 +43,10 @@ def write_handoff(
         )
     now = status(project.repo)
     source = read.summary(project, session) if session else _latest_session(project, now)
-    if source and not session and not source.ended and _age(source) < _JUST_NOW:
-        session = source.id  # a host that does not tell commands which session runs them
+    if session and reason == "manual":
+        visit.update(project, session, signs_its_notes=True)
+    elif source and not session and _is_caller(project, source):
+        session = source.id
     handoff = gather(project, source, now)._replace(session=session, reason=reason)
     steps = tuple(step.strip() for step in remaining if step.strip())
     if reason != "manual":
@@ -150,6 +152,12 @@ def _latest_session(project: Project, now: Status) -> Summary | None:
             left = position.left_behind(project.repo, found.last_activity)
             return found if left.branch == now.branch else None
     return None
+
+
+def _is_caller(project: Project, source: Summary) -> bool:
+    """Some hosts do not tell a command which session runs it."""
+    named = visit.read(project, source.id).get("signs_its_notes")
+    return not named and not source.ended and _age(source) < _JUST_NOW
 
 
 def _age(session: Summary) -> float:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from gitsentry import disk
@@ -84,15 +85,15 @@ def _survey(check: DataCheck, path: str) -> dict[str, Any]:
 
     names = (check.id_field, check.status_field, check.date_field)
     wanted = [name for name in names if name]
+    spread = itemgetter(*(wanted.index(name) if name else -1 for name in names))
     latest: dict[object, tuple[int, str, str, float | None]] = {}
     try:
-        table = rows.read(disk.read_text(path, MAX_FILE), wanted)
+        table = rows.read(check.file, disk.read_text(path, MAX_FILE), wanted)
         spellings = {values[-1] for _, values in table} if check.date_field else set()
         order = check.date_order or dates.order_shown(spellings)
         moments: dict[str, float | None] = {}
         for line, values in table:
-            row = dict(zip(wanted, values, strict=True))
-            id, status, date = (row.get(name, "") for name in names)
+            id, status, date = spread([*values, ""])
             try:
                 when = moments[date] = moments.get(date) or dates.moment(date, order)
             except ValueError as error:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 _NUMERIC = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b")
+_EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
 _UNKNOWN = ("", "-", "n/a", "na", "none", "null", "nan")
 
 
@@ -21,7 +22,7 @@ def moment(value: str, order: str) -> float | None:
     """Seconds since the epoch. With no zone it is local time; with no time, the end of that day."""
     if value.lower() in _UNKNOWN:
         return None
-    if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", value):
+    if _EPOCH.fullmatch(value):
         return float(value) / (1000 if value.isdigit() and len(value) == 13 else 1)
     try:
         when = datetime.fromisoformat(value)

@@ -11,10 +11,11 @@ TITLE_ROWS = 20  # how far down the header may be
 Row = tuple[int, list[str]]  # the line number, and the wanted fields in order
 
 
-def read(text: str, fields: Sequence[str]) -> list[Row]:
+def read(name: str, text: str, fields: Sequence[str]) -> list[Row]:
     if not text.strip():
         return []
-    return list((_jsonl if text.lstrip()[0] == "{" else _csv)(text, fields))
+    is_json = name.lower().endswith((".jsonl", ".ndjson", ".json")) or text.lstrip()[0] == "{"
+    return list((_jsonl if is_json else _csv)(text, fields))
 
 
 def _same(name: str) -> str:
@@ -23,13 +24,9 @@ def _same(name: str) -> str:
 
 def _jsonl(text: str, fields: Sequence[str]) -> Iterator[Row]:
     unseen = set(fields)
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            row = None
+    whole = _parsed(text) if text.lstrip()[0] == "[" else None
+    lines = ((n, _parsed(line)) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+    for number, row in enumerate(whole, 1) if isinstance(whole, list) else lines:
         if not isinstance(row, dict):
             raise ValueError(f"line {number} is not a JSON object")
         values = [_member(row, field) for field in fields]
@@ -37,6 +34,13 @@ def _jsonl(text: str, fields: Sequence[str]) -> Iterator[Row]:
         yield number, ["" if value in (None, ...) else str(value).strip() for value in values]
     if unseen:
         raise ValueError(f"no line has the field {min(unseen)!r}")
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _member(value: object, field: str) -> object:
