@@ -17,10 +17,18 @@ def main() -> None:
             from gitsentry.hosts.statusline import run as run_statusline
 
             sys.exit(run_statusline())
+        case ["scan", *options] if (code := _quick_scan(options)) is not None:
+            sys.exit(code)
         case _:
             from gitsentry.cli.main import run as run_cli
 
             run_cli()
+
+
+def _quick_scan(options: list[str]) -> int | None:
+    from gitsentry.cli.findings import quick_scan
+
+    return quick_scan(options)
 
 
 if __name__ == "__main__":

@@ -72,8 +72,10 @@ class GeminiApi(ScriptedApi):
 def codex(script: Json, repo: Path, home: Path) -> tuple[ScriptedApi, list[str], Json]:
     api = ResponsesApi(script["turns"])
     (home / ".codex").mkdir(exist_ok=True)
-    with (home / ".codex/config.toml").open("a") as config:
-        config.write(f'\n[projects.{json.dumps(str(repo))}]\ntrust_level = "trusted"\n')
+    trust = f'\n[projects.{json.dumps(str(repo))}]\ntrust_level = "trusted"\n'
+    with (home / ".codex/config.toml").open("a+") as config:
+        config.seek(0)
+        config.write("" if trust in config.read() else trust)
     settings = {
         "model": '"gpt-5.5"',
         "model_provider": '"scripted"',

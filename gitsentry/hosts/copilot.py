@@ -1,22 +1,14 @@
 """The payloads and answers of Copilot CLI and VS Code, which read the same hook files."""
 
-from gitsentry.events import Answer, Event, EventKind
+from gitsentry.events import Answer, Event
 from gitsentry.hosts import claude
 from gitsentry.hosts.foreign import read_event
 from gitsentry.hosts.tools import Json
 
 CAN_ASK = True
-EVENTS: dict[str, EventKind] = {
-    "SessionStart": "session_start",
-    "UserPromptSubmit": "prompt",
-    "PreToolUse": "before_tool",
-    "PostToolUse": "after_tool",
-    "PostToolUseFailure": "after_tool",
-    "Stop": "turn_end",
-    "PreCompact": "before_compact",
-    "SessionEnd": "session_end",
-}
-TAKES_CONTEXT = {"session_start", "prompt", "before_tool", "after_tool"}
+_UNUSED = ("PostToolBatch", "SubagentStop")
+EVENTS = {name: kind for name, kind in claude.EVENTS.items() if name not in _UNUSED}
+TAKES_CONTEXT = claude.TAKES_CONTEXT
 
 
 def read(payload: Json) -> Event | None:

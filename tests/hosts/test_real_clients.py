@@ -58,6 +58,8 @@ def test_a_wipe_is_saved_first_and_a_secret_is_refused(repo, host):
     _, refusal, check, _ = (result["text"] for result in report["tool_results"])
     assert "config.py" in refusal and "gitsentry" in refusal and "absent" in check
     assert "The refund test is flaky" in "".join(report["sent"][0])
+    offered = "".join(map(str, [*report["tools"], *report["sent"]]))
+    assert re.search("gitsentry_recall|mcp__gitsentry", offered)
     (session,) = sessions(repo.project())
     recorded = [call.failed for call in calls(repo.project(), session.id) if call.command]
     assert recorded == [True, False]
