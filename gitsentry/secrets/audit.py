@@ -11,6 +11,7 @@ from gitsentry import clock
 from gitsentry.errors import describe
 from gitsentry.features import modules_named
 from gitsentry.git.process import nul_split
+from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
 from gitsentry.secrets.custom import compiled
 from gitsentry.secrets.findings import Finding, Policy, blocking
@@ -62,15 +63,17 @@ def audit(project: Project, *, history: bool = True) -> Audit:
     files = list(dict.fromkeys(files_at(project, ())))
     in_tree = scan_paths(project, allowed=True)
     ignores = Policy(project).ignores
+    dangers = [found for file in files if not ignores(file.name) for found in _dangers(file)]
+    from_plugins, plugin_faults = _ask_plugins(project)
     return Audit(
         clock.iso(),
         blocking(in_tree),
         scan_history(project) if history else [],
         [finding for finding in in_tree if finding.allowed],
-        [weakness for file in files if not ignores(file.name) for weakness in _dangers(file)],
+        dangers + from_plugins,
         list(_env_files(files)),
         list(_loose_keys(project, files)),
-        list(_health(project)),
+        [*_health(project), *plugin_faults],
     )
 
 
@@ -100,6 +103,22 @@ def _dangers(file: File) -> list[Weakness]:
         return []
     with open(file.location, "rb") as content:
         return dangers_in(content.read(), file.name)
+
+
+def _ask_plugins(project: Project) -> tuple[list[Weakness], list[Health]]:
+    found, faults = [], []
+    for outcome in call_all(project, "auditor"):
+        problem = outcome.error
+        try:
+            found += [
+                Weakness(str(w["path"]), int(w.get("line", 0)), str(w["rule"]), str(w.get("advice", "")))
+                for w in outcome.result or ()
+            ]
+        except (KeyError, TypeError, ValueError):
+            problem = "it did not return a list of findings, each with a path and a rule"
+        if problem:
+            faults.append(Health(f"auditor {outcome.name}", "fail", problem, ""))
+    return found, faults
 
 
 def _env_files(files: list[File]) -> Iterator[Weakness]:

@@ -62,6 +62,8 @@ def _stands_in(value: str) -> bool:
 
 def _fits_place(source: Source, role: names.Role, name: str, value: str, offset: int) -> bool:
     """Where made-up values are the rule, only one that nobody would make up counts."""
+    if source.is_quoted(offset):
+        return False
     if source.is_illustration(offset):
         recorded = role == "loose" or _letters(name).endswith(("accesstoken", "refreshtoken"))
         return not recorded and values.is_strong(value)
@@ -75,6 +77,8 @@ def _is_key(source: Source, name: str, value: str, offset: int) -> bool:
     if values.is_hex(value) and len(value) < 24:
         return False
     parts = names.split(name)
+    if parts == ["auth"] and source.kind == "text" and len(value) == 40 and values.is_hex(value):
+        return False  # a topic and its commit
     if parts[-1] not in ("key", "keys") or (len(parts) > 1 and name.isupper()):
         return not values.is_uuid(value) or name.isupper()
     if values.is_uuid(value) or regex(r"[.:]|-[0-9a-f]{16}").search(value):

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from gitsentry.secrets.custom import Rules
 
 MARK = "[REDACTED:"
-_SHORTEST = 10  # pw=hunter2
+_SHORTEST = 10
 _REPEATED_LEAST, _REPEATED_MOST = 8, 50
 _ROUNDS = 8
 

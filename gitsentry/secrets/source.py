@@ -22,7 +22,7 @@ _TRANSLATED = (
     r"|\.(?:pot?|mo|xlf|xliff|strings|arb)$|(?:^|/)messages\w*\.properties$"
 )
 _COMPILED = (".pyc", ".so", ".dll", ".exe", ".node", ".a", ".dylib", ".rlib")  # hold docstrings
-_MANUAL_REACH = 6000
+_MANUAL_REACH = 30_000
 
 
 class Hit(NamedTuple):
@@ -103,7 +103,10 @@ class Source:
     def is_quoted(self, offset: int) -> bool:
         """Whether the line itself says that it shows an example."""
         shown = r"^\s*(?:>>>|\.\.\. )|(?i:\be\.g\.|\bexample\"?:|for example|such as)"
-        return bool(regex(shown).search(self.before(offset)))
+        if regex(shown).search(self.before(offset)):
+            return True
+        announced = "example" in self.text[max(0, offset - 200) : offset].lower()
+        return announced and self._in_manual(offset)
 
     def _in_manual(self, offset: int) -> bool:
         """Documentation comments, and the examples in docstrings and POD."""
@@ -111,12 +114,15 @@ class Source:
             return False
         if regex(r"\s*(?:\* |///|//!|#(?:  |\t)|//\t)").match(self.before(offset)):
             return True
-        above = self.text[max(0, offset - _MANUAL_REACH) : offset]
+        text, floor = self.text, max(0, offset - _MANUAL_REACH)
         if self.path.endswith((".pm", ".pl")):
-            return above.rfind("\n=head") > above.rfind("\n=cut")
-        quotes = max(above.rfind('"""'), above.rfind("'''"))
-        if quotes < 0 or not self.path.endswith(".py"):
+            return text.rfind("\n=head", floor, offset) > text.rfind("\n=cut", floor, offset)
+        if not self.path.endswith(".py"):
             return False
-        opening = r"(?:\b(?:EXAMPLES|DOCUMENTATION|RETURN) = |:\r?\n\s+|\A)r?\Z"
-        opened = regex(opening).search(above, max(0, quotes - 40), quotes)
-        return bool(opened and not above[quotes + 3 :].startswith(("\n\n", "\n    #")))
+        quotes = max(text.rfind('"""', floor, offset), text.rfind("'''", floor, offset))
+        if quotes < 0:
+            return False
+        # Quotes after a colon may also close a docstring, and then an empty line follows.
+        opening = r"(?:\b(?:EXAMPLES|DOCUMENTATION|RETURN) = |:\r?\n\s+|\A|^#.*\s+)r?\Z"
+        opened = regex(opening, re.M).search(text, max(0, quotes - 120), quotes)
+        return bool(opened and not text.startswith(("\n\n", "\n    #"), quotes + 3))

@@ -71,7 +71,7 @@ def is_stand_in(value: str) -> bool:
     if regex(_REFERENCE).search(value) or regex(_NOT_SECRET).search(value):
         return True
     if regex(rf"(?:{words.FILLER}[ _.-]?){{1,5}}\d{{0,6}}!?").fullmatch(value.lower()):
-        return _kinds(value) < 3 or not regex(r"\d").search(value)
+        return value.islower() or value.isupper() or not regex(r"\d").search(value)
     slug = regex(r"[A-Za-z]+(?:[_-](?:[A-Za-z]+|\d+))+").fullmatch(value) and not is_generated(
         value
     )

@@ -88,8 +88,10 @@ def bare(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
     for pair in map(_trimmed, _pairs(source, ends, syntax.TO_BARE + _UNQUOTED)):
         if pair.link == ":" and (pair.value[:1] == ":" or regex(r"\S:$").search(pair.before[-2:])):
             continue  # a path of types, or a field of a fingerprint
-        if ".svg?" in pair.before or _is_expression(pair.value):
-            continue  # a badge's token is meant to be seen
+        if regex(r"\.svg\?|zoom\.us/").search(pair.before):
+            continue  # the address of a badge or a meeting is meant to be shared
+        if _is_expression(pair.value) and not _is_variable_line(source, pair):
+            continue
         in_connection = pair.link == "=" and pair.before.endswith(";")
         if source.kind == "code":
             if _is_text_in_code(pair):
@@ -169,6 +171,12 @@ def _is_expression(value: str) -> bool:
     if not found or (len(found[0]) == 1 and values.is_generated(value, 24)):
         return False
     return values.naturalness(found[0]) > 0.5 or not regex(r"\d").search(value)
+
+
+def _is_variable_line(source: Source, pair: _Pair) -> bool:
+    """In NAME=value, brackets are characters like any other."""
+    plain = source.kind == "config" and not pair.before and pair.link == "="
+    return plain and pair.name.isupper() and values.is_elaborate(pair.value)
 
 
 def _may_be_text(source: Source, end: int) -> bool:

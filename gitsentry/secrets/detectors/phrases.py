@@ -43,7 +43,7 @@ def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
             and bool(regex(r"[\w%.~+/=|:-]+").fullmatch(value))
             and (named or not (loose or (phrase.rule == "key-in-text" and values.is_uuid(value))))
             and not values.is_stand_in(value)
-            and not (shown and len(value) < 32)
+            and not (shown and (len(value) < 32 or source.is_quoted(found.start())))
         )
     if phrase.expects == "basic":
         if values.is_published(value):

@@ -58,7 +58,7 @@ def _is_real(source: Source, rule: str, found: "re.Match[str]") -> bool:
     if values.is_made_up(body if len(body) > 12 else "".join(found.groups())):
         return False
     # A wrong checksum may be a slip in a real token, so it only raises the bar.
-    if rule in CHECKSUMS and (values.naturalness(body) > 0.62 or source.is_quoted(found.start())):
+    if rule in CHECKSUMS and source.is_quoted(found.start()):
         return False
     if not values.is_hex(body) and values.naturalness(body) > (0.72 if len(body) > 24 else 0.85):
         return False

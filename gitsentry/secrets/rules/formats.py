@@ -175,10 +175,10 @@ PAYMENTS = {
     "asaas-key": "$aact_<any:60,200>",
 }
 MESSAGING = {
+    "slack-refresh-token": "xoxe(-|.xoxp-|.xoxb-)<d:1>-<an:100,200>",
     "slack-bot-token": "xoxb-<d:8,14>-<url:18,80>",
     "slack-user-token": "(xoxp|xoxa|xoxr|xoxs|xoxc)-<d:1,14>-<url:24,160>",
     "slack-app-token": "xapp-<d:1>-<uc:9,13>-<d:10,14>-<an:32,70>",
-    "slack-refresh-token": "xoxe(-|.xoxp-|.xoxb-)<d:1>-<an:100,200>",
     "slack-cookie": "xoxd-<pct:60,400>",
     "slack-webhook": "hooks.slack.com/(services|workflows|triggers)/<uc:8,13>/<b64:28,80>",
     "discord-webhook": "(discord|discordapp).com/api/webhooks/<d:17,20>/<url:60,80>",

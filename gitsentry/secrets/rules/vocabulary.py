@@ -114,6 +114,7 @@ COMMON_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for lette
 # CRC-32 of tokens that their issuers publish in documentation and emulators, so that the
 # tokens themselves need not stand here.
 PUBLISHED = _words("""
+    b8c4ba59
     b4cbd586 87707360 776de070 396d8142 ef8c5b51 7a77589d 9e49269d 2bdd531a e0318833 269d4cea
     2cded043 908891f9 8403652e 46b09150 dd60919e d43b7b44 a8b108b3 cb7e6e10 b4208ee6
 """)
