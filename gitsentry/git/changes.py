@@ -15,6 +15,7 @@ from gitsentry.git.process import GitError, nul_split
 from gitsentry.git.repo import Repo
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-relative")
+LARGEST_POINTER = 1024
 _SUBMODULE = "160000"
 _EMPTY_TREE = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
@@ -89,6 +90,16 @@ def merge_heads(repo: Repo) -> list[str]:
     return [head for head in heads if head.isalnum()]
 
 
+def lfs_file(repo: Repo, blob: bytes) -> str | None:
+    """Where the content of a Git LFS pointer is, if this clone has it."""
+    id = blob.partition(b"\noid sha256:")[2][:64].decode(errors="replace")
+    if not blob.startswith(b"version https://git-lfs") or not id.isalnum():
+        return None
+    storage = repo.text("config", "lfs.storage", ok=(0, 1)) or "lfs"
+    path = os.path.join(repo.common_dir, storage, "objects", id[:2], id[2:4], id)
+    return path if os.path.isfile(path) else None
+
+
 class Objects:
     """Reads one object after another through one git process, never a whole one at once."""
 
@@ -112,7 +123,8 @@ class Objects:
         header = self._replies.readline().split()
         if len(header) != 3:
             raise _unreadable(id)
-        self._id, self._left = id, int(header[2])
+        self._id, self.size = id, int(header[2])
+        self._left = self.size
         return header[1].decode()
 
     def read(self, size: int) -> bytes:

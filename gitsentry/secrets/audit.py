@@ -111,7 +111,9 @@ def _ask_plugins(project: Project) -> tuple[list[Weakness], list[Health]]:
         problem = outcome.error
         try:
             found += [
-                Weakness(str(w["path"]), int(w.get("line", 0)), str(w["rule"]), str(w.get("advice", "")))
+                Weakness(
+                    str(w["path"]), int(w.get("line", 0)), str(w["rule"]), str(w.get("advice", ""))
+                )
                 for w in outcome.result or ()
             ]
         except (KeyError, TypeError, ValueError):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 Read = Callable[[int], bytes]
 
-PIECE = 1 << 20
+PIECE = 1 << 19
 MARGIN = 1 << 15  # longer than any secret, so that none is cut in two
 ALLOW_COMMENT = (
     rb"(?i)(?:gitsentry|gitleaks|betterleaks): ?allow\b|pragma: ?(?:allow|white)list[ -]secret"
@@ -80,6 +80,8 @@ def _widened(parts: tuple[bytes, ...], encoding: str | None) -> tuple[bytes, ...
 
 def _in_piece(parts: tuple[bytes, ...], line: int, path: str, rules: "Rules") -> list[Secret]:
     """Those that start in the middle part, whose first line is `line`."""
+    if not parts[0]:
+        parts = (b"", parts[1].removeprefix(codecs.BOM_UTF8), parts[2])
     data = b"".join(parts)
     hits = engine.find(data, path, rules=rules)
     counted = low = len(parts[0])

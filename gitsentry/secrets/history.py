@@ -26,7 +26,14 @@ class _Reader:
 
     def secrets(self, blob: str, path: str) -> Iterator[Secret]:
         self.objects.open(blob)
-        return secrets_in(self.objects.read, path, self.policy.rules)
+        if self.objects.size > git.LARGEST_POINTER:
+            yield from secrets_in(self.objects.read, path, self.policy.rules)
+            return
+        data = self.objects.read(git.LARGEST_POINTER)
+        yield from secrets_in(BytesIO(data).read, path, self.policy.rules)
+        if stored := git.lfs_file(self.repo, data):
+            with open(stored, "rb") as file:
+                yield from secrets_in(file.read, path, self.policy.rules)
 
     def known(self, blobs: Iterable[str], path: str) -> set[int]:
         found = chain.from_iterable(self.secrets(blob, path) for blob in blobs)

@@ -13,13 +13,13 @@ _NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|[?&]key=$"
 def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool) -> str | None:
     """The rule that `name` = `value` breaks. `wordy` lets plain words count as a password."""
     role = names.role(name)
-    if not role or len(value) < _SHORTEST[role]:
+    if not role or len(value) < _SHORTEST[role] or values.is_made_up(value):
         return None
     if role == "secret" and regex(r"(?:\\x[0-9a-f]{2}.{0,6}?){5}").search(value[:200]):
         spelt_bytes = len(set(value)) > 16 and not source.is_illustration(offset)
         return "generic-secret" if spelt_bytes else None
     generated = values.is_generated(value, 16 if role == "loose" else 12)
-    if not generated and not _may_be_chosen(source, role, name, value, wordy):
+    if not generated and not _may_be_chosen(source, role, name, value, offset, wordy):
         return None
     if _stands_in(value) or not _fits_place(source, role, name, value, offset):
         return None
@@ -30,9 +30,13 @@ def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool)
     return "generic-password" if role == "password" else "generic-secret"
 
 
-def _may_be_chosen(source: Source, role: names.Role, name: str, value: str, wordy: bool) -> bool:
+def _may_be_chosen(
+    source: Source, role: names.Role, name: str, value: str, offset: int, wordy: bool
+) -> bool:
     if role == "loose" or source.translated or not regex(r"[ -~]{4}").search(value):
         return False
+    if (len(name) < 6 or not value.isascii()) and source.is_binary(offset):
+        return False  # compressed data spells short names by chance
     parts = names.split(name)
     if _letters(name) in _letters(value) and (len(parts) > 1 or _letters(name) == _letters(value)):
         rest = _letters(value).replace(_letters(name), "")

@@ -93,11 +93,12 @@ class Source:
         """What stands on the line up to `offset`."""
         return self.text[self.line_start(offset) : offset]
 
+    def is_binary(self, offset: int) -> bool:
+        return self.text.find("\0", max(0, offset - 2000), offset + 2000) >= 0
+
     def is_illustration(self, offset: int) -> bool:
         """Whether a made-up password is to be expected here."""
-        compiled = "\0" in self.text[max(0, offset - 500) : offset + 500] and self.path.endswith(
-            _COMPILED
-        )
+        compiled = self.path.endswith(_COMPILED) and self.is_binary(offset)
         return self.illustrative or compiled or self.is_quoted(offset) or self._in_manual(offset)
 
     def is_quoted(self, offset: int) -> bool:
@@ -109,7 +110,7 @@ class Source:
         return announced and self._in_manual(offset)
 
     def _in_manual(self, offset: int) -> bool:
-        """Documentation comments, and the examples in docstrings and POD."""
+        """Documentation comments, docstrings, POD, and tests inside a source file."""
         if self.kind != "code":
             return False
         if regex(r"\s*(?:\* |///|//!|#(?:  |\t)|//\t)").match(self.before(offset)):
@@ -117,6 +118,8 @@ class Source:
         text, floor = self.text, max(0, offset - _MANUAL_REACH)
         if self.path.endswith((".pm", ".pl")):
             return text.rfind("\n=head", floor, offset) > text.rfind("\n=cut", floor, offset)
+        if self.path.endswith(".rs"):  # its tests stand at the end of the file
+            return max(text.rfind(mark, floor, offset) for mark in ("#[test]", "#[cfg(test)]")) >= 0
         if not self.path.endswith(".py"):
             return False
         quotes = max(text.rfind('"""', floor, offset), text.rfind("'''", floor, offset))

@@ -2,15 +2,15 @@
 
 import binascii
 import re
-from itertools import pairwise
+from functools import lru_cache
 from zlib import crc32
 
 from gitsentry.secrets.rules import vocabulary as words
 from gitsentry.secrets.source import regex
 
 _REFERENCE = r"""(?x)
-    \$\{ | \$\( | \{\{ | \{% | <% | <\? | \#\{ | %[({]\w+[)}] | \{[\w.\[\]:!$]*\} | <[\w .:/|-]+>
-  | ^\$[A-Za-z_]+(?:[:.>\[-]|\d?$) | ^\$[A-Z][A-Z\d_]+$ | ^\$\d$ | \$[A-Z]+_[A-Z]
+    \$\{ | \$\( | \{\{ | \{% | <% | <\? | \#\{ | %[({]\w+[)}] | \{[\w.\[\]:!$]*\} | <[\w .,:/|-]+>
+  | ^\$[A-Za-z_]+(?:[:.>\[\\-]|\d?$) | ^\$[A-Z][A-Z\d_]+$ | ^\$\d$ | \$[A-Z]+_[A-Z]
   | ^%[\w.():]+% | (?:^|[:=_-])%[sdvq](?:\W|$) | ^@[\w.]+@$ | ^__\w+__$ | ^\[.*\]$ | ^<.*>$
   | ^[!&*@:\#.][a-z_][a-z_./-]*$ | ^\(\(.*\)\)$ | ^--?[a-z][a-z-]+=?$ | ^\\ | ^@[\w.]+[(/]
   | ^(?:ENC[\[(]|\{cipher\}|!?vault:|env[:(.]|file:|ref\+|secret:|ssm:|sm:|arn:|urn:|AgB|AgA|AgC)
@@ -29,14 +29,13 @@ _NOT_SECRET = r"""(?x)
   | ^(?:price|prod|cus|acct|sub|evt|req|pi|ch)_[A-Za-z0-9]{14,24}$ | ^rzp_(?:live|test)_
   | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
 """
-_SEQUENCES = (
-    r"(?i)abcdefg|1234567(?:8|$)|1a2b3c4d-|abc123.{0,3}(?:def|xyz)|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
-)
+_SEQUENCES = r"(?i)abcdefg|0102030405|00112233|1234567(?:8|$)|1a2b3c4d-|abc123.{0,3}(?:def|xyz)|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
 # Numbers that belong to a technical word: sha256, utf-8, OAuth2, v4.
 _NUMBERED = (
     r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:sha|md|utf|base|oauth|pkcs|aes|rsa|[xv]|ed|ec|latin|u?int"
     r"|float|argon|pbkdf|ipv|win|krb|ntlmv?|tlsv?|sslv?|s(?=3\b))-?\d{1,5}+(?![a-z]{3})"
 )
+_PLACEHOLDER = "|".join(words.PLACEHOLDER_PARTS)
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
@@ -57,7 +56,7 @@ def is_made_up(value: str) -> bool:
     """Whether something of a generated credential's shape was typed to stand for one."""
     lower = value.lower()
     return (
-        any(part in lower for part in words.PLACEHOLDER_PARTS)
+        bool(regex(_PLACEHOLDER).search(lower))
         or (len(value) >= 16 and bool(regex(_SEQUENCES).search(value)))
         or len(set(lower)) < 4
         or is_published(value)
@@ -79,23 +78,26 @@ def is_stand_in(value: str) -> bool:
     return readable and not words.PLACEHOLDER_WORDS.isdisjoint(_words_of(value))
 
 
+@lru_cache(64)
 def naturalness(value: str) -> float:
     """The share of neighbouring characters that read like words or numbers.
 
     Identifiers and prose score above 0.75; random letters and digits score about 0.3.
     """
-    score = pairs = 0.0
-    for first, second in pairwise(value[:200]):
-        if not (first.isalnum() and second.isalnum()):
-            continue
-        pairs += 1
-        if first.islower() and second.isupper():
-            score += 0.4
-        elif first.isdigit() and second.isdigit():
-            score += 0.8
-        else:
-            score += (first + second).lower() in words.COMMON_PAIRS
-    return score / pairs if pairs else 1.0
+    head = value[:200]
+    scores = [s for s in map(_pair_score, head, head[1:]) if s is not None]
+    return sum(scores) / len(scores) if scores else 1.0
+
+
+@lru_cache(1 << 14)
+def _pair_score(first: str, second: str) -> float | None:
+    if not (first.isalnum() and second.isalnum()):
+        return None
+    if first.islower() and second.isupper():
+        return 0.4
+    if first.isdigit() and second.isdigit():
+        return 0.8
+    return float((first + second).lower() in words.COMMON_PAIRS)
 
 
 def is_generated(value: str, least: int = 16) -> bool:

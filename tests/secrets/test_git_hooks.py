@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from tests.sandbox import Sandbox
+from tests.sandbox import Sandbox, tool
 
 
 def refused(repo, *args, **options):
@@ -126,6 +126,15 @@ def test_no_setting_or_attribute_hides_a_change(hooked, token):
     assert "4 secrets" in refused(hooked)
     hooked.git("commit", "--no-verify", "-qm", "Change")
     assert {found["path"] for found in hooked.json("scan", "--history", code=1)} == set(files)
+
+
+def test_a_file_in_lfs(hooked, token):
+    tool("git-lfs")
+    hooked.git("lfs", "install", "--local", "--skip-repo")
+    hooked.git("lfs", "track", "*.csv")
+    stage(hooked, {"a.csv": f"id\n{token}\n"})
+    assert token not in hooked.git("show", ":a.csv")
+    assert "a.csv:2" in refused(hooked)
 
 
 def test_utf16_and_notebooks_have_the_right_line(hooked, token):

@@ -7,7 +7,7 @@ from gitsentry.secrets import values
 from gitsentry.secrets.rules.phrases import Phrase
 from gitsentry.secrets.source import Hit, Source, regex
 
-_BACK, _AHEAD, _LONGEST = 600, 1000, 4400
+_BACK, _AHEAD, _LONGEST = 600, 8000, 4400
 _NOWHERE = r"(?i)(?:^|\.)(?:example\.\w+|example|invalid|test)$|^(?:my|your|some)?host(?:name)?$"
 _THIS_MACHINE = r"(?i)localhost|127\.0\.0\.1|0\.0\.0\.0|\["
 
@@ -25,7 +25,9 @@ def confirm(source: Source, phrase: Phrase, ends: Iterable[int]) -> Iterator[Hit
         for _ in range(phrase.below):
             high = source.line_end(high + 1)
         for found in pattern.finditer(source.text, low, high + 1):
-            if found.start() <= covered and _is_real(source, phrase, found):
+            if found.start() > covered:
+                break
+            if _is_real(source, phrase, found):
                 yield Hit(found.start("value"), found.end("value"), phrase.rule, found["value"])
 
 

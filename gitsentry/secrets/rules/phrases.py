@@ -127,7 +127,7 @@ PHRASES = (
     Phrase(
         "command-line-password",
         r"\| *(?:sudo +)?chpasswd|\| *sudo +-S|--password-stdin",
-        r"""echo +["']?(?:\w+:)?(?P<value>[^\s"']{4,200})["']? *\|""",
+        r"""echo +["']?(?:\w+:)?+(?P<value>[^\s"']{4,200})["']? *\|""",
         "echo 'deploy:@@' | chpasswd",
     ),
     Phrase(

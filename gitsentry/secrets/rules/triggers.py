@@ -18,7 +18,11 @@ _ENCODED_ASCII = "[CDI-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][
 DETECTORS = (
     ("assignments", "quoted", rf"""(?i){PASSWORD_WORDS}{NAME_REST}{TO_QUOTED}["'`][^\s"'`]{{3}}"""),
     ("assignments", "quoted", rf"""(?i){KEY_WORDS}{NAME_REST}{TO_QUOTED}["'`][^\s"'`]{{8}}"""),
-    ("assignments", "bare", rf"(?i){PASSWORD_WORDS}{NAME_REST}{TO_BARE}(?:{_BARE}{{4}}|\w*\d\w*\(\w)"),
+    (
+        "assignments",
+        "bare",
+        rf"(?i){PASSWORD_WORDS}{NAME_REST}{TO_BARE}(?:{_BARE}{{4}}|\w*\d\w*\(\w)",
+    ),
     ("assignments", "bare", rf"(?i){KEY_WORDS}{NAME_REST}{TO_BARE}{_BARE}{{8}}"),
     ("assignments", "paired", rf"""(?i){_ANY_NAME}{TO_PAIRED}["']?[^\s"'<]{{5}}"""),
     (
