@@ -25,7 +25,7 @@ DynamoDB Fastly Figma Firebase Flink Grafana HubSpot Heroku Intercom Jenkins Jir
 Looker Magento Mailchimp Metabase Mixpanel MongoDB Neo4j Netlify Nginx Nomad Notion Okta PagerDuty
 Prometheus Pulumi RabbitMQ Redis Redshift Salesforce Segment Sentry ServiceNow Shopify Slack
 Snowflake Splunk Supabase Tableau Trello Twilio Vault Vercel WordPress Zapier Zendesk Zoom
-Zookeeper""".split()  # noqa: SIM905
+Zookeeper""".split()
 CHORES = """install | Install {} and do its first-time setup.
 upgrade | Upgrade {} to a new major version and handle breaking changes.
 permissions | Manage roles, groups and access rights in {}.

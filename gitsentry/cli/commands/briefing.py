@@ -1,0 +1,31 @@
+import click
+
+from gitsentry import clock
+from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.text import one_line, plural
+
+
+@click.command()
+@global_option
+@json_option
+def command(user_wide: bool, as_json: bool) -> None:
+    """Show the last route, and the tokens that it saved."""
+    from gitsentry.memory.routing.briefing import briefing
+
+    last = briefing(open_project(user_wide))
+    if as_json:
+        print_json(last)
+        return
+    if last.time:
+        say((f"Routed {clock.ago(last.time)}", "bold"), last.request and f": {last.request}")
+        for item in last.items:
+            name = f"{item.type} {item.name}" if item.path else f"{item.name} {item.id}"
+            say("  ", (name, "yellow"), f" {one_line(item.text, 80)}")
+        say(
+            f"About {last.tokens:,} tokens, against {last.library_tokens:,} for a list of every "
+            f"skill, rule and subagent: {last.tokens_saved:,} saved."
+        )
+    say(
+        f"{plural(last.routes, 'route')} so far, {last.silent_routes:,} of them silent, "
+        f"{plural(last.total_tokens, 'token')} in all."
+    )

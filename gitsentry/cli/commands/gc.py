@@ -1,0 +1,40 @@
+import click
+
+from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.text import plural, some
+
+
+@click.command()
+@click.option("-n", "--dry-run", is_flag=True, help="Say what would be done, and do nothing.")
+@click.option(
+    "--older-than",
+    default="90d",
+    metavar="AGE",
+    show_default=True,
+    help="How old a record must be to retire when its files are gone.",
+)
+@global_option
+@json_option
+def command(dry_run: bool, older_than: str, user_wide: bool, as_json: bool) -> None:
+    """Hide duplicate records, retire those about deleted files, and run maintenance."""
+    from gitsentry.config.setting import duration
+    from gitsentry.maintenance import maintain
+    from gitsentry.memory.tidy import tidy
+
+    try:
+        age = duration(older_than)
+    except ValueError as error:
+        raise click.UsageError(f"--older-than must be {error}.") from None
+    project = open_project(user_wide)
+    result = tidy(project, dry_run=dry_run, age=age)
+    if not dry_run:
+        maintain(project)
+    if as_json:
+        print_json(result)
+        return
+    for ids, done, planned, noun in (
+        (result.duplicates, "Hid", "Would hide", "duplicate"),
+        (result.retired, "Retired", "Would retire", "record"),
+    ):
+        listing = f": {some(ids)}" if ids else "."
+        say(f"{planned if dry_run else done} {plural(len(ids), noun)}{listing}")

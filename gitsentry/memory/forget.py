@@ -1,0 +1,99 @@
+"""Hiding a record, and removing its text for good."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gitsentry.brain.entry import canonical
+from gitsentry.brain.record import KNOWLEDGE_KINDS, Record
+from gitsentry.errors import Refused
+from gitsentry.memory.facts import standings
+from gitsentry.memory.index.refresh import refresh
+from gitsentry.memory.links import links
+from gitsentry.memory.routing.briefing import drop_request
+from gitsentry.memory.terms import listed, starts
+from gitsentry.memory.watch import drop_watch
+from gitsentry.project import Project, current_session
+from gitsentry.text import plural
+
+PUBLISHED = "sentry/brain"
+_QUOTED_CHARS = 60  # other records shorten what they quote
+_TOO_SHORT = 12
+
+
+class Erased(NamedTuple):
+    ids: list[str]
+    quoted_by: list[str]  # other records that hold the same words
+    published: list[str]  # refs of the project that hold a plaintext copy of the brain
+
+
+def forget(project: Project, ids: str | Iterable[str], *, reason: str = "") -> list[Record]:
+    """Hide records from search and routing. Their text stays in the history."""
+    records = _resolved(project, ids)
+    for record in records:
+        if record.kind not in KNOWLEDGE_KINDS and not record.erased:
+            raise Refused(
+                f"{record.id} is an audit record ({record.kind}), which cannot be hidden",
+                "`git sentry erase` removes its text.",
+            )
+    found = standings(project, records)
+    if fresh := [r.id for r in records if found[r.id] not in ("forgotten", "erased")]:
+        retract(project, fresh, reason)
+    return records
+
+
+def retract(project: Project, ids: list[str], reason: str) -> None:
+    text = f"Forgot {plural(len(ids), 'record')}" + (f": {reason}" if reason else "")
+    data = {"ids": ids, "reason": reason}
+    project.ledger.append(Record("retraction", text, session=current_session(), data=data))
+
+
+def erase(project: Project, ids: str | Iterable[str], *, author: str = "") -> Erased:
+    """Remove the records' bodies from the branch, the journal and every cache."""
+    records = _resolved(project, ids)
+    if order := next((record for record in records if record.kind == "erasure"), None):
+        raise Refused(f"{order.id} is the record of an erasure, which the chain needs")
+    quoting = _quoting(project, records)
+    if present := [record for record in records if not record.erased]:
+        _keep_replaced(project, present)
+        project.ledger.erase([record.id for record in present], author=author)
+    else:
+        project.ledger.fold()  # finishes an erasure that was cut short
+    links(project).refresh()
+    drop_watch(project)
+    drop_request(project)
+    refresh(project)
+    return Erased([record.id for record in records], quoting, _published(project))
+
+
+def _resolved(project: Project, ids: str | Iterable[str]) -> list[Record]:
+    found = (project.catalog.resolve(id.strip()) for id in ([ids] if isinstance(ids, str) else ids))
+    return list({record.id: record for record in found}.values())
+
+
+def _keep_replaced(project: Project, records: list[Record]) -> None:
+    """An outdated fact must not hold again because its successor's body is gone."""
+    going = {record.id for record in records}
+    for record in records:
+        if replaced := sorted(set(listed(record.data, "supersedes")) - going):
+            data = {"supersedes": replaced, "valid_from": starts(record)}
+            text = f"{plural(len(replaced), 'record')} superseded by an erased one"
+            project.ledger.append(Record("retirement", text, data=data))
+
+
+def _quoting(project: Project, records: list[Record]) -> list[str]:
+    going = {record.id for record in records}
+    openings = {" ".join(record.text.split())[:_QUOTED_CHARS] for record in records}
+    needles = [canonical(text)[1:-1] for text in openings if len(text) > _TOO_SHORT]
+
+    def quotes(other: Record) -> bool:
+        content = canonical([" ".join(other.text.split()), other.data])
+        return other.id not in going and any(needle in content for needle in needles)
+
+    return [other.id for other in project.catalog.all() if quotes(other)] if needles else []
+
+
+def _published(project: Project) -> list[str]:
+    if project.is_global:
+        return []
+    patterns = (f"refs/heads/{PUBLISHED}", f"refs/remotes/*/{PUBLISHED}")
+    return project.repo.text("for-each-ref", "--format=%(refname:short)", *patterns).split()

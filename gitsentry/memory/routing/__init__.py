@@ -1,0 +1,1 @@
+"""Choosing the memories, rules, skills and subagents that a request needs."""
