@@ -1,6 +1,7 @@
 """What an agent is told as it is about to change files."""
 
 from collections.abc import Iterable
+from zlib import crc32
 
 from gitsentry.memory.delivery import Context
 from gitsentry.memory.settings import INJECT, MAX_TOKENS
@@ -20,7 +21,7 @@ def warning_for(project: Project, session: str, agent: str, files: Iterable[str]
     context = Context(project, session, agent)
     version, checked = context.read().get("checked", ("", []))
     checked = checked if version == watch.version else []
-    if not (paths := [path for path in dict.fromkeys(paths) if path not in checked]):
+    if not (paths := [path for path in dict.fromkeys(paths) if _mark(path) not in checked]):
         return ""
     from gitsentry.memory.facts import item_for, must_apply
     from gitsentry.memory.incidents import on_files
@@ -33,5 +34,10 @@ def warning_for(project: Project, session: str, agent: str, files: Iterable[str]
         packed = pack(items, project.settings.get(MAX_TOKENS))
         told += (item.id for item in packed.items)
     if not packed.left_out:
-        context.note("checked", (watch.version, [*checked, *paths][-_MAX_CHECKED:]))
+        context.note("checked", (watch.version, [*checked, *map(_mark, paths)][-_MAX_CHECKED:]))
     return packed.text
+
+
+def _mark(path: str) -> int:
+    """Not the path itself, which may belong to a record that is erased later."""
+    return crc32(ascii(path).encode())

@@ -19,6 +19,7 @@ from gitsentry.memory.links import links
 from gitsentry.memory.renames import track
 from gitsentry.memory.sources.json_records import read_json
 from gitsentry.memory.terms import listed
+from gitsentry.plain import plain
 from gitsentry.project import Project, redact
 
 BATCH = 4000
@@ -27,6 +28,7 @@ MAX_RECORD = MAX_LINE - 4096  # the rest is for the chain's own fields
 NOTE_SUFFIXES = (".md", ".markdown", ".mdc", ".txt")
 # These give orders to the brain that wrote them. From a file they would destroy records.
 CONTROL_KINDS = ("erasure", "erased")
+_HIDING = {"retraction": "ids", "retirement": "supersedes"}
 _STAGE = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE staged (id BLOB UNIQUE, time TEXT, place TEXT, body BLOB);
@@ -48,7 +50,7 @@ def export_records(
     for record in project.catalog.all():
         wanted = record.kind in kinds if kinds else True
         if wanted and record.kind not in CONTROL_KINDS and record.time >= since:
-            yield record.as_json()
+            yield plain(record)
 
 
 def import_file(
@@ -91,7 +93,7 @@ def import_records(
             with stage:
                 twice, refused = _stage(stage, source)
             with disk.locked(project.path("import.lock"), timeout=3600), stage:
-                refused += _confine_retractions(stage)
+                refused += _confine_hiding(stage)
                 known, erased = _drop_known(project, stage)
                 total = _store(project, stage, progress)
         except apsw.FullError:
@@ -193,21 +195,21 @@ def _same(place: str, record: Record, other_text: str, holder: str) -> None:
         )
 
 
-def _confine_retractions(stage: apsw.Connection) -> int:
+def _confine_hiding(stage: apsw.Connection) -> int:
     """A source may hide only records that it holds itself."""
     refused = 0
-    query = """SELECT id, body FROM staged WHERE instr(body, CAST('"kind":"retraction"' AS BLOB))"""
-    for id, body in list(stage.execute(query)):
-        record = _record(id, body)
-        if record.kind == "retraction":
-            named = listed(record.data, "ids")
-            query = "SELECT 1 FROM staged WHERE id = ?"
+    for kind, field in _HIDING.items():
+        query = "SELECT id, body FROM staged WHERE instr(body, ?)"
+        for id, body in list(stage.execute(query, (f'"kind":"{kind}"'.encode(),))):
+            if (record := _record(id, body)).kind != kind:
+                continue
+            named, query = listed(record.data, field), "SELECT 1 FROM staged WHERE id = ?"
             held = [name for name in named if stage.execute(query, (_raw(name),)).get]
             if not held:
                 stage.execute("DELETE FROM staged WHERE id = ?", (id,))
                 refused += 1
             elif len(held) < len(named):
-                confined = canonical(record._replace(data={**record.data, "ids": held}).body())
+                confined = canonical(record._replace(data={**record.data, field: held}).body())
                 stage.execute("UPDATE staged SET body = ? WHERE id = ?", (confined, id))
     return refused
 

@@ -62,6 +62,7 @@ def erase(project: Project, ids: str | Iterable[str], *, author: str = "") -> Er
     drop_watch(project)
     drop_request(project)
     refresh(project)
+    project.maintain_soon()
     return Erased([record.id for record in records], quoting, _published(project))
 
 

@@ -28,8 +28,8 @@ def about_files(project: Project, paths: Iterable[str], *edges: str) -> list[Rec
     for path in paths:
         names = [*with_folders(path), *former_names(project, path)]
         for edge in (e for kind in edges for e in links(project).into(kind, names, NEWEST)):
-            here = edge.target != path and path.startswith(f"{edge.target}/")
-            if here or path in (edge.target, present_name(project, edge.target, edge.time)):
+            above = path.startswith(f"{edge.target}/")
+            if above or present_name(project, edge.target, edge.time) == path:
                 ids.append(edge.source)
     return current(project, project.catalog.get_many(dict.fromkeys(ids)).values())
 

@@ -142,7 +142,7 @@ tags: [team]
 
 Incidents
 ---------
-## 2026-02-03 Checkout
+### 2026-02-03 Checkout
 
 It timed out. To see it:
 

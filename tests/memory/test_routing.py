@@ -186,8 +186,8 @@ def test_the_real_client_gets_the_route(repo):
     repo.write(SKILLS)
     remember(repo.project(), "The notes file was lost once", kind="incident", files=["notes.txt"])
     write = {"name": "Write", "input": {"file_path": str(repo / "notes.txt"), "content": "x"}}
-    result = repo.claude([{"tools": [write]}, {"text": "Done"}], prompt="extract PDF tables")
-    sent = json.dumps(result)
+    result = repo.claude([{"tools": [write]}, {"text": "Done"}], prompts=["extract PDF tables"])
+    sent = json.dumps([result["sent"], result["tool_results"]])
     assert "skill pdf, project" in sent
     assert "was lost once" in sent
 

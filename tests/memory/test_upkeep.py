@@ -5,6 +5,7 @@ import pytest
 from gitsentry.brain.record import Record
 from gitsentry.errors import Refused
 from gitsentry.memory import proposals
+from gitsentry.memory.before_edit import warning_for
 from gitsentry.memory.facts import must_apply
 from gitsentry.memory.fixes import fixes_in
 from gitsentry.memory.forget import erase, forget
@@ -36,8 +37,7 @@ def test_erase_leaves_no_copy(repo):
     record = remember(project, text, kind="incident", files=["src/quokka.py"])
     project.ledger.fold()
     assert text in route(project, "Zanzibar Quokka complained").text
-    edit = {"tool_name": "Write", "tool_input": {"file_path": "src/quokka.py", "content": ""}}
-    assert text in repo.hook("PreToolUse", **edit)["additionalContext"]
+    assert text in warning_for(project, "s1", "", [str(repo / "src/quokka.py")])
     assert repo.json("erase", record.id) == {"ids": [record.id], "quoted_by": [], "published": []}
     files = [path for path in (repo / ".git/sentry").rglob("*") if path.is_file()]
     assert [path.name for path in files if b"quokka" in path.read_bytes().lower()] == []

@@ -29,7 +29,9 @@ def to_record(value: object) -> Record:
         fields = _from_agentsentry(fields)
     if "time" not in fields and (alias := next((n for n in _TIME_NAMES if n in fields), "")):
         fields["time"] = fields.pop(alias)
-    plain: dict[str, Any] = {name: _text(name, fields[name]) for name in _TEXT_FIELDS if name in fields}
+    plain: dict[str, Any] = {
+        name: _text(name, fields[name]) for name in _TEXT_FIELDS if name in fields
+    }
     kind = plain.pop("kind", "").strip().lower() or "note"
     text = fields.get("text")
     if not isinstance(text, str) or (kind in KNOWLEDGE_KINDS and not text.strip()):
