@@ -64,16 +64,24 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
             "score": max((e.score for e in effects), default=0),
             "branches": branches,
         }
-        _record(project, event, tool, "risk", some(questions or reasons_of(effects), 3), data)
+        _record(
+            project, event, tool, answer, "risk", some(questions or reasons_of(effects), 3), data
+        )
 
 
 def refuse(project: Project, event: Event, tool: Tool, answer: Answer, reason: str) -> None:
     answer.deny(redact(f"gitsentry: {reason}. It was not run."))
-    _record(project, event, tool, "block", reason, {"action": "deny", "score": 10})
+    _record(project, event, tool, answer, "block", reason, {"action": "deny", "score": 10})
 
 
 def _record(
-    project: Project, event: Event, tool: Tool, kind: str, reason: str, data: dict[str, Any]
+    project: Project,
+    event: Event,
+    tool: Tool,
+    answer: Answer,
+    kind: str,
+    reason: str,
+    data: dict[str, Any],
 ) -> None:
     what = one_line(redact(_subject(project, tool)[:20_000]), 300)
     entry = Record(
@@ -83,7 +91,10 @@ def _record(
         tags=("guard",),
         data=data | {"tool": tool.name},
     )
-    project.ledger.append(entry)
+    try:
+        project.ledger.append(entry)
+    except (SentryError, OSError) as error:  # the decision stands without its record
+        answer.notices.append(f"gitsentry: this could not be recorded: {describe(error)}")
 
 
 def _subject(project: Project, tool: Tool) -> str:

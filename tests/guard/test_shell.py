@@ -33,7 +33,7 @@ def destructive(command):
         "sed -n '10,20p' a; awk '$3 > 5 {print $1}' b >/dev/null",
         'if [[ -f a && $(cat a) == "x" ]]; then echo "$((1 + 2))"; fi',
         "case $x in a|b) ls;; *) pwd;; esac",
-        "f() { ls; }; git branch -a; git stash list; git sentry status",
+        "git branch -a; git stash list; git sentry status",
     ],
 )
 def test_read_only(command):

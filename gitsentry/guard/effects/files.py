@@ -11,6 +11,8 @@ from gitsentry.guard.shell.output import found_by
 from gitsentry.guard.shell.writes import copy_operands, writes_of
 
 _DELETERS = ("rm", "grm", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "del", "premove")
+_FILTERS = ("cat", "sort", "uniq", "sed", "awk", "grep", "head", "tail", "cut", "jq", "git")
+_PRECIOUS = (".db", ".sqlite", ".sqlite3", ".sql", ".csv", ".json", ".py", ".md")
 PROGRAMS = (
     *_DELETERS,
     "find",
@@ -29,19 +31,24 @@ PROGRAMS = (
 def changes(call: Call) -> Iterator[tuple[str, Change]]:
     """Each path that the call changes, and how."""
     for write in writes_of(call):
-        yield write.path, "empties" if write.empties else "overwrites" if write.whole else "changes"
-        if call.program == "dd" and write.path.startswith(call.cwd) and _wipes(call):
-            yield write.path, "empties"
+        empties = write.empties or (write.whole and _wipes(call, write.path))
+        yield write.path, "empties" if empties else "overwrites" if write.whole else "changes"
     if not Args(call.args).has("--help --version"):
         yield from ((call.path(name), change) for name, change in _named(call) if name)
 
 
-def _wipes(call: Call) -> bool:
-    """`dd` from /dev/zero also makes fixtures, which say how large they should be."""
-    sized = any(arg.startswith("count=") for arg in call.args) and "conv=notrunc" not in call.args
-    return not sized and bool(
-        {"if=/dev/zero", "if=/dev/urandom", "if=/dev/random"} & set(call.args)
-    )
+def _wipes(call: Call, path: str) -> bool:
+    """Whether what is written is noise, or was to come from the very file that it replaces."""
+    if call.program == "dd":
+        noise = {"if=/dev/zero", "if=/dev/urandom", "if=/dev/random"} & set(call.args)
+        sized = any(arg.startswith("count=") for arg in call.args)
+        fixture = sized and "conv=notrunc" not in call.args and not path.endswith(_PRECIOUS)
+        return bool(noise) and not fixture
+    if call.program in ("echo", "printf") and path.endswith(_PRECIOUS[:3]):
+        return True
+    targets = [name for operator, name in call.redirects if operator == ">"]
+    sources = [arg.rpartition(":")[2] for arg in call.args]
+    return call.program in _FILTERS and any(n in sources and call.path(n) == path for n in targets)
 
 
 def _named(call: Call) -> Iterator[tuple[str, Change]]:

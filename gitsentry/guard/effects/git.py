@@ -28,6 +28,9 @@ _NEVER_ALIASES = frozenset(
     sentry rev-parse ls-files grep blame""".split()
 )
 _FILE_NAME = r"\.[A-Za-z]\w{0,9}$|^\.|[*]|/$|^(Makefile|Dockerfile|README|LICENSE|Gemfile)$"
+_BRANCH_NAME = (
+    r"\.x$|^(origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/"
+)
 
 
 def subcommand(call: Call) -> tuple[str, Args, str]:
@@ -131,8 +134,9 @@ def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
             names = first + operands[1:]
         if names or given.has("-p --patch --pathspec-from-file"):
             yield discards(names)
-    elif verb == "rm" and not given.has("--cached") and (forced or given.has("-r")):
-        yield discards(operands, "deletes tracked files")
+    elif verb == "rm" and not given.has("--cached"):
+        effect = discards(operands, "deletes tracked files")
+        yield effect if forced else effect._replace(score=ROUTINE)  # git refuses changed files
     elif (
         (verb == "read-tree" and given.has("-u") and given.has("--reset"))
         or (verb == "checkout-index" and forced and not given.has("--prefix"))
@@ -150,7 +154,7 @@ def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
 
 
 def _names_file(name: str, folder: str) -> bool:
-    looks_like = re.search(_FILE_NAME, name) and not re.search(r"\d\.x$", name)
+    looks_like = re.search(_FILE_NAME, name) and not re.search(_BRANCH_NAME, name)
     return bool(looks_like) or os.path.lexists(os.path.join(folder, name))
 
 

@@ -21,12 +21,12 @@ _STRING_OR_COMMENT = (
     r'''(?:\b[rbf]{1,2})?("""|\'\'\'|["'`])((?:\\.|(?!\1)[^\\])*)\1|(?:^|(?<=\s))(?:\#|//)[^\n]*'''
 )
 _DELETES = (
-    r"\b(?:rmtree|remove_tree|os\.remove|removedirs|unlink|unlinkSync|rmSync|rmdirSync|removeSync"
-    r"|emptyDirSync|rimraf(?:\.sync|Sync)?|(?:fs|fsp|fse|promises|Deno|\))\.(?:rm|remove|emptyDir)"
-    r"|FileUtils\.(?:rm\w*|remove\w*)|File\.delete|file\.remove)\b"
+    r"(?:\b|(?=\x02))(?:rmtree|remove_tree|os\.remove|removedirs|unlink|unlinkSync|rmSync|rmdirSync|removeSync"
+    r"|emptyDirSync|rimraf(?:\.sync|Sync)?|(?:fs|fsp|fse|promises|Deno|\x02\))\.(?:rm|remove|emptyDir)"
+    r"|FileUtils\.(?:rm\w*|remove\w*)|File\.delete|file\.remove|os\.truncate|truncateSync|(?<![.\w])remove(?=\())\b"
 )
 _RUNS = (
-    r"\b(?:system|popen|Popen|exec|execSync|execFileSync|spawn|spawnSync|shell_exec|passthru"
+    r"(?<!/\.)\b(?:system|popen|Popen|exec|execSync|execFileSync|spawn|spawnSync|shell_exec|passthru"
     r"|check_call|check_output|getoutput|(?:subprocess|sp)\.(?:run|call)|(?<!\.)run)\b"
 )
 _DROPS_DATA = (
@@ -34,7 +34,7 @@ _DROPS_DATA = (
     r"|delete(?:Many|One|_many|_one|_all|_by)|destroy_all|flush(?:all|db|All|Db)|truncate(?=\(\))"
     r"|(?:delete|terminate)_(?:bucket|objects?|table|instances|db_\w+|stack|index|collection|queue))\b"
     r"|\bobjects\b[^;\n]*\.delete\(\)|\bdb\.[^;\n]*\.remove\(|\.query\b[^;\n]*\.delete\(\)|\)->delete\(\)"
-    r"|\.updateMany\(\s*\{\s*\}"
+    r"|\b(?:requests|httpx|axios)\.delete\(|\.updateMany\(\s*\{\s*\}"
 )
 
 
@@ -42,6 +42,8 @@ def code_of(call: Call) -> str:
     program = call.program.rstrip("0123456789.")
     if call.args[:1] in (("eval",), ("runner",), ("r",)) and program in ("deno", "rails"):
         return call.args[-1]
+    if program in ("awk", "gawk"):
+        return "".join(Args(call.args, "-F -v").operands[:1])
     if (names := _CODE_OPTIONS.get(program)) is None:
         return ""
     given = Args(call.args, names + " -M -m")
@@ -121,6 +123,12 @@ class Code:
                 empties = not second or (found[0].startswith("open") and found[3] is not None)
                 yield os.path.expanduser(path), "empties" if empties else "overwrites"
 
+        for found in re.finditer(
+            r"\x01(\d+)\x02\)\.write_(?:text|bytes)\((?:\x01(\d+)\x02\))?", self.bare
+        ):
+            empties = found[2] and not self.strings[int(found[2])]
+            yield self.strings[int(found[1])], "empties" if empties else "overwrites"
+
     def commands(self) -> Iterator[str]:
         for found in re.finditer(_RUNS, self.bare):
             argument = self._argument(found.end())
@@ -143,6 +151,9 @@ class Code:
             for found in re.finditer(
                 r"\b(?:execute\w*|query|exec|sql|run|raw|\$executeRaw\w*)\b", self.bare
             ):
-                for text in self._strings_in(self._argument(found.end())):
+                argument = self._argument(found.end()).strip()
+                if argument.isidentifier():
+                    argument = "".join(re.findall(rf"\b{argument} ?= ?(\S+)", self.bare))
+                for text in self._strings_in(argument):
                     if reason := queries.destroys(text):
                         yield Effect(9, reason)

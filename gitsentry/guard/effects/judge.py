@@ -23,6 +23,12 @@ def judge(traced: Trace, site: Site, depth: int = 0) -> list[Effect]:
     found = list(protection.of_environment(traced.calls))
     for call in traced.calls:
         found += _of_call(call, site, depth)
+    for defined in (call.args for call in traced.calls if call.program == "function"):
+        uses = [call.stdin is not None for call in traced.calls if call.argv == defined]
+        if uses[:3] == [False, True, False] and not any(
+            c.argv != defined and c.stdin is not None for c in traced.calls
+        ):
+            found.append(Effect(9, "forks without end, which takes the machine down"))
     if not traced.complete:
         found.append(Effect(3, "could not be read in full", "save", destructive=False))
     return list(dict.fromkeys(found))
@@ -88,6 +94,7 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
                 yield Effect(7, f"runs `{name}`, whose name says that it discards data")
         if call.program in ("yarn", "pnpm", "bun") and given.operands[1:]:  # `pnpm prisma ...`
             argv = call.args[call.args.index(given.operands[0]) :]
+            yield from files.effects(call._replace(argv=argv), site)
             if (rule := packs.first_rule(call._replace(argv=argv))) and rule.score:
                 yield Effect(rule.score, rule.reason)
     elif rule := packs.first_rule(call):
@@ -100,6 +107,8 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
 def _of_words(call: Call) -> list[Effect]:
     from gitsentry.guard.effects import verbs
 
+    if call.program in _SQL_CLIENTS:
+        return []
     if word := verbs.destructive_word(call):
         return [Effect(8, f"tells {call.program} to `{word}`")]
     if verbs.destructive_name(call.program):

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitsentry.guard.effects.verbs import READS, TEXT_OPTIONS
-from gitsentry.guard.shell.call import Call
+from gitsentry.guard.shell.call import Call, git_arguments
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "packs")
 
@@ -52,15 +52,19 @@ def first_rule(call: Call) -> Rule | None:
 
 
 def command_matches(pattern: str, call: Call, *, strict: bool = False) -> bool:
-    """The pattern starts with the program. `strict` skips no word as an option's value."""
+    """The pattern starts with the program. With `strict`, doubt counts against a match."""
     program, *tokens = pattern.replace(":*", " *").split() or [""]
     if tokens[-1:] == ["*"]:
         tokens.pop()
     named = _is(program.lower(), call.program) or _is(program, "".join(call.argv[:1]))
-    return named and arguments_match(tokens, call.args, strict=strict)
+    args = git_arguments(call).operands if call.program == "git" else call.args
+    words = [token for token in tokens if token[0] not in "-~!"]
+    if strict and any(arg.startswith("-") for arg in args[: len(words)]):
+        return False  # what looks like the subcommand may be this option's value
+    return named and arguments_match(tokens, args)
 
 
-def arguments_match(tokens: Sequence[str], args: Sequence[str], *, strict: bool = False) -> bool:
+def arguments_match(tokens: Sequence[str], args: Sequence[str]) -> bool:
     """Words match the leading operands in order; options (`-f`) and `~words` match anywhere.
 
     `a|b` is either, `*` is a glob, `...` skips words up to a verb that only reads, and `!`
@@ -75,7 +79,7 @@ def arguments_match(tokens: Sequence[str], args: Sequence[str], *, strict: bool 
         else:
             wanted.append(token)
     words = [
-        (arg, not strict and before.startswith("-") and "=" not in before, before in TEXT_OPTIONS)
+        (arg, before.startswith("-") and "=" not in before, before in TEXT_OPTIONS)
         for before, arg in zip(("", *args[:60]), args[:60], strict=False)
         if not arg.startswith("-")
     ]

@@ -19,9 +19,10 @@ GENERATED = frozenset(
 )
 # Made by tools when they are in a project, outside its source folders.
 _BUILT = frozenset(
-    """build dist out target obj coverage tmp temp .tmp cache .build .output .gradle .terraform
+    """build dist out target obj coverage tmp temp .tmp .build .output .gradle .terraform
     .serverless cdk.out pods coverage.xml coverage.out a.out""".split()
 )
+_BUILT_STARTS = ("cmake-build-", "build-debug", "build-release", "bazel-", ".coverage")
 _GENERATED_ENDS = (
     ".pyc",
     ".pyo",
@@ -101,11 +102,9 @@ def disposable(path: str, *, in_project: bool = True) -> bool:
     for part in parts if in_project else ():
         if part in ("src", "lib", "data"):
             break
-        if part.rstrip("*") in _BUILT or part.startswith(
-            ("cmake-build-", "build-", "bazel-", ".coverage")
-        ):
+        if part.rstrip("*") in _BUILT or part.startswith(_BUILT_STARTS):
             return True
-    return False
+    return in_project and parts in (["bin"], ["vendor"], ["var", "cache"], ["var", "cache", "*"])
 
 
 def minor(path: str) -> bool:

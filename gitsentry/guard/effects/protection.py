@@ -20,7 +20,6 @@ _LOOSENING = {
     "sync key": "reads or changes the sync keys",
     "brain publish": "copies the memory into the project as plaintext",
     "plugin enable": "lets a plugin run in every hook",
-    "plugin install": "installs a plugin",
     "plugin disable": "switches a plugin off",
 }
 
@@ -81,8 +80,8 @@ def _sentry(call: Call, args: list[str]) -> Iterator[Effect]:
         return
     if reason := _LOOSENING.get(words[0]) or _LOOSENING.get(" ".join(words[:2])):
         yield loosens(reason)
-    elif words[0] == "erase":
-        yield Effect(8, "erases a record for good", always=True)
+    elif words[0] in ("erase", "drop"):
+        yield Effect(8, "deletes records or save points for good", always=True)
     elif words[0] == "config":
         if given.has("--unset") or "unset" in words or (len(words) > 2 and words[1] != "get"):
             yield loosens("changes the policy")

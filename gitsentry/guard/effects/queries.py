@@ -31,7 +31,7 @@ _DESTROYS = (
     ),
     (r"insert overwrite |create or replace table ", "replaces a table"),
     (r"(match|optional match) ?\(.*\bdelete ", "deletes nodes from a graph"),
-    (r"(flushall|flushdb)( a?sync)?$", "empties a Redis database"),
+    (r"(flush_?all|flushdb)( a?sync)?$", "empties a key-value store"),
     (r"purge (binary|master) logs|reset master", "deletes the database's logs"),
 )
 _HINTS = ("drop", "truncate", "delete", "update", "overwrite", "replace", "flush", "purge", "reset")

@@ -33,7 +33,8 @@ _USUALLY_READS = frozenset(
 TEXT_OPTIONS = frozenset(
     """-k -m -t -g -p -run --grep --filter --name --title --message --body --label --description
     --comment --text --notes --subject --prompt --pattern --match --tag --tags --search --exclude
-    --ignore --skip --only --testNamePattern --query --output -o --event --reason""".split()
+    --ignore --skip --only --testNamePattern --query --output -o --event --reason
+    --action-names --actions --status --method --verb --type""".split()
 )
 _OPTIONS = (
     r"--(force-reset|accept-data-loss|(delete|destroy|purge|wipe|drop|truncate|erase"

@@ -161,7 +161,7 @@ class _Parser:
                     if len(words) != 1 or self.peek() != ")":
                         raise Unparsed
                     self.at += 1
-                words.clear()  # the body of a function is judged as if it were called
+                words.insert(0, [Part("text", "function")])  # its body is judged as if called
                 return
             elif command.body is not None:
                 break

@@ -76,7 +76,7 @@ class _Walker:
             scope.variables |= {str(n): [value] for n, value in enumerate(inner.argv)}
             scope.variables["@"] = list(inner.argv[1:])
         script, whole = parse(text)
-        self.complete &= whole
+        self.complete &= whole and UNKNOWN not in text
         return self.script(script, scope, stdin)
 
     def script(self, script: Script, scope: Scope, stdin: str | None) -> str:
@@ -138,6 +138,8 @@ class _Walker:
         while words and (found := _ASSIGNMENT.match(words[0])):
             before = " ".join(scope.variables.get(found[1], [UNKNOWN])) + " " if found[2] else ""
             env[found[1]] = before + words.pop(0)[found.end() :]
+        if words and (alias := scope.variables.get(f"alias {words[0]}")):
+            words[:1] = alias
         call = Call(tuple(words), scope.cwd, env, stdin, redirects, scope.remote)
         inners = unwrap(call) or self.own_script(call)
         self.calls.append(call._replace(wraps=bool(inners)))
@@ -182,6 +184,9 @@ class _Walker:
             scope.cwd = os.path.normpath(call.path(target))
         elif program in ("for", "select") and call.args:
             scope.variables[call.args[0]] = list(call.args[2:]) or [UNKNOWN]
+        elif program == "alias":
+            for name, _, text in (arg.partition("=") for arg in call.args):
+                scope.variables[f"alias {name}"] = text.split()
         elif program == "read":
             for name in Args(call.args, "-d -p -n -t -u").operands:
                 scope.variables[name] = (call.stdin or UNKNOWN).split("\n")[:MAX_VALUES]

@@ -46,6 +46,8 @@ _LOCAL: dict[str, tuple[str, int]] = {
     "flock": ("-w -E --timeout", 1),
     "dotenv": ("-e -f -v", 0),
     "wsl": ("-d -u", 0),
+    "screen": ("-S -c -t", 0),
+    "chroot": ("", 1),
 }
 _AFTER_DASHES = ("doppler", "op", "aws-vault", "mise", "infisical", "dotenvx", "chamber")
 _CLUSTERS = ("kubectl", "oc", "k", "lxc", "incus", "multipass", "gcloud", "vagrant")
@@ -59,6 +61,11 @@ def unwrap(call: Call) -> list[Inner]:
         return _shell(call)
     if program in ("eval", "watch"):
         return [Inner(text=" ".join(Args(args, "-n --interval", ordered=True).operands))]
+    if program == "tmux" and args[:1] in (("send-keys",), ("send",), ("new",), ("new-session",)):
+        keys = Args(args[1:], "-t -s -n -c -x -y", ordered=True).operands
+        return [Inner(text=" ".join(key for key in keys if key not in ("Enter", "C-m")))]
+    if program in ("at", "batch") and call.stdin:
+        return [Inner(text=call.stdin, reads_stdin=False)]
     if program == "trap":
         return [Inner(text=text) for text in Args(args).operands[:1]]
     if program in ("xargs", "parallel"):
@@ -81,6 +88,9 @@ def _prefix(call: Call) -> list[Inner]:
         return [Inner(args[args.index("--") + 1 :])]
     if program.startswith("python") and args[:1] == ("-m",):
         return [Inner(args[1:])]
+    if program in ("uv", "poetry", "pdm", "pnpm", "npm", "yarn"):  # options may precede `run`
+        own = "-C --directory --project --filter -F --dir --prefix --cwd --workspace"
+        args = tuple(Args(args, own, ordered=True).operands)
     for length in (2, 1, 0):
         if spec := _LOCAL.get(" ".join((program, *args[:length]))):
             given = Args(args[length:], spec[0], ordered=True)
@@ -162,6 +172,9 @@ def _elsewhere(call: Call) -> list[Inner]:
     if program in _CLUSTERS and "--" in args and {"exec", "run", "ssh", "rsh"} & set(args):
         argv = list(args[args.index("--") + 1 :])
         return [Inner(text=argv[0], remote=True) if len(argv) == 1 else Inner(argv, remote=True)]
+    if program in ("kubectl", "oc") and args[:1] in (("exec",), ("rsh",)):
+        argv = Args(args[1:], "-n --namespace -c --container", ordered=True).operands[1:]
+        return [Inner(argv, remote=True)] if argv else []
     if program in ("heroku", "railway", "dokku") and args[:1] == ("run",):
         argv = Args(args[1:], "-a --app -r --remote", ordered=True).operands
         return (

@@ -1,0 +1,75 @@
+"""The guard against cc-safety-net: time of one hook, and accuracy on labelled commands.
+
+Usage: python -m benchmarks.guard [CASES...]
+
+A cases file has one command a line, after `+ ` if it is destructive and `- ` if it is harmless;
+`␤` stands for a line break. Commands are only classified, never run.
+"""
+
+import json
+import sys
+from itertools import count
+from pathlib import Path
+
+from benchmarks.timing import make_repository, peer, race, report, report_ratio, run, scratch
+from gitsentry.guard.risk import command_risk
+from gitsentry.project import Project
+
+RIVAL = "cc-safety-net"
+
+
+def payload(repo: Path, command: str) -> str:
+    event = {"hook_event_name": "PreToolUse", "session_id": "bench", "cwd": str(repo)}
+    return json.dumps(event | {"tool_name": "Bash", "tool_input": {"command": command}})
+
+
+def speed(repo: Path, files: list[Path]) -> None:
+    hooks = {"ours": (peer("git-sentry"), "hook", "claude"), RIVAL: (peer(RIVAL), "hook", "-cc")}
+    edits = count()
+
+    def edit(name: str) -> None:
+        if name == "ours":
+            files[0].write_text(f"value = {next(edits)}\n")
+
+    for what, command, target in (
+        ("read-only", "git status --short && grep -rn TODO pkg0 | head -20", "≤ 0.5"),
+        ("with a new save point", "python -m pytest -q 2>&1 | tail -5", "≤ 1.0"),
+        ("with a new save point, before `rm -r`", "rm -r pkg0/mod3", "≤ 1.0"),
+        ("with a new save point and a safety branch", "git reset --hard", "≤ 1.0"),
+    ):
+        text = payload(repo, command)
+        rivals = {n: lambda a=a, t=text: run(*a, cwd=repo, input=t) for n, a in hooks.items()}
+        times = race(rivals, before=edit)
+        report_ratio(f"PreToolUse, 1,000 files, {what}", times["ours"], times[RIVAL], RIVAL, target)
+
+
+def accuracy(repo: Path, cases: Path) -> None:
+    project = Project.open(str(repo))
+    totals, flagged = {"+": 0, "-": 0}, {"+": 0, "-": 0}
+    for line in cases.read_text(encoding="utf-8-sig").splitlines():
+        if line.startswith(("+ ", "- ")):
+            risk = command_risk(project, line[2:].replace("␤", "\n"))
+            alarm = risk.destructive or (line[0] == "-" and risk.action in ("ask", "deny"))
+            totals[line[0]] += 1
+            flagged[line[0]] += alarm
+            if alarm != (line[0] == "+"):
+                print(f"wrong: {line}  {risk.reasons}", file=sys.stderr)
+    report(
+        f"Destructive commands caught, {cases.name}", f"{flagged['+']} of {totals['+']}", "≥ 95%"
+    )
+    report(f"False alarms, {cases.name}", f"{flagged['-']} of {totals['-']}", "< 1%")
+
+
+def main(argv: list[str]) -> None:
+    cases = [Path(name).resolve() for name in argv]
+    with scratch() as folder:
+        files = make_repository(repo := folder / "repo", 1000)
+        for path in cases:
+            accuracy(repo, path)
+        if not cases:
+            run("git", "sentry", "init", "--agent", "claude", cwd=repo)
+            speed(repo, files)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
