@@ -193,3 +193,36 @@ def test_text_expires_and_figures_stay(repo, monkeypatch):
     assert read.turns(agent.project, "s1")[0].output_tokens == 10
     for file in (repo / ".git/sentry").glob("recorder*"):
         assert b"private" not in file.read_bytes()
+
+
+def test_a_corrupt_database_is_replaced_and_reported(repo):
+    (repo / ".git/sentry").mkdir()
+    (repo / ".git/sentry" / store.FILE).write_bytes(b"junk" * 2000)
+    agent = Agent(repo)
+    agent.spend(1)
+    assert totals(agent)[0] == 1 and "corrupt" in agent.project.faults()["recorder"]["message"]
+
+
+def test_stats_by_day_model_and_branch_and_a_replay_without_turns(repo):
+    agent = Agent(repo)
+    agent.spend(1.5, time="2026-03-01T23:59:00Z")
+    repo.git("switch", "-qc", "topic")
+    agent.prompt()
+    agent.spend(3, time="2026-03-02T00:01:00Z")
+    agent.spend(3, time="2026-03-02T00:02:00Z", model="acme")
+    found = repo.json("stats")
+    costs = {
+        by: {r["key"]: r["cost"] for r in found[f"by_{by}"]} for by in ("day", "model", "branch")
+    }
+    assert costs == {
+        "day": {"2026-03-01": 1.5, "2026-03-02": 3},
+        "model": {"claude-sonnet-4-5": 4.5, "acme": None},
+        "branch": {"main": 1.5, "topic": 3},
+    }
+    assert "$3.00 + unpriced" in repo.sentry("stats", "--since", "2 March 2026").stdout
+    assert [t["number"] for t in repo.json("replay", "s1", "--from", 2, "-n", 1)["turns"]] == [2]
+    other = Agent(repo, "s2", host="codex")
+    other.prompt("tidy up \x1b[2J")
+    other.run("make", "no rule", batch=False)
+    shown = repo.sentry("replay").stdout
+    assert "> tidy up \\x1b[2J" in shown and "Bash make  failed" in shown and "unpriced" in shown

@@ -9,6 +9,7 @@ from gitsentry.session.breaker.status import tripped
 from gitsentry.session.recorder import read
 from gitsentry.session.recorder.filing import cost_text
 from gitsentry.session.recorder.maintenance import forget_text
+from gitsentry.session.recorder.settings import TRACE_ENDPOINT
 from gitsentry.text import one_line, plural
 
 _SHOWN = 20
@@ -84,10 +85,12 @@ def _show(project: Project, found: list[read.Summary]) -> None:
 
 def _send(project: Project) -> int:
     """Hooks run this detached, so a failure is also kept for `wake` and `doctor`."""
+    if not (endpoint := project.settings.get(TRACE_ENDPOINT)):
+        raise SentryError("no collector is set", f"Set {TRACE_ENDPOINT.key}.")
     try:
         from gitsentry.session.tracing.send import send_traces
 
-        sent = send_traces(project)
+        sent = send_traces(project, endpoint)
     except SentryError as error:
         project.report_fault("tracing", describe(error))
         raise

@@ -37,16 +37,17 @@ def stuck(tape: Tape, policy: Policy, call: Call) -> Stuck:
 
 
 def judge(
-    project: Project, tape: Tape, policy: Policy, loop: Stuck | None = None, *, may_trip: bool
+    project: Project, tape: Tape, policy: Policy, loop: Stuck, stop_for: type[Rule] | None
 ) -> Verdict:
+    """Only rules of the class `stop_for` can trip it. All can warn."""
     if trip := status.in_force(tape.state.get("trip")):
         return Verdict(trip=trip)
-    now = _reading(tape, policy, loop or Stuck())
+    now = _reading(tape, policy, loop)
     stops: dict[Rule, str] = {}
     warnings: dict[str, str | None] = {}
     for rule in policy.rules:
         try:
-            if may_trip and (reason := rule.check(now)):
+            if stop_for and isinstance(rule, stop_for) and (reason := rule.check(now)):
                 stops[rule] = str(reason)
             else:
                 warnings[rule.name] = rule.warn(now)

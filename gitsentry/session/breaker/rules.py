@@ -114,8 +114,11 @@ class Loop(Rule):
 
 def unseen_costs(session: Summary) -> Iterator[str]:
     for model in session.unpriced_models:
+        from shlex import quote
+
+        entry = quote(f"{model or '*'}=INPUT/OUTPUT")
         yield (
             f"no price is known for {model or 'a model that gives no name'}, so cost limits and "
             "warnings cannot see it. Set one with `git config sentry.recorder.prices "
-            f"{model or 'MODEL'}=INPUT/OUTPUT`, in dollars a million tokens"
+            f"{entry}`, in dollars a million tokens"
         )

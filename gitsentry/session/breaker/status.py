@@ -29,7 +29,9 @@ class Trip(NamedTuple):
     def remedy(self) -> str:
         if self.ends_at_prompt:
             return "A new prompt lets it go on."
-        return f"It goes on once a person runs `git sentry resume {self.session}`."
+        from shlex import quote
+
+        return f"It goes on once a person runs `git sentry resume {quote(self.session)}`."
 
     @property
     def message(self) -> str:

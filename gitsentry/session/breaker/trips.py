@@ -108,5 +108,5 @@ def _facts(trip: Trip) -> dict[str, str]:
 def _hand_off(project: Project, trip: Trip) -> str:
     from gitsentry.session.handoff.write import write_handoff
 
-    message = f"Stopped by the circuit breaker: {trip.reason}."
+    message = f"The circuit breaker tripped: {trip.reason}."
     return write_handoff(project, session=trip.session, message=message, reason="breaker").id

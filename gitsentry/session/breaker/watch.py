@@ -6,7 +6,7 @@ from gitsentry.project import Project
 from gitsentry.session.breaker import policy, status
 from gitsentry.session.breaker.attempts import tree_state, unmasked
 from gitsentry.session.breaker.judge import Stuck, Verdict, judge, stuck
-from gitsentry.session.breaker.rules import Budget, Notice
+from gitsentry.session.breaker.rules import Budget, Notice, Rule
 from gitsentry.session.recorder import hooked, store
 from gitsentry.session.recorder.tape import Tape, edit
 from gitsentry.session.recorder.tools import current_savepoint, record_call
@@ -38,7 +38,7 @@ def watch(project: Project, event: Event) -> Verdict:
                 status.unmark(project, tape.id)
         if not rules or event.kind not in _JUDGED:
             return behind, Verdict()
-        verdict = judge(project, tape, rules, loop, may_trip=event.kind in STOPPABLE)
+        verdict = judge(project, tape, rules, loop, Rule if event.kind in STOPPABLE else None)
         return behind, verdict._replace(notices=verdict.notices + _unmetered(tape, rules, event))
 
     behind, verdict = edit(project, event.session, work)

@@ -16,6 +16,7 @@ from gitsentry.session.breaker import status, trips
 from gitsentry.session.breaker.attempts import tree_state
 from gitsentry.session.breaker.judge import Stuck, Verdict, hold, judge, stuck
 from gitsentry.session.breaker.policy import Policy
+from gitsentry.session.breaker.rules import Loop, Notice, Rule
 from gitsentry.session.breaker.tools import refusal
 from gitsentry.session.program.messages import Request, size_of
 from gitsentry.session.program.replies import Reply
@@ -122,7 +123,7 @@ class Recording:
             for tool in (*new, *(tool for tool in maybe_known if not tape.has_call(tool.id))):
                 calls.append(record_call(self._project, tape, tool, "", savepoint, tree))
                 loop = max(loop, stuck(tape, self.setup.policy, calls[-1]))
-            verdict = self._judge(tape, loop, may_trip=budgets or loop.repeats > 1)
+            verdict = self._judge(tape, loop, Rule if budgets else Loop)
             if turn and not verdict.trip:
                 tape.put_turn(turn)
             return calls, verdict
@@ -159,9 +160,6 @@ class Recording:
             return Verdict(trip=hold(self._project, tape, "tools", reason), fresh=True)
 
         self._act_on(edit(self._project, self.id, work))
-
-    def raise_if_held(self) -> None:
-        self.admit(budgets=False)
 
     def claim(self, name: str, id: str) -> str:
         """The id of the model's request for a tool that the program reports itself."""
@@ -234,14 +232,14 @@ class Recording:
             if usage.context:
                 tape.state["context_tokens"] = usage.context
             numbered = priced._replace(number=tape.state["turns"])
-            return numbered, self._judge(tape, Stuck(), may_trip=False)
+            return numbered, self._judge(tape, Stuck(), None)
 
         return edit(self._project, self.id, work)
 
-    def _judge(self, tape: Tape, loop: Stuck, *, may_trip: bool) -> Verdict:
+    def _judge(self, tape: Tape, loop: Stuck, stop_for: type[Rule] | None) -> Verdict:
         """A child spends its ancestors' budgets too. Those go first, so that one trip stops all."""
         tape.touch()
-        notices: tuple[Any, ...] = ()
+        notices: tuple[Notice, ...] = ()
         above, line = self.parent, []
         for ancestor in tape.ancestors():
             ancestor.touch()
@@ -250,7 +248,7 @@ class Recording:
             above = above and above.parent
         for member, policy, repeats in (*reversed(line), (tape, self.setup.policy, loop)):
             rules = policy or self.setup.policy._replace(rules=())
-            verdict = judge(self._project, member, rules, repeats, may_trip=may_trip)
+            verdict = judge(self._project, member, rules, repeats, stop_for)
             notices += verdict.notices
             if verdict.trip:
                 break

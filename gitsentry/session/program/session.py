@@ -108,7 +108,7 @@ class Session:
 
     def start_tool(self, name: str, arguments: Any, id: str) -> Tool:
         self.recording.permit(name)
-        self.recording.raise_if_held()
+        self.recording.admit(budgets=False)
         return make_tool(self.recording.claim(name, id), name, arguments)
 
     def end_tool(self, tool: Tool, began: float, output: str, *, failed: bool) -> None:

@@ -31,6 +31,10 @@ def maintain(project: Project) -> None:
     for (session,) in store.rows(project, query, (clock.iso(time.time() - QUIET),)):
         file_summary(project, session)
     expire(project)
+    if (fault := project.faults().get(store.FAULT)) and clock.epoch(
+        fault["time"]
+    ) < time.time() - 86400:
+        project.clear_fault(store.FAULT)
     for path in status.marker_files(project):
         if disk.stamp(path) and os.path.getmtime(path) < time.time() - 2 * RECENT:
             disk.remove(path)

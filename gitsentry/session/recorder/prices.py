@@ -5,7 +5,6 @@ genai-prices takes a quarter of a second to load, so a model's rates are copied 
 
 import json
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
@@ -35,7 +34,7 @@ def price(
     """Dollars; None if the model has no known price."""
     if not usage.context + usage.output_tokens:
         return 0.0
-    if card := _own_card(model, overrides):
+    if card := overrides and _own_card(model, overrides):
         return charge(card, usage)
     cards = _cards(db, time[:10], model, usage.speed, usage.service_tier)
     slot = int(time[11:13]) * 2 + int(time[14:16]) // 30
@@ -62,6 +61,8 @@ def charge(card: Card, usage: Usage) -> float:
 
 def _own_card(model: str, overrides: Overrides) -> Card | None:
     """The longest pattern wins. A model's name also covers its dated releases."""
+    from fnmatch import fnmatchcase
+
     for pattern in sorted(overrides, key=len, reverse=True):
         name, wanted = model.lower(), pattern.lower()
         if name == wanted or fnmatchcase(name, wanted) or fnmatchcase(name, wanted + "-20[0-9]*"):

@@ -27,7 +27,11 @@ def resolve(project: Project, prefix: str) -> Summary:
     """The session with this id, or the only one whose id starts so; `last` is the newest."""
     if exact := summary(project, prefix):
         return exact
-    if prefix == "last" and (newest := sessions(project, limit=1)):
+    if prefix == "last":
+        if not (newest := sessions(project, limit=1)):
+            raise SentryError(
+                "no session is recorded", "`git sentry init --agent NAME` starts that."
+            )
         return newest[0]
     query = "SELECT state FROM sessions WHERE id > ?1 AND id < ?1 || char(1114111) LIMIT 2"
     found = store.rows(project, query, (store.storable(prefix),))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from threading import RLock
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, proxy
 
 import apsw
 
@@ -40,6 +40,22 @@ CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 """
 _BODY_FIELDS = ("input", "output", "error", "command", "text")
 
+FAULT = "recorder"
+
+
+class _Store(Cache):
+    """A corrupt file is replaced, so that recording goes on, but not in silence."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project.path(FILE), 1, _SCHEMA)
+        self._project = proxy(project)
+
+    def discard(self) -> None:
+        super().discard()
+        message = "its database was corrupt and was replaced, so budgets count from zero again"
+        self._project.report_fault(FAULT, message)
+
+
 _open: WeakKeyDictionary[Project, Cache] = WeakKeyDictionary()
 _lock = RLock()
 _writing = False
@@ -48,7 +64,7 @@ _writing = False
 def use(project: Project, work: Callable[[apsw.Connection], T]) -> T:
     with _lock:
         if project not in _open:
-            _open[project] = Cache(project.path(FILE), 1, _SCHEMA)
+            _open[project] = _Store(project)
         return _open[project].use(work)
 
 

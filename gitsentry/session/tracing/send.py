@@ -12,7 +12,6 @@ from gitsentry.project import Project
 from gitsentry.session.recorder import store
 from gitsentry.session.recorder.maintenance import QUIET, catch_up
 from gitsentry.session.recorder.model import Call, Summary, Turn, summarise
-from gitsentry.session.recorder.settings import TRACE_ENDPOINT
 from gitsentry.session.recorder.tape import Tape, edit
 from gitsentry.session.tracing import otlp  # first: it names the extra if that is missing
 from gitsentry.session.tracing.attributes import of_call, of_session, of_turn
@@ -45,10 +44,8 @@ class _SessionIds(RandomIdGenerator):
         return self.session_id if self.for_session else super().generate_span_id()
 
 
-def send_traces(project: Project) -> int:
+def send_traces(project: Project, endpoint: str) -> int:
     """Send what the last week's sessions have not yet sent. Returns how many spans went."""
-    if not (endpoint := project.settings.get(TRACE_ENDPOINT)):
-        raise SentryError("no collector is set", f"Set {TRACE_ENDPOINT.key}.")
     exporter, sent = otlp.exporter(endpoint), 0
     query = "SELECT state FROM sessions WHERE last >= ? AND state ->> 'host' != 'python'"
     with disk.locked(project.path("traces.lock")):
