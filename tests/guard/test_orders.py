@@ -133,6 +133,8 @@ def test_what_was_not_checked_is_never_passed(ruled):
         ('forbid_pattern = "\\bx"', "single quotes"),
         ("forbid_pattern = '((a{999}){999}){999}'", "regular expression"),
         ("when_changed = 'x'", "go together"),
+        ("message_pattern = 'fix:\u00a0'", "no-break"),
+        pytest.param(f"forbid_paths = {list('ab' * 1000)}", "limit of 2,000", id="many"),
     ],
 )
 def test_a_bad_rule_is_named_and_the_others_still_hold(ruled, table, said):

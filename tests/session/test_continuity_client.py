@@ -67,6 +67,14 @@ def test_a_spent_retry_budget_reaches_the_model(hooked):
     assert "Retry budget spent" in sent(hooked.claude([]))[0]
 
 
+def test_a_slash_command_runs_what_it_names_without_approval(hooked):
+    turns = [bash("git sentry handoff -m 'Mind the cache'")]
+    args = ["--permission-mode", "default"]
+    report = hooked.claude(turns, prompts=["/sentry:handoff mind the cache"], args=args)
+    assert "From the user: mind the cache" in sent(report)[0]
+    assert "Note: Mind the cache" in report["tool_results"][0]["text"]
+
+
 def test_a_declared_rule_stops_a_write(hooked):
     hooked.write(
         {".gitsentry.toml": "[[rules]]\nforbid_paths = 'refund.py'\nwhy = 'It is frozen.'"}

@@ -221,6 +221,13 @@ def test_a_persons_note_does_not_replace_a_running_agents(repo):
     assert [h["summary"] for h in api.show(repo.project())] == ["by a person", "by the agent"]
 
 
+def test_a_handoff_under_an_id_from_before_clear_goes_to_the_new_session(repo, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PID", str(os.getpid()))
+    work(repo).end()
+    work(repo, "cleared", "Rewrite the importer")
+    assert api.handoff(repo.project(), "x", session="s1")["goal"] == "Rewrite the importer"
+
+
 def test_a_digest_makes_the_session_searchable(repo):
     agent = work(repo)
     agent.send("UserPromptSubmit", prompt="Also look at the flaky zeppelin test")

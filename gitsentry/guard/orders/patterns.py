@@ -32,7 +32,7 @@ class Deadline:
             )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def compiled(pattern: str) -> Any:
     """Raises ValueError with what was expected."""
     options = re2.Options()
@@ -75,7 +75,7 @@ def covers(globs: Sequence[str], path: str) -> bool:
     return any(compiled(glob_pattern(glob)).fullmatch(_raw(path)) for glob in globs)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def glob_pattern(glob: str) -> str:
     glob = glob.replace("\\", "/")
     anywhere = "/" not in glob.rstrip("/")

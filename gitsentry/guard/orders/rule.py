@@ -10,7 +10,7 @@ from gitsentry.guard.orders.settings import RULES
 from gitsentry.project import Project
 
 MAX_PATTERN = 1000
-MAX_GLOBS = 200
+MAX_GLOBS = 2000  # in all rules together: each takes time to compile
 
 
 class Rule(NamedTuple):
@@ -52,9 +52,12 @@ _CHECKS = Rule._fields[Rule._fields.index("forbid_paths") :]
 
 def declared(project: Project) -> tuple[list[Rule], list[str]]:
     """The rules that can be used, and what is wrong with the others."""
-    rules, problems = [], []
+    rules, problems, globs = [], [], 0
     for number, table in enumerate(project.settings.get(RULES), 1):
+        globs += sum(str(value).count(",") + 1 for value in table.values())
         try:
+            if globs > MAX_GLOBS:
+                raise ValueError(f"the rules hold more than the limit of {MAX_GLOBS:,} entries")
             rules.append(parse(table, f"rule-{number}"))
         except ValueError as error:
             problems.append(f"[[rules]] number {number} is not in force: {error}")
@@ -75,8 +78,10 @@ def parse(table: Table, default_name: str) -> Rule:
 
 
 def _pattern(value: object) -> str:
-    if not isinstance(value, str) or len(value) > MAX_PATTERN:
-        raise ValueError(f"a regular expression of at most {MAX_PATTERN:,} characters")
+    if not isinstance(value, str) or not 0 < len(value) <= MAX_PATTERN:
+        raise ValueError(f"a regular expression of 1 to {MAX_PATTERN:,} characters")
+    if "\u00a0" in value:
+        raise ValueError(r"free of no-break spaces: type a plain one, or \xA0 if it is meant")
     if "\b" in value:
         raise ValueError(r"in 'single quotes': between double ones, \b is a backspace")
     patterns.compiled(f"(?m){value}")
@@ -85,9 +90,9 @@ def _pattern(value: object) -> str:
 
 def _globs(value: object) -> tuple[str, ...]:
     globs = strings([value] if isinstance(value, str) and "{" in value else value)
-    if len(globs) > MAX_GLOBS:
-        raise ValueError(f"a list of at most {MAX_GLOBS} globs")
     for glob in globs:
+        if len(glob) > MAX_PATTERN:
+            raise ValueError(f"a list of globs of at most {MAX_PATTERN:,} characters")
         if glob.startswith("!") or ".." in glob.replace("\\", "/").split("/"):
             raise ValueError(f"inside the repository, with exceptions in `exclude`, not {glob!r}")
         try:

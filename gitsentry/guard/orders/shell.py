@@ -19,10 +19,10 @@ def edits_of(repo: Repo, tool: Tool, cwd: str) -> list[Edit]:
     found = writes(tool.command, cwd, tool.dialect)
     edits = [Edit(write.path, write.text, None if write.whole else "") for write in found]
     removed = (path for call in traced.calls if not call.remote for path in _removed(call))
-    known = (repo.relative(path) for path in removed if not path.startswith(UNKNOWN))
+    known = (repo.relative(path) for path in removed if UNKNOWN not in path)
     # Only tracked files count: clearing build output is not an edit of it.
     if specs := [
-        f":(glob){name.replace(UNKNOWN, '*') or '**'}" for name in known if name is not None
+        f":(glob){name or '**'}" for name in known if name is not None
     ][:500]:
         tracked = nul_split(repo.run("ls-files", "-z", "--", *specs, ok=(0, 128)))
         edits += (Edit(os.path.join(repo.root, path), deletes=True) for path in tracked)

@@ -43,6 +43,8 @@ def write_handoff(
         )
     now = status(project.repo)
     source = read.summary(project, session) if session else _latest_session(project, now)
+    if source and source.ended and (heir := _after_clear(project, source, now)):
+        source, session = heir, heir.id
     if session and reason == "manual":
         visit.update(project, session, signs_its_notes=True)
     elif source and not session and _is_caller(project, source):
@@ -152,6 +154,13 @@ def _latest_session(project: Project, now: Status) -> Summary | None:
             left = position.left_behind(project.repo, found.last_activity)
             return found if left.branch == now.branch else None
     return None
+
+
+def _after_clear(project: Project, ended: Summary, now: Status) -> Summary | None:
+    """An MCP server keeps the session id that it started with when its client begins a new one."""
+    latest, pid = _latest_session(project, now), visit.read(project, ended.id).get("pid")
+    same_client = latest and pid and visit.read(project, latest.id).get("pid") == pid
+    return latest if same_client else None
 
 
 def _is_caller(project: Project, source: Summary) -> bool:
