@@ -43,7 +43,7 @@ def exchange_points(project: Project, remote: Remote) -> Moved:
 
     point = checkpoint(project, reason="sync").point
     mine = [label for label in labels.values() if label["writer"] == writer]
-    label = max(mine, key=lambda label: label["time"], default={"point": None, "time": 0})
+    label: Any = max([{"point": "", "time": 0}, *mine], key=lambda label: label["time"])
     if sending := label["point"] != point.id or time.time() - label["time"] > KEPT_SECONDS / 2:
         label = {
             "writer": writer,

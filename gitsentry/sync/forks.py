@@ -4,7 +4,7 @@ The longest line on the remote keeps the chain's name. Each other line becomes a
 own, with the same ids, clocks and bodies, and a name on which every machine agrees.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container
 from hashlib import sha256
 from itertools import chain, takewhile
 from typing import NamedTuple
@@ -65,15 +65,16 @@ def renamed(line: list[Entry]) -> list[Entry]:
     return moved
 
 
-def stop_writing(project: Project, replicas: Iterable[str]) -> None:
+def stop_writing(project: Project, replicas: Container[str]) -> bool:
     """Go on under a new name if this machine's own chain is among these."""
     journal = project.ledger.journal
     with journal.lock():
         head = journal.head(b"".join(journal.lines_locked()[-1:]))
         if head["replica"] not in replicas:
-            return
+            return False
         journal.start_replica(head)
     project.ledger.fold()
+    return True
 
 
 def _move_aside(project: Project, replica: str, stays: list[Entry], moved: list[Entry]) -> None:

@@ -78,14 +78,12 @@ def _absorb(
 ) -> tuple[int, bool]:
     wanted = {name: set(summary.spans) - losers for name, summary in remote.bundles.items()}
     spans = set().union(*wanted.values())
-    ends = project.ledger.branch().ends()
-    stop_writing(project, {s.replica for s in spans if s.last > ends.get(s.replica, Link()).seq})
     branch = project.ledger.branch()
     ends = branch.ends()
     news = {span for span in spans if span.last > ends.get(span.replica, Link()).seq}
-    for span in spans - news:
-        if hash_at(branch, span.replica, span.last) not in ("", span.last_hash):
-            raise _Fork(span.replica)
+    if stop_writing(project, {span.replica for span in news}):  # we were restored from a backup
+        return _absorb(project, remote, losers, rescued)
+    _compare(branch, spans - news)
     if not news and not rescued:
         return 0, False
     wanted = {name: found & news for name, found in wanted.items() if found & news}
@@ -99,10 +97,22 @@ def _absorb(
     stops: dict[str, int] = {}
     if rescued or any(remote.bundles[name].blanks for name in wanted):
         stops = _stops(incoming(), branch.erased)
-    project.ledger.fold()
+    project.ledger.fold()  # first, so that `absorb` counts only what came
     disk.write_atomic(project.path(_INDEX_DUE), b"")
     added = project.ledger.absorb(e for e in incoming() if e.seq < stops.get(e.replica, e.seq + 1))
     return added, bool(stops)
+
+
+def _compare(branch: Branch, spans: set[Span]) -> None:
+    """Raises _Fork unless the branch has these very entries. A span vouches for those before it."""
+    ours = set()
+    for span in sorted(spans, reverse=True):
+        if span.last_hash not in ours and hash_at(branch, span.replica, span.last) not in (
+            span.last_hash,
+            "",  # damaged here, which `verify` reports
+        ):
+            raise _Fork(span.replica)
+        ours.add(span.after_hash)
 
 
 def _in_order(
