@@ -8,6 +8,7 @@ import random
 import re
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.timing import make_repository, peer, race, report, report_ratio, run, scratch
@@ -83,24 +84,25 @@ def main(argv: list[str]) -> None:
         run(restic, "init", cwd=root)
         run(*backup, cwd=root)
         sizes: dict[str, list[int]] = {"restic": [], "sync": []}
+        rivals: dict[str, Callable[[], object]] = {
+            "restic": lambda: run(*backup, cwd=root),
+            "sync": lambda: run("git", "sentry", "sync", cwd=repository),
+        }
 
-        def before(name: str) -> None:
+        def before(name: str, fold: bool = False) -> None:
             if name == "restic":  # it goes first, and sync then sends the same change
                 writer.add(repository, CHANGE)
+                if fold:
+                    Project.open(str(repository)).ledger.fold()
             sizes[name].append(size(remote if name == "sync" else root / "restic"))
 
-        times = race(
-            {
-                "restic": lambda: run(*backup, cwd=root),
-                "sync": lambda: run("git", "sentry", "sync", cwd=repository),
-            },
-            rounds=9,
-            before=before,
-        )
+        fresh = race(rivals, rounds=7, before=before)
+        folded = race(rivals, rounds=7, before=lambda name: before(name, fold=True))
         ours, theirs = (max(map(int.__sub__, s[1:], s)) for s in (sizes["sync"], sizes["restic"]))
         what = f"Sync {CHANGE} new records on {records:,}"
         report(f"{what}: upload", f"{ours / 1000:.1f} KB (restic: {theirs / 1000:.1f})", "≤ 20 KB")
-        report_ratio(f"{what}: time", times["sync"], times["restic"], "restic", "≤ 0.5")
+        for case, times in (("time", fresh), ("time, once folded onto the branch", folded)):
+            report_ratio(f"{what}: {case}", times["sync"], times["restic"], "restic", "≤ 0.5")
         for name in large:
             report(
                 f"Sync, peak memory, {name}",

@@ -55,7 +55,8 @@ def cache_file() -> str:
         folder = os.environ.get("LOCALAPPDATA") or os.path.expanduser(default)
     notation = disk.read_bytes(os.path.join(os.path.dirname(__file__), "rules", "shape.py"))
     texts = (*(d[2] for d in DETECTORS), *(p.trigger for p in PHRASES), *FORMATS.values())
-    digest = crc32("\n".join((*texts, hyperscan.__version__)).encode(), crc32(notation))
+    version = hyperscan.__version__  # type: ignore[attr-defined]  # its stubs leave it out
+    digest = crc32("\n".join((*texts, version)).encode(), crc32(notation))
     return os.path.join(folder, "gitsentry", f"secret-rules-{digest:08x}.db")
 
 

@@ -29,7 +29,10 @@ _NOT_SECRET = r"""(?x)
   | ^(?:price|prod|cus|acct|sub|evt|req|pi|ch)_[A-Za-z0-9]{14,24}$ | ^rzp_(?:live|test)_
   | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
 """
-_SEQUENCES = r"(?i)abcdefg|0102030405|00112233|1234567(?:8|$)|1a2b3c4d-|abc123.{0,3}(?:def|xyz)|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
+_SEQUENCES = (
+    r"(?i)abcdefg|0102030405|00112233|1234567(?:8|$)|1a2b3c4d-|abc123.{0,3}(?:def|xyz)"
+    r"|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
+)
 # Numbers that belong to a technical word: sha256, utf-8, OAuth2, v4.
 _NUMBERED = (
     r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:sha|md|utf|base|oauth|pkcs|aes|rsa|[xv]|ed|ec|latin|u?int"

@@ -78,7 +78,7 @@ def import_brain(
         except (Tampered, Forged, RolledBack, UnknownOwner):
             raise damaged from None
         records = pull(project, remote).records
-        refresh_index(project)
+        refresh_index(project, progress)
     return Imported(path, records)
 
 

@@ -43,7 +43,7 @@ def exchange_points(project: Project, remote: Remote) -> Moved:
 
     point = checkpoint(project, reason="sync").point
     mine = [label for label in labels.values() if label["writer"] == writer]
-    label: Any = max([{"point": "", "time": 0}, *mine], key=lambda label: label["time"])
+    label: Any = max(mine, key=lambda label: label["time"], default={"point": "", "time": 0})
     if sending := label["point"] != point.id or time.time() - label["time"] > KEPT_SECONDS / 2:
         label = {
             "writer": writer,

@@ -11,9 +11,10 @@ from gitsentry import clock, disk
 from gitsentry.errors import SentryError, describe
 from gitsentry.project import Project, redact
 from gitsentry.sync import address, belonging, keystore, roster, work
+from gitsentry.sync.level import appended_since, note_level
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.pull import pull, refresh_index
-from gitsentry.sync.push import push, tidy
+from gitsentry.sync.push import push, send, tidy
 from gitsentry.sync.refusals import RolledBack
 from gitsentry.sync.remote import Progress, Remote
 from gitsentry.sync.transports.contract import Raced
@@ -74,7 +75,7 @@ def sync(
                 uploaded_bytes=remote.uploaded,
                 objects=len(remote.listing),
             )
-        refresh_index(project)
+        refresh_index(project, progress)
     return result
 
 
@@ -105,7 +106,7 @@ def init(
         elif not exchange.pin.place and not roster.newest(remote.listing):
             raise RolledBack("it has lost the object that holds its keys")
         result = exchange.run(admitted=lambda: address.configure(project, url))
-        refresh_index(project)
+        refresh_index(project, progress)
     project.clear_fault("sync")
     place = next(h.place for h in keystore.held(project) if h.key.public == remote.key.public)
     return Started(result.url, created, remote.key.public, place, new_key, *result[1:3])
@@ -178,15 +179,26 @@ class Exchange:
         admitted()
         self._remember(pin._replace(place=address.digest(self._url)))
         record_trust(remote)
+        remote.roots = remote.roots or belonging.roots(project)
+        if not self._consent.repair and (appended := appended_since(project, remote)):
+            self._pushed += send(remote, appended.entries, len(appended.entries))
+            tidy(remote, appended.erased, ())
+            note_level(project, remote, appended.tip, appended.erased)
+        else:
+            self._both_ways()
+        work.upkeep(remote, repair=self._consent.repair)
+        self.pin = self.pin._replace(seen=remote.coverage())
+
+    def _both_ways(self) -> None:
+        project, remote = self._project, self._remote
         pulled = pull(project, remote)
         self._pulled += pulled.records
-        remote.roots = remote.roots or belonging.roots(project)
         branch = project.ledger.branch()
         self._pushed += push(branch, remote, pulled.losers)
         if not (pulled.waiting and pulled.losers):  # else they hold what is not yet rescued
             tidy(remote, branch.erased, pulled.losers)
-        work.upkeep(remote, repair=self._consent.repair)
-        self.pin = self.pin._replace(seen=remote.coverage())
+        if not pulled.waiting:
+            note_level(project, remote, branch.tip, branch.erased)
 
     def _remember(self, pin: Pin) -> None:
         if pin != self.pin:

@@ -91,7 +91,7 @@ def _amend(project: Project, change: Callable[[Remote], Roster], progress: Progr
         changed = change(remote)._replace(number=remote.roster.number + 1, seen=remote.coverage())
         remote.send(changed.name, changed.sealed(remote.key))
         exchange.run()  # if this is killed, any member's next sync finishes it
-        refresh_index(project)
+        refresh_index(project, progress)
         return _team(url, remote)
 
 

@@ -3,16 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitsentry import disk
-from gitsentry.brain.branch import Branch, segment_path
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
 from gitsentry.project import Project
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Span
 from gitsentry.sync.forks import stop_writing, untangle
-from gitsentry.sync.remote import Remote
+from gitsentry.sync.remote import Progress, Remote
+
+if TYPE_CHECKING:
+    from gitsentry.brain.branch import Branch
 
 _INDEX_DUE = "sync-index-due"
 
@@ -55,17 +57,20 @@ def pull(project: Project, remote: Remote) -> Pulled:
             rescued += untangled.rescued
 
 
-def refresh_index(project: Project) -> None:
+def refresh_index(project: Project, progress: Progress) -> None:
     """After a pull, even one that was killed, so that erased text leaves the index too."""
     if os.path.exists(due := project.path(_INDEX_DUE)):
         from gitsentry.memory.index.refresh import refresh
 
+        progress("Indexing", 0, 0)
         refresh(project)
         disk.remove(due)
 
 
-def hash_at(branch: Branch, replica: str, seq: int) -> str:
+def hash_at(branch: "Branch", replica: str, seq: int) -> str:
     """Empty if the branch has no such entry."""
+    from gitsentry.brain.branch import segment_path
+
     if seq == 0:
         return ""
     mark = f'"replica":"{replica}","seq":{seq},'.encode()
@@ -103,7 +108,7 @@ def _absorb(
     return added, bool(stops)
 
 
-def _compare(branch: Branch, spans: set[Span]) -> None:
+def _compare(branch: "Branch", spans: set[Span]) -> None:
     """Raises _Fork unless the branch has these very entries. A span vouches for those before it."""
     ours = set()
     for span in sorted(spans, reverse=True):

@@ -4,39 +4,43 @@ A bundle is deleted only once a newer one holds all of its entries. So whatever 
 beside each other, and wherever one is killed, the remote loses nothing.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
-from gitsentry.brain.branch import Branch
-from gitsentry.brain.entry import Damaged, Entry, Link, canonical
+from gitsentry.brain.entry import Damaged, Entry, canonical
 from gitsentry.sync import bundle, roster
 from gitsentry.sync.bundle import Draft, Span
 from gitsentry.sync.pull import hash_at
 from gitsentry.sync.remote import Remote, Summary
 from gitsentry.sync.transports.contract import Raced
 
+if TYPE_CHECKING:
+    from gitsentry.brain.branch import Branch
+
 MAX_SMALL = 24  # bundles under half full that the remote may hold
 MERGED = 16  # how many of the smallest become one; the others have had their turn
 
 
-def push(branch: Branch, remote: Remote, losers: Collection[Span] = ()) -> int:
-    """Returns how many records were sent."""
+def push(branch: "Branch", remote: Remote, losers: Collection[Span] = ()) -> int:
+    """Send what the branch has and the remote lacks. Returns how many records that was."""
     remote.cut |= {span.replica for span in losers}
     held = remote.coverage(without=losers)
-    ahead = {r: end.seq for r, end in branch.ends().items() if end.seq > held.get(r, 0)}
-    total = sum(seq - held.get(replica, 0) for replica, seq in ahead.items())
+    ahead = {r: end.seq - held.get(r, 0) for r, end in branch.ends().items()}
+    starts = {replica: held.get(replica, 0) for replica, count in ahead.items() if count > 0}
+    return send(remote, _linked(branch, starts), sum(map(ahead.__getitem__, starts)))
+
+
+def send(remote: Remote, entries: Iterable[tuple[str, Entry]], total: int) -> int:
+    """Each entry comes with the hash of the one before it."""
     draft, sent = Draft(), 0
-    for replica in ahead:
-        link = Link(start := held.get(replica, 0), hash_at(branch, replica, start))
-        for entry in branch.entries(replica, start):
-            if entry.body is None and entry.id not in branch.erased:
-                raise Damaged(f"record {entry.id} lost its body", "Run `git sentry doctor --fix`.")
-            if draft.size >= bundle.FULL:
-                remote.progress("Uploading", sent, total)
-                remote.add(draft)
-                draft = Draft()
-            draft.add(link.hash, entry)
-            link, sent = entry.link, sent + 1
+    for previous, entry in entries:
+        if draft.size >= bundle.FULL:
+            remote.progress("Uploading", sent, total)
+            remote.add(draft)
+            draft = Draft()
+        draft.add(previous, entry)
+        sent += 1
     if draft.runs or _has_news(remote):
         remote.add(draft)
     return sent
@@ -72,6 +76,16 @@ def crowded(bundles: dict[str, Summary]) -> set[str]:
         return twins
     small = sorted((s.size, name) for name, s in bundles.items() if s.size < bundle.FULL // 2)
     return {name for _, name in small[:MERGED]} if len(small) > MAX_SMALL else set()
+
+
+def _linked(branch: "Branch", starts: dict[str, int]) -> Iterator[tuple[str, Entry]]:
+    for replica, start in starts.items():
+        previous = hash_at(branch, replica, start)
+        for entry in branch.entries(replica, start):
+            if entry.body is None and entry.id not in branch.erased:
+                raise Damaged(f"record {entry.id} lost its body", "Run `git sentry doctor --fix`.")
+            yield previous, entry
+            previous = entry.hash
 
 
 def _has_news(remote: Remote) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.sandbox import TOOL_FOLDERS
+from tests.sandbox import ROOT, tool
 
 
 def _version(git):
@@ -18,8 +18,7 @@ def _version(git):
 def new_git(monkeypatch):
     """Puts a git that runs hooks from config first on the PATH. Returns the one it replaces."""
     usual = shutil.which("git")
-    folders = [*TOOL_FOLDERS, TOOL_FOLDERS[1].resolve().parent.parent / "newgit/bin"]
-    for git in [usual, *(shutil.which("git", path=folder) for folder in folders)]:
+    for git in [usual, shutil.which("git", path=ROOT / ".tools/new-git/bin")]:
         if git and _version(git) >= (2, 54):
             link = Path.home() / "new-git" / "git"
             link.parent.mkdir()
@@ -34,8 +33,7 @@ def traced(tmp_path):
     """Runs git, and returns the hooks that started gitsentry meanwhile."""
 
     def run(repo, *args, **options):
-        if not (strace := shutil.which("strace")):
-            pytest.skip("strace is not installed")
+        strace = tool("strace")
         log = tmp_path / "trace"
         flags = ("-f", "--seccomp-bpf", "-qq", "-e", "trace=execve", "-o", log)
         repo.run(strace, *flags, "git", *args, **options)

@@ -104,7 +104,10 @@ def test_a_file_that_is_only_a_credential():
 
 
 def test_a_comment_allows_only_its_line(make_token):
-    text = f"{make_token()} # gitleaks:allow\n{make_token()}\n# pragma: allowlist nextline secret\n{make_token()}"
+    text = (
+        f"{make_token()} # gitleaks:allow\n{make_token()}\n"
+        f"# pragma: allowlist nextline secret\n{make_token()}"
+    )
     pieces = iter([text.encode()])
     secrets = content.secrets_in(lambda size: next(pieces), "a.py")
     assert [secret.commented for secret in secrets] == [True, False, True]

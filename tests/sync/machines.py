@@ -35,7 +35,8 @@ class Machine(Sandbox):
         return sorted(record.text for record in self.records() if record.kind == "note")
 
     def tree(self):
-        return str(self.project().ledger.branch().tree.id)
+        (ledger := self.project().ledger).fold()
+        return str(ledger.branch().tree.id)
 
     def is_sound(self):
         return verify(self.project().ledger).ok

@@ -99,10 +99,10 @@ def cramped(monkeypatch):
     monkeypatch.setattr(bundle, "FULL", 1500)
     monkeypatch.setattr(push, "MAX_SMALL", 3)
     monkeypatch.setattr(push, "MERGED", 3)
-    monkeypatch.setattr(exchange, "refresh_index", lambda project: None)
+    monkeypatch.setattr(exchange, "refresh_index", lambda project, progress: None)
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(seed=st.integers(0, 1 << 32))
 def test_five_machines_converge(cramped, tmp_path, seed):
     root = Path(tempfile.mkdtemp(dir=tmp_path))

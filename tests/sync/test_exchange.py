@@ -41,6 +41,26 @@ def test_a_sync_with_no_news_moves_no_bundle(pair, folder):
     assert contents(folder) == before
 
 
+def test_new_notes_are_sent_without_opening_the_branch(pair, monkeypatch):
+    a, b = pair
+    with monkeypatch.context() as patch:
+        patch.delattr("gitsentry.brain.ledger.Ledger.branch")
+        for text in ("second", "third"):
+            a.note(text)
+            assert a.sync().pushed == 1
+    assert agree(b, a) == ["first", "second", "third"]
+
+
+def test_an_erased_record_that_is_imported_again_is_not_sent(pair):
+    a, b = pair
+    a.erase(doomed := a.note("doomed text"))
+    a.sync()
+    a.note("doomed text", id=doomed)
+    a.sync()
+    assert b"doomed text" not in a.on_remote()
+    assert agree(a, b) == ["first"]
+
+
 def test_the_remote_shows_no_content(pair, folder):
     (record,) = pair[0].records()
     everything = b"".join(name.encode() + data for name, data in contents(folder).items())

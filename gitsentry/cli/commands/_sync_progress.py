@@ -12,13 +12,13 @@ QUIET_SECONDS = 1.5
 def progress_line() -> Iterator[Callable[[str, int, int], None]]:
     terminal = sys.stderr.isatty()
     due = time.monotonic() + QUIET_SECONDS
-    shown = False
+    shown = ""
 
     def show(stage: str, done: int, total: int) -> None:
         nonlocal due, shown
-        if time.monotonic() >= due:
-            due, shown = time.monotonic() + (0.1 if terminal else 5), True
-            line = f"{stage}: {done * 100 // max(total, 1)}%"
+        if time.monotonic() >= due or shown not in ("", stage):
+            due, shown = time.monotonic() + (0.1 if terminal else 5), stage
+            line = f"{stage}: {done * 100 // total}%" if total else f"{stage}…"
             print(
                 line.ljust(30) if terminal else line,
                 end="\r" if terminal else "\n",

@@ -126,7 +126,7 @@ class Code:
         for found in re.finditer(
             r"\x01(\d+)\x02\)\.write_(?:text|bytes)\((?:\x01(\d+)\x02\))?", self.bare
         ):
-            empties = found[2] and not self.strings[int(found[2])]
+            empties = bool(found[2]) and not self.strings[int(found[2])]
             yield self.strings[int(found[1])], "empties" if empties else "overwrites"
 
     def commands(self) -> Iterator[str]:

@@ -21,9 +21,7 @@ def edits_of(repo: Repo, tool: Tool, cwd: str) -> list[Edit]:
     removed = (path for call in traced.calls if not call.remote for path in _removed(call))
     known = (repo.relative(path) for path in removed if UNKNOWN not in path)
     # Only tracked files count: clearing build output is not an edit of it.
-    if specs := [
-        f":(glob){name or '**'}" for name in known if name is not None
-    ][:500]:
+    if specs := [f":(glob){name or '**'}" for name in known if name is not None][:500]:
         tracked = nul_split(repo.run("ls-files", "-z", "--", *specs, ok=(0, 128)))
         edits += (Edit(os.path.join(repo.root, path), deletes=True) for path in tracked)
     return edits

@@ -203,7 +203,8 @@ class LocalIndex:
 
     def candidates(self, keys: Sequence[int], model: str) -> list[Candidate]:
         query = f"""SELECT d.n, {", ".join(Candidate._fields[1:-1])}, vector
-        FROM documents d LEFT JOIN passages p ON p.n = d.n AND (SELECT model FROM meta) = ?
+        FROM documents d JOIN texts t ON t.n = d.n
+        LEFT JOIN passages p ON p.n = d.n AND (SELECT model FROM meta) = ?
         WHERE d.n IN {_LISTED}"""
         found: dict[int, Candidate] = {}
         for row in self._rows(query, model, json.dumps(keys)):
@@ -212,13 +213,15 @@ class LocalIndex:
         return list(found.values())
 
     def records(self, keys: Sequence[int]) -> dict[int, Found]:
-        arrived = ((key, self._catalog.arrivals(key - 1, 1)) for key in keys)
-        return {
-            key: Found(record, self._source)
-            for key, arrivals in arrived
-            for n, record in arrivals
-            if n == key and not record.erased
-        }
+        ids = dict(
+            self._rows(f"SELECT id, n FROM documents WHERE n IN {_LISTED}", json.dumps(keys))
+        )
+        records = self._catalog.get_many(ids)
+        # An id that SQLite's text could not hold is not found by name, but is by its arrival.
+        for id in ids.keys() - records.keys():
+            if record := dict(self._catalog.arrivals(ids[id] - 1, 1)).get(ids[id]):
+                records[id] = record
+        return {ids[id]: Found(r, self._source) for id, r in records.items() if not r.erased}
 
     def _keys(self, query: str, *values: Any) -> list[int]:
         return [key for (key,) in self._rows(query, *values)]
@@ -238,9 +241,10 @@ def _check_width(db: apsw.Connection, width: int) -> None:
 
 def _add(db: apsw.Connection, changes: Changes) -> None:
     added = changes.added
-    insert = f"INSERT INTO documents VALUES (?{', ?' * len(Document._fields)})"
-    db.executemany(insert, [(n, *document) for n, _, document in added])
+    insert = f"INSERT INTO documents VALUES ({', '.join('?' * len(Document._fields))})"
+    db.executemany(insert, [(n, *document[:-1]) for n, _, document in added])
     words = [(n, document.terms) for n, _, document in added]
+    db.executemany("INSERT INTO texts VALUES (?, ?)", words)
     db.executemany("INSERT INTO words (rowid, terms) VALUES (?, ?)", words)
     db.executemany("INSERT INTO unembedded VALUES (?)", [(n,) for n, _, _ in added])
     db.executemany("INSERT OR REPLACE INTO endings VALUES (?, ?, ?, ?)", changes.endings)
@@ -250,17 +254,17 @@ def _add(db: apsw.Connection, changes: Changes) -> None:
 def _remove(db: apsw.Connection, ids: list[str]) -> None:
     listed = (json.dumps(ids),)
     db.execute(f"DELETE FROM endings WHERE cause IN {_LISTED}", listed)
-    query = f"DELETE FROM documents WHERE id IN {_LISTED} RETURNING n, terms, length"
+    query = f"DELETE FROM documents WHERE id IN {_LISTED} RETURNING n, length"
     if gone := list(db.execute(query, listed)):
         from gitsentry.memory.index import signs
 
-        keys = [n for n, _, _ in gone]
-        forget = "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)"
-        db.executemany(forget, [row[:2] for row in gone])
-        for table in ("passages", "unembedded"):
+        keys = [n for n, _ in gone]
+        forget = "INSERT INTO words (words, rowid, terms) SELECT 'delete', n, terms FROM texts"
+        db.execute(f"{forget} WHERE n IN {_LISTED}", (json.dumps(keys),))
+        for table in ("texts", "passages", "unembedded"):
             db.execute(f"DELETE FROM {table} WHERE n IN {_LISTED}", (json.dumps(keys),))
         signs.remove(db, keys)
-        _count(db, -len(gone), -sum(length for _, _, length in gone))
+        _count(db, -len(gone), -sum(length for _, length in gone))
         db.execute("UPDATE meta SET scrub_due = scrub_due + 1")
 
 

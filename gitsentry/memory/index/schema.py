@@ -7,14 +7,15 @@ import apsw
 
 from gitsentry.memory.index.document import Document
 
-VERSION = 1
+VERSION = 2
 SCHEMA = f"""
-CREATE TABLE documents (n INTEGER PRIMARY KEY, {", ".join(Document._fields)});
+CREATE TABLE documents (n INTEGER PRIMARY KEY, {", ".join(Document._fields[:-1])});
+CREATE TABLE texts (n INTEGER PRIMARY KEY, terms);  -- apart, so that filters read few pages
 CREATE UNIQUE INDEX by_id ON documents (id);
 CREATE INDEX by_session ON documents (session, time, clock) WHERE session != '';
 CREATE INDEX by_time ON documents (time);
 CREATE VIRTUAL TABLE words USING fts5 (
-    terms, content = documents, content_rowid = n, tokenize = ascii);
+    terms, content = texts, content_rowid = n, tokenize = ascii);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
 CREATE TABLE endings (target, cause, time, valid_from, PRIMARY KEY (target, cause)) WITHOUT ROWID;
 CREATE INDEX by_cause ON endings (cause);

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -177,7 +177,8 @@ def _add_neighbours(pool: Pool, strength: Numbers, wanted: Filter) -> list[tuple
 
 
 def _joined(first: Evidence, second: Evidence) -> Evidence:
-    return type(first)(*map(np.concatenate, zip(first, second, strict=True)))
+    columns: list[Any] = [np.concatenate(pair) for pair in zip(first, second, strict=True)]
+    return type(first)(*columns)
 
 
 def _hit(scored: Scored, row: int, score: float, record: Record, source: str) -> Hit:

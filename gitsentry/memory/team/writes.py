@@ -35,7 +35,9 @@ def apply(db: Connection, repository: str, changes: Changes) -> None:
         remove(db, _BY_ID, repository, erased)
     ids = (repository, changes.arrived)
     gone = {id for (id,) in db.execute(f"SELECT id FROM erased WHERE {_BY_ID}", ids)}
-    held = dict[str, int](db.execute(f"SELECT id, clock FROM documents WHERE {_BY_ID}", ids).fetchall())
+    held = dict[str, int](
+        db.execute(f"SELECT id, clock FROM documents WHERE {_BY_ID}", ids).fetchall()
+    )
     # Of two records with one id, the catalog keeps the earlier.
     new = {
         document.id: (record, document)

@@ -193,7 +193,8 @@ PHRASES = (
     ),
     Phrase(
         "password-in-text",
-        r"(?:with|using|use|and|the|my|new|[/,]) password \S{6}|(?:login|creds|credentials)\W+\S+ ?/ ?\S{6}",
+        r"(?:with|using|use|and|the|my|new|[/,]) password \S{6}"
+        r"|(?:login|creds|credentials)\W+\S+ ?/ ?\S{6}",
         r"(?:(?:\b(?:with|using|use|and|the|my|new)|[/,]) password +"
         rf"|(?:login|creds|credentials)(?::| are| is) +[\w.@-]{{2,60}}(?: / |/(?=\S*\d))){_SPOKEN}",
         "log in as admin with password @@ and retry",

@@ -20,7 +20,10 @@ TO_QUOTED = (
     r"(?:[bru@lN]|u8)?"
 )
 # From the end of a name to a value that has no quotes.
-TO_BARE = r"""(?:["']?[ \t]*(?:[:?]?=|:-?|:\*\*|\*\*:)[ \t]*|:[ \t]*(?:[|>][-+]?[ \t]*\r?\n[ \t]+|\r?\n *- ))"""
+TO_BARE = (
+    r"""(?:["']?[ \t]*(?:[:?]?=|:-?|:\*\*|\*\*:)[ \t]*"""
+    r"|:[ \t]*(?:[|>][-+]?[ \t]*\r?\n[ \t]+|\r?\n *- ))"
+)
 # A name that is itself a value, and the value that goes with it: XML, Kubernetes, Terraform.
 TO_PAIRED = (
     r"""(?:["']?,?\s+(?:Parameter|android:)?["']?value["']? ?[:=][ \t]*|["'],"value":"""
