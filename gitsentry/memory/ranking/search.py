@@ -177,8 +177,8 @@ def _add_neighbours(pool: Pool, strength: Numbers, wanted: Filter) -> list[tuple
 
 
 def _joined(first: Evidence, second: Evidence) -> Evidence:
-    columns: list[Any] = [np.concatenate(pair) for pair in zip(first, second, strict=True)]
-    return type(first)(*columns)
+    pairs: Any = zip(first, second, strict=True)
+    return first._make(map(np.concatenate, pairs))
 
 
 def _hit(scored: Scored, row: int, score: float, record: Record, source: str) -> Hit:
