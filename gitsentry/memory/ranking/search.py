@@ -178,7 +178,8 @@ def _add_neighbours(pool: Pool, strength: Numbers, wanted: Filter) -> list[tuple
 
 def _joined(first: Evidence, second: Evidence) -> Evidence:
     pairs: Any = zip(first, second, strict=True)
-    return first._make(map(np.concatenate, pairs))
+    columns: list[Any] = [np.concatenate(pair) for pair in pairs]
+    return type(first)(*columns)
 
 
 def _hit(scored: Scored, row: int, score: float, record: Record, source: str) -> Hit:
