@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitsentry import clock
 from gitsentry.config.general import PROTECTED_BRANCHES
 from gitsentry.git.status import Status, status
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.savepoints import diff, points
 from gitsentry.savepoints.health import not_covered
 from gitsentry.text import plural
@@ -48,7 +48,7 @@ def _last_commit(project: Project) -> Commit:
         "log", "-1", "--no-show-signature", "--format=%H %ct %s", "HEAD", "--"
     )
     id, seconds, subject = shown.split(" ", 2)
-    return Commit(id, clock.iso(int(seconds)), redact(subject))
+    return Commit(id, clock.iso(int(seconds)), project.redact(subject))
 
 
 def _branch_warnings(now: Status, protected: bool) -> list[str]:

@@ -32,7 +32,7 @@ def current_session() -> str:
 
 
 def redact(text: str) -> str:
-    """`text` without its secrets. The scanner loads on first use."""
+    """By the built-in rules alone, for where no project is at hand. See `Project.redact`."""
     from gitsentry.secrets.redaction import redact as scrub
 
     return scrub(text)
@@ -83,6 +83,13 @@ class Project:
     def level(self) -> int:
         return self.settings.get(LEVEL)
 
+    def redact(self, text: str, path: str = "") -> str:
+        """`text` without its secrets, by the user's rules too. The scanner loads on first use."""
+        from gitsentry.secrets.redaction import redact as scrub
+        from gitsentry.secrets.settings import RULES
+
+        return scrub(text, path, self.settings.get(RULES))
+
     def path(self, *parts: str) -> str:
         """A path in the owner-only data folder; the folders above it are created."""
         path = os.path.join(self.home, *parts)
@@ -107,7 +114,7 @@ class Project:
     def ledger(self) -> "Ledger":
         from gitsentry.brain.ledger import Ledger
 
-        return Ledger(self.store, redact, self.maintain_soon)
+        return Ledger(self.store, self.redact, self.maintain_soon)
 
     @cached_property
     def catalog(self) -> "Catalog":

@@ -11,6 +11,7 @@ from gitsentry.brain.journal import Journal
 from gitsentry.brain.record import Record
 from gitsentry.brain.store import Store
 from gitsentry.errors import SentryError
+from gitsentry.scrub import Redact, scrub
 
 if TYPE_CHECKING:
     from gitsentry.brain.branch import Branch
@@ -21,9 +22,7 @@ MAX_ID = 200
 
 
 class Ledger:
-    def __init__(
-        self, store: Store, redact: Callable[[str], str], when_full: Callable[[], None]
-    ) -> None:
+    def __init__(self, store: Store, redact: Redact, when_full: Callable[[], None]) -> None:
         self.store = store
         self.journal = Journal(store.home)
         self._redact = redact
@@ -144,7 +143,8 @@ class Ledger:
         body = record.body()
         own = {"time": body.pop("time", None) or clock.iso()}
         try:
-            body = json.loads(canonical(_scrubbed(body, redact, MAX_DEPTH) | own))
+            fields = {name: scrub(value, redact, MAX_DEPTH) for name, value in body.items()}
+            body = json.loads(canonical(fields | own))
         except (TypeError, ValueError) as error:
             raise SentryError(f"a record can hold only JSON values: {error}") from None
         if not Entry.is_body(body):
@@ -152,29 +152,3 @@ class Ledger:
         if record.id and redact(record.id) != record.id:
             raise SentryError("a record's id looks like a secret", "Give it another id.")
         return record.id or os.urandom(6).hex(), body
-
-
-def _scrubbed(value: Any, redact: Callable[[str], str], depth: int) -> Any:
-    if depth == 0:
-        raise SentryError(f"a record's data is nested deeper than the limit of {MAX_DEPTH}")
-    if isinstance(value, str):
-        return redact(value)
-    if isinstance(value, list | tuple):
-        return [_scrubbed(item, redact, depth - 1) for item in value]
-    if not isinstance(value, Mapping):
-        return value
-    scrubbed = {}
-    for name, item in value.items():
-        if depth == MAX_DEPTH:  # the record's own field names
-            scrubbed[name] = _scrubbed(item, redact, depth - 1)
-        elif isinstance(item, str) and "\n" not in item:
-            # A password is known by the name beside it, so the pair is judged together.
-            label = f'"{name}": "'
-            pair = redact(f'{label}{item}"')
-            whole = pair.startswith(label) and pair.endswith('"')
-            scrubbed[str(name) if whole else redact(str(name))] = (
-                pair[len(label) : -1] if whole else redact(item)
-            )
-        else:
-            scrubbed[redact(str(name))] = _scrubbed(item, redact, depth - 1)
-    return scrubbed

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gitsentry.brain.record import Record
 from gitsentry.errors import Refused
 from gitsentry.events import Answer, Event, Tool
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.text import one_line, some
 
 LIFETIME = 3600  # seconds, of a request and then of its approval
@@ -71,9 +71,9 @@ def settle(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
             answer.decision, answer.reasons = None, []
         else:
             call = tool.command or f"{tool.name} {some([e.path for e in tool.edits] or tool.reads)}"
-            shown = one_line(redact(call), 2000)
+            shown = one_line(project.redact(call), 2000)
             requests[code] = Request(
-                code, event.host, event.cwd, shown, redact(reason), time.time()
+                code, event.host, event.cwd, shown, project.redact(reason), time.time()
             )
             answer.deny(
                 f"{reason}\nThis needs the person's approval. If they run `git sentry approve "

@@ -10,8 +10,6 @@ from gitsentry.guard.permissions import check_path
 from gitsentry.peek.outline import Mark, outline
 from gitsentry.project import Project
 from gitsentry.secrets.custom import compiled
-from gitsentry.secrets.redaction import redact
-from gitsentry.secrets.settings import RULES
 
 MAX_FILE = 32 << 20
 _BUDGET = 10_000  # characters
@@ -36,7 +34,7 @@ def peek(project: Project, path: str, *, start: int = 0, end: int = 0, pattern: 
     name = reachable(project, path)
     if not os.path.isfile(full := os.path.join(project.repo.root, name)):
         raise SentryError(f"{path} is not a file")
-    text = redact(disk.read_text(full, MAX_FILE), name, project.settings.get(RULES))
+    text = project.redact(disk.read_text(full, MAX_FILE), name)
     lines = text.removesuffix("\n").split("\n")
     if min(start, end) < 0 or start > len(lines) or 0 < end < start:
         raise SentryError(f"{name} has lines 1 to {len(lines)}")

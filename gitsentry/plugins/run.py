@@ -15,6 +15,7 @@ from gitsentry.errors import SentryError
 from gitsentry.git.process import clean_environment
 from gitsentry.plugins.settings import ENABLED
 from gitsentry.project import Project, redact
+from gitsentry.scrub import scrub
 from gitsentry.text import one_line
 
 GROUPS = {kind: f"gitsentry.{kind}s" for kind in ("monitor", "auditor", "panel", "integration")}
@@ -60,7 +61,7 @@ def call(
         raise SentryError(f"it ended with status {done.returncode} and no answer") from None
     if "error" in reply:
         raise SentryError(one_line(redact(reply["error"]), 300))
-    return _redacted(reply["result"])
+    return scrub(reply["result"], redact)
 
 
 def call_one(
@@ -82,11 +83,3 @@ def call_all(
 ) -> Iterator[Outcome]:
     for name in enabled(project, kind):
         yield call_one(project, kind, name, timeout, **arguments)
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _redacted(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_redacted, value))
-    return redact(value) if isinstance(value, str) else value

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gitsentry import clock
 from gitsentry.brain.record import Record
 from gitsentry.errors import SentryError
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.savepoints import points, sessions
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Snapshot, Workspace, workspace
@@ -101,7 +101,7 @@ def _created(
     known["details"] = details
     draft = draft._replace(
         time=clock.iso(),
-        message=_message(draft.message),
+        message=_message(project, draft.message),
         head=top["commit"],
         branch=top["branch"],
         worktree=points.worktree_key(project),
@@ -120,7 +120,7 @@ def _created(
 
 def _pinned(project: Project, last: SavePoint, draft: SavePoint) -> SavePoint:
     point = last._replace(named=last.named or draft.named, risky=last.risky or draft.risky)
-    if draft.named and (name := _message(draft.message)) not in last.message.split("; "):
+    if draft.named and (name := _message(project, draft.message)) not in last.message.split("; "):
         point = point._replace(message=f"{last.message}; {name}" if last.named else name)
     if point != last:
         points.pin(project, point)
@@ -142,8 +142,8 @@ def _audit(project: Project, point: SavePoint) -> None:
     project.ledger.append(entry, clean=True)
 
 
-def _message(text: str) -> str:
-    return one_line(redact(text[:_MESSAGE_READ]), MESSAGE_WIDTH) if text else ""
+def _message(project: Project, text: str) -> str:
+    return one_line(project.redact(text[:_MESSAGE_READ]), MESSAGE_WIDTH) if text else ""
 
 
 def _commit(project: Project, name: str) -> str:

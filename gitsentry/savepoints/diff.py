@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitsentry.errors import SentryError
 from gitsentry.git.process import nul_split
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.workspace import workspace
 
@@ -31,7 +31,7 @@ def patch(
 ) -> str:
     """A patch to read. Save points hold untracked files, so secrets in it are redacted."""
     output = _compare(project, old_id, new_id, paths, "--patch", "--find-renames")
-    return redact(output.decode(errors="backslashreplace"))
+    return project.redact(output.decode(errors="backslashreplace"))
 
 
 def _compare(

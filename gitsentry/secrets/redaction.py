@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from gitsentry.scrub import scrub
 from gitsentry.secrets import engine
 
 if TYPE_CHECKING:
@@ -53,17 +54,5 @@ def _redact_once(data: bytes, path: str, rules: "Rules") -> bytes:
     return data
 
 
-def redact_json(value: Any, path: str = "", rules: "Rules" = (), name: str = "") -> Any:
-    """A JSON value of the same shape. A short text is judged together with its field's name."""
-    if isinstance(value, dict):
-        return {key: redact_json(item, path, rules, key) for key, item in value.items()}
-    if isinstance(value, list):
-        return [redact_json(item, path, rules) for item in value]
-    if not isinstance(value, str):
-        return value
-    value = redact(value, path, rules)
-    if name and len(value) < 300 and "\n" not in value and '"' not in value:
-        label = f'"{name}": "'
-        if (pair := redact(f'{label}{value}"')).startswith(label):
-            return pair[len(label) :].removesuffix('"')
-    return value
+def redact_json(value: Any, path: str = "", rules: "Rules" = ()) -> Any:
+    return scrub(value, lambda text: redact(text, path, rules))

@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import Any, NamedTuple
 
 from gitsentry.errors import SentryError
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.savepoints import transfer
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.points import SavePoint
@@ -68,7 +68,7 @@ def _with_secrets(project: Project, point: SavePoint) -> list[str]:
 
 
 def _send(project: Project, remote: Remote, point: SavePoint, label: dict[str, Any]) -> str:
-    point = point._replace(message=redact(point.message))
+    point = point._replace(message=project.redact(point.message))
     with open(remote.spooled("plain"), "w+b") as plain:
         plain.write(json.dumps(label).encode() + b"\n")
         transfer.pack(project, point, plain, label["left_out"])

@@ -39,3 +39,17 @@ def test_publish_warns_and_forgets_what_was_erased(tmp_path, algorithm):
     ledger.erase([regret.id])
     assert repo.json("brain", "publish")["records"] == 2
     assert "regret" not in repo.git("log", "-p", "sentry/brain")
+
+
+def test_a_secret_of_the_users_own_format_is_stored_nowhere(repo):
+    rule = '[[secrets.rules]]\nid = "badge"\npattern = "badge-[0-9]{6}-[a-z]{4}"\n'
+    repo.commit({".gitsentry.toml": rule})
+    secret = "badge-" + "804213-qwzx"
+    repo.sentry("remember", f"The door opens with {secret}")
+    repo.sentry("checkpoint", "-m", f"after trying {secret}")
+    repo.hook("UserPromptSubmit", prompt=f"open it with {secret}")
+    repo.sentry("handoff", "-m", f"next, use {secret}")
+    repo.write({"door.txt": secret})
+    for command in (["export"], ["log"], ["checkpoints"], ["diff"], ["replay", "s1"]):
+        shown = repo.sentry(*command, "--json" if command != ["diff"] else "--").stdout
+        assert secret not in shown and "[REDACTED:badge]" in shown, command

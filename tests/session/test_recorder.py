@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitsentry.project import redact
 from gitsentry.session.recorder import bodies, read, store, transcript
 from gitsentry.session.recorder.model import Usage
 from gitsentry.session.recorder.prices import price
@@ -112,7 +113,7 @@ def test_calls_and_prompts_are_kept_once_and_without_secrets(repo):
 @given(st.integers(0, 30_000), st.integers(0, 30_000), st.sampled_from([100, 8000]))
 def test_no_cut_leaves_part_of_a_secret(before, after, limit):
     for start, end in ((before, after), (limit // 2 - 20, after), (before, limit // 2 - 20)):
-        kept = bodies.keep(f"{'. ' * (start // 2)}{TOKEN}{' .' * (end // 2)}", limit)
+        kept = bodies.keep(f"{'. ' * (start // 2)}{TOKEN}{' .' * (end // 2)}", limit, redact)
         assert TOKEN[4:12] not in kept and TOKEN[-8:] not in kept and len(kept) < limit + 50
 
 

@@ -77,7 +77,9 @@ def hold(
     month_of: str = "",
 ) -> Trip:
     now = clock.iso()
-    trip = Trip(tape.id, rule, redact(reason).rstrip("."), now, tape.state["host"])._replace(
+    trip = Trip(
+        tape.id, rule, project.redact(reason).rstrip("."), now, tape.state["host"]
+    )._replace(
         month=now[:7] if list(spent or ()) == [MONTHLY] else "",
         month_of=month_of,
         spent=spent or {},

@@ -58,4 +58,4 @@ def _from_file(project: Project) -> list[str]:
         return []
     near = re.split(r"(?im)^#+ *(?:later|backlog|someday|done)\b", text)[0]
     unticked = re.findall(r"(?m)^[ \t]*[-*+] \[ \] +(.+)", near)[:5]
-    return [one_line(redact(task), 160) for task in unticked]
+    return [one_line(project.redact(task), 160) for task in unticked]

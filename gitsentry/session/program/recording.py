@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gitsentry import clock
 from gitsentry.errors import SentryError, describe
 from gitsentry.events import Tool
-from gitsentry.project import Project
+from gitsentry.project import Project, redact
 from gitsentry.session.breaker import status, trips
 from gitsentry.session.breaker.attempts import tree_state
 from gitsentry.session.breaker.judge import Stuck, Verdict, hold, judge, stuck
@@ -95,7 +95,7 @@ class Recording:
             status="unfinished",
             branch=self.setup.branch(),
             savepoint=current_savepoint(self._project),
-            input=bodies.keep(request.text, self._limit),
+            input=bodies.keep(request.text, self._limit, self.setup.project.redact),
         )
         self.admit(*self._answered(request), turn=turn)
         self.has_turns = True
@@ -207,7 +207,7 @@ class Recording:
     def _record(
         self, flight: Flight, reply: Reply, status: str, error: BaseException | None
     ) -> tuple[Turn, Verdict]:
-        limit = self._limit
+        limit, redact = self._limit, self.setup.project.redact
         asked = (f"→ {tool.name} {bodies.flatten(tool.input)}" for tool in reply.tools)
         said = "\n".join(filter(None, (reply.text, *asked)))
         usage = _billed(flight.request, reply, len(said), status)
@@ -218,8 +218,10 @@ class Recording:
             estimated=usage != (reply.usage or Usage()),
             latency_ms=round((time.perf_counter() - flight.began) * 1000, 1),
             tools=tuple({"id": tool.id, "name": tool.name} for tool in reply.tools),
-            output=bodies.keep(said, limit),
-            error=bodies.keep(f"{type(error).__name__}: {error}" if error else reply.error, limit),
+            output=bodies.keep(said, limit, redact),
+            error=bodies.keep(
+                f"{type(error).__name__}: {error}" if error else reply.error, limit, redact
+            ),
         )
 
         def work(tape: Tape) -> tuple[Turn, Verdict]:
@@ -271,7 +273,7 @@ class Recording:
 
 @lru_cache(64)
 def _model_name(name: str) -> str:
-    return bodies.keep(name, 200)
+    return bodies.keep(name, 200, redact)
 
 
 def _billed(request: Request, reply: Reply, written: int, status: str) -> Usage:

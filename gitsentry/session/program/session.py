@@ -12,7 +12,8 @@ from weakref import finalize
 
 from gitsentry.errors import SentryError
 from gitsentry.events import Tool
-from gitsentry.secrets.redaction import redact, redact_json
+from gitsentry.project import Project, redact
+from gitsentry.scrub import scrub
 from gitsentry.session.breaker import status, trips
 from gitsentry.session.program.messages import make_tool, read_request
 from gitsentry.session.program.recording import Flight, Recording, Setup
@@ -51,7 +52,9 @@ class Session:
             raise SentryError("a session and its parent must be in the same repository")
         parent_id = parent.id if isinstance(parent, Session) else parent or ""
         self.recording: Recording = Recording(setup, self.id, Trace(), above)
-        summary = edit(setup.project, self.id, partial(self._open, _kept(metadata), parent_id))
+        summary = edit(
+            setup.project, self.id, partial(self._open, _kept(setup.project, metadata), parent_id)
+        )
         inherited = traceparent or (above.trace.traceparent if above else "")
         self.recording.trace = open_trace(setup.tracer_provider, summary, inherited)
 
@@ -251,11 +254,11 @@ def _sdk(function: Any) -> str:
     return package if package in ("openai", "anthropic") else ""
 
 
-def _kept(metadata: Mapping[str, Any]) -> dict[str, Any]:
+def _kept(project: Project, metadata: Mapping[str, Any]) -> dict[str, Any]:
     try:
         text = json.dumps(dict(metadata), default=str, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise SentryError(f"a session's metadata must be JSON values by name: {error}") from None
     if len(text) > MAX_METADATA:
         raise SentryError(f"a session's metadata is over the limit of {MAX_METADATA:,} characters")
-    return {redact(name): value for name, value in redact_json(json.loads(text)).items()}
+    return dict(scrub(json.loads(text), project.redact))

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gitsentry.project import redact
+from gitsentry.scrub import Redact
 
 # A secret that is cut in two is not recognised, so this much beyond each cut is scanned too.
 _MARGIN = 8192
 _MAX_DEPTH = 20
 
 
-def keep(text: str, limit: int) -> str:
+def keep(text: str, limit: int, redact: Redact) -> str:
     """The start and the end of `text`."""
     if not text or not limit:
         return ""
@@ -21,11 +21,11 @@ def keep(text: str, limit: int) -> str:
             return head
     else:
         head = redact(text[: half + _MARGIN])[: -_MARGIN // 2]
-        tail = keep_end(text, half)
+        tail = keep_end(text, half, redact)
     return f"{head[:half]}\n[… cut from {len(text):,} characters …]\n{tail[-half:]}"
 
 
-def keep_end(text: str, limit: int) -> str:
+def keep_end(text: str, limit: int, redact: Redact) -> str:
     if not text or not limit:
         return ""
     if len(text) <= limit + _MARGIN:

@@ -31,14 +31,14 @@ def record(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
     if tape.is_new and event.source in ("fork", "resume"):
         state["continues"] = True
     if event.kind == "prompt":
-        text = bodies.keep(event.text, project.settings.get(BODY_LIMIT))
+        text = bodies.keep(event.text, project.settings.get(BODY_LIMIT), project.redact)
         tape.put_prompt(Prompt(clock.iso(), text))
         tape.clear_slate()
     elif event.kind == "before_compact" and not event.agent:
         tape.add("compactions")
     elif event.kind == "turn_end" and event.text and not event.agent:
         limit = min(project.settings.get(BODY_LIMIT), LAST_MESSAGE_LIMIT)
-        state["last_message"] = bodies.keep(event.text, limit)
+        state["last_message"] = bodies.keep(event.text, limit, project.redact)
     behind = _read_transcripts(project, tape, event, savepoint)
     if event.kind == "session_start" and event.source == "compact" and not event.agent:
         state["context_tokens"] = 0

@@ -21,7 +21,7 @@ def record_call(
     project: Project, tape: Tape, tool: Tool, agent: str, savepoint: str, tree: str
 ) -> Call:
     """`tree` is needed for a failed call: see `attempts.tree_state`."""
-    limit = project.settings.get(BODY_LIMIT)
+    limit, redact = project.settings.get(BODY_LIMIT), project.redact
     paths = list(dict.fromkeys((*(edit.path for edit in tool.edits), *tool.reads)))[:MAX_PATHS]
     if not project.is_global:
         paths = [project.repo.relative(path) or path for path in paths]
@@ -38,11 +38,11 @@ def record_call(
         savepoint,
         tuple(paths),
         offset=offset if isinstance(offset := tool.input.get("offset"), int) else None,
-        command=bodies.keep(tool.command, limit),
-        input="" if tool.command else bodies.keep(bodies.flatten(tool.input), limit),
+        command=bodies.keep(tool.command, limit, redact),
+        input="" if tool.command else bodies.keep(bodies.flatten(tool.input), limit, redact),
         output=""
         if quiet
-        else bodies.keep_end(bodies.flatten(tool.output), min(limit, OUTPUT_LIMIT)),
+        else bodies.keep_end(bodies.flatten(tool.output), min(limit, OUTPUT_LIMIT), redact),
     )
     tape.put_call(call, attempt(tool, call.output, tree))
     return call

@@ -44,7 +44,7 @@ class Reader:
         self, project: Project, tape: Tape, path: str, stop: int = LIVE, savepoint: str = ""
     ) -> None:
         self._tape, self._path, self._stop, self._savepoint = tape, path, stop, savepoint
-        self._settings = project.settings
+        self._settings, self._redact = project.settings, project.redact
         self._key = (tape.id, json.dumps(path), stop)
         query = "SELECT place FROM cursors WHERE session = ? AND path = ? AND stop = ?"
         stored = tape.db.execute(query, self._key).get
@@ -115,7 +115,7 @@ class Reader:
             if said := _text(field(entry, "message", "content")):
                 limit = self._settings.get(BODY_LIMIT)
                 said = f"{self._place.get('input', '')}\n{said}".strip()
-                self._place["input"] = bodies.keep(said, limit)
+                self._place["input"] = bodies.keep(said, limit, self._redact)
         elif entry.get("subtype") == "compact_boundary" and not self._agent_of(entry):
             self._tape.add("boundaries")
             if self._stop == LIVE:
@@ -156,8 +156,10 @@ class Reader:
 
     def _with_content(self, turn: Turn, content: Any) -> Turn:
         limit = self._settings.get(BODY_LIMIT)
-        if (said := bodies.keep(_text(content), limit)) not in turn.output:
-            both = bodies.keep(f"{turn.output}\n{said}", limit) if turn.output else said
+        if (said := bodies.keep(_text(content), limit, self._redact)) not in turn.output:
+            both = (
+                bodies.keep(f"{turn.output}\n{said}", limit, self._redact) if turn.output else said
+            )
             turn = turn._replace(output=both)
         asked = [
             {"id": text_field(block, "id"), "name": text_field(block, "name")}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gitsentry import clock
 from gitsentry.brain.record import Record
 from gitsentry.errors import Refused, SentryError
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.session.wake.settings import ATTEMPTS, STEP_BACK_AFTER
 
 MAX_NAME = 200
@@ -80,7 +80,7 @@ def _change(
     budget: int = 0,
     note: str = "",
 ) -> Counter:
-    name = redact(" ".join(name.split())) if name else ""
+    name = project.redact(" ".join(name.split())) if name else ""
     if kind != "tick" and not 0 < len(name) <= MAX_NAME:
         raise SentryError(f"a name needs 1 to {MAX_NAME} characters", "Put detail in -m.")
     key = f"{kind}:{name.casefold()}"
