@@ -1,0 +1,41 @@
+// Numbers and times as people read them.
+
+export const count = (n) => n.toLocaleString("en-US");
+export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const compact = (n) =>
+  n.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 });
+
+export function dollars(amount) {
+  if (amount === null) return "unpriced";
+  const digits = amount > 0 && amount < 0.01 ? 4 : 2;
+  return amount.toLocaleString("en-US", {
+    style: "currency",
+    currency: "USD",
+    maximumFractionDigits: digits,
+  });
+}
+
+/** The cost of a session or a period, which may hold turns of a model with no known price. */
+export const spent = ({ cost, unpriced_turns }) =>
+  dollars(cost) + (unpriced_turns && cost !== null ? " + unpriced" : "");
+
+const local = (options) => (time) => new Date(time).toLocaleString(undefined, options);
+export const clock = local({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+export const day = local({ weekday: "long", day: "numeric", month: "long", year: "numeric" });
+export const moment = local({ dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+export const utcDay = local({ day: "numeric", month: "short", timeZone: "UTC" });
+
+export function duration(seconds) {
+  if (seconds < 60) return `${Math.round(seconds)} s`;
+  if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
+  if (seconds < 172800) return `${Math.round(seconds / 3600)} h`;
+  return `${Math.round(seconds / 86400)} days`;
+}
+
+export function ago(time) {
+  const seconds = (Date.now() - Date.parse(time)) / 1000;
+  return seconds < 60 ? "just now" : `${duration(seconds)} ago`;
+}
+
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
