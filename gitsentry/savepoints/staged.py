@@ -10,7 +10,7 @@ from gitsentry.git.process import Git, nul_join, nul_split
 from gitsentry.git.repo import Head, Repo
 from gitsentry.savepoints.history import History
 
-# Path -> its index entries, each "mode id stage". No entries: staged for deletion.
+# Path -> its index entries, each "mode id stage" or "intent mode". None: staged for deletion.
 Entries = dict[str, list[str]]
 INTENT_TO_ADD = "intent"
 GITLINK = "160000"
@@ -77,17 +77,14 @@ def apply(repo: Repo, changes: Entries) -> None:
         return
     git, nothing = real_index(repo), "0" * len(_empty_tree(repo.object_format))
     rows = [f"0 {nothing}\t{path}" for path in changes]
-    rows += [f"{e}\t{path}" for path, found in changes.items() for e in found if e != INTENT_TO_ADD]
+    entries = [(path, entry) for path, found in changes.items() for entry in found]
+    intended = {path: e.split()[1] for path, e in entries if e.startswith(INTENT_TO_ADD)}
+    rows += [f"{entry}\t{path}" for path, entry in entries if path not in intended]
     git.run("update-index", "-z", "--index-info", input=nul_join(rows))
-    on_disk = {path for path in changes if os.path.lexists(os.path.join(repo.root, path))}
-    if intended := [path for path in on_disk if changes[path] == [INTENT_TO_ADD]]:
-        add = ("--literal-pathspecs", "add", "-Nf", "--pathspec-from-file=-", "--pathspec-file-nul")
-        git.run(*add, input=nul_join(intended))
-    absent = [
-        p
-        for p, found in changes.items()
-        if p not in on_disk and found[-1:] and found[0][-2:] == " 0"
-    ]
+    if intended:
+        _intend_to_add(git, intended)
+    merged = (path for path, entry in entries if entry.endswith(" 0"))
+    absent = [path for path in merged if not os.path.lexists(os.path.join(repo.root, path))]
     if absent and git.text("config", "--bool", "core.sparseCheckout", ok=(0, 1)) == "true":
         git.run("update-index", "-z", "--skip-worktree", "--stdin", input=nul_join(absent))
     git.run("update-index", "-q", "--unmerged", "--refresh", ok=(0, 1))
@@ -104,6 +101,22 @@ def set_merge(repo: Repo, files: dict[str, str]) -> None:
 
 
 _RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
+
+
+def _intend_to_add(git: Git, modes: dict[str, str]) -> None:
+    """Only `add -N` makes such an entry, and only from a file, which may be gone by now."""
+    from pathlib import Path
+    from tempfile import TemporaryDirectory
+
+    add = "--literal-pathspecs add -Nf --sparse --pathspec-from-file=- --pathspec-file-nul".split()
+    with TemporaryDirectory() as folder:
+        for path, mode in modes.items():
+            (file := Path(folder, path)).parent.mkdir(parents=True, exist_ok=True)
+            if mode == "120000":
+                file.symlink_to(".")
+            else:
+                file.touch(int(mode, 8) & 0o777)
+        git.using(GIT_WORK_TREE=folder).run("-C", folder, *add, input=nul_join([*modes]))
 
 
 def _empty_tree(algorithm: str) -> str:
@@ -136,7 +149,7 @@ def _differences(repo: Repo, head: Head) -> Entries:
         real = _raw(git.run(*compare, "--ita-invisible-in-index", "--"))
         for path, entries in staged.items():
             if entries and entries[0].endswith(f"{empty} 0") and not real.get(path, ((), ()))[1]:
-                staged[path] = [INTENT_TO_ADD]
+                staged[path] = [f"{INTENT_TO_ADD} {entries[0].split()[0]}"]
     return staged
 
 

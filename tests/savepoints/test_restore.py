@@ -250,3 +250,14 @@ def test_diff_shows_changes_as_text(repo):
         repo.sentry("diff", "--name-status", first.id, "--", "src").stdout
         == "added    src/new.py\n"
     )
+
+
+def test_an_intent_to_add_comes_back_even_if_its_file_was_gone(repo):
+    repo.write({"new/gone.sh": "#!/bin/sh\n", "here": "text"})
+    (repo / "new/gone.sh").chmod(0o755)
+    repo.git("add", "-N", ".")
+    (repo / "new/gone.sh").unlink()
+    before, point = (state(repo), repo.git("status", "--porcelain")), save(repo)
+    wipe(repo)
+    restore(repo.project(), point.id)
+    assert (state(repo), repo.git("status", "--porcelain")) == before
