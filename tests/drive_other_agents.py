@@ -11,8 +11,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from drive_claude_code import MessagesApi
-from harness import Json, ScriptedApi, environment, main, run
+from tests.drive_claude_code import MessagesApi
+from tests.harness import Json, ScriptedApi, environment, main, run
 
 
 class ResponsesApi(ScriptedApi):

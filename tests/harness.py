@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+ROOT = str(Path(__file__).parent.parent)
 INSIDE = "--inside-namespace"
 SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
 
@@ -31,7 +32,7 @@ def isolate() -> None:
     if INSIDE not in sys.argv:
         user = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
         argv = ["unshare", "--net", *user, sys.executable, *sys.argv, INSIDE]
-        os.execvpe(argv[0], argv, {"PATH": os.defpath, "LANG": "C.UTF-8"})
+        os.execvpe(argv[0], argv, {"PATH": os.defpath, "LANG": "C.UTF-8", "PYTHONPATH": ROOT})
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("refusing to run: the network namespace holds more than lo")
     with socket.socket() as sock:

@@ -100,11 +100,12 @@ class Sandbox:
         env |= {"PATH": os.environ["PATH"], **script.pop("env", {})}
         file = Path.home() / "script.json"
         file.write_text(json.dumps({"turns": turns, "env": env, **script}))
-        driver = ROOT / "tests/drive_claude_code.py"
         options = ("--home", Path.home(), "--timeout", timeout)
-        return json.loads(
-            self.run(sys.executable, driver, client, self.path, file, *options).stdout
-        )
+        return self.drive("claude_code", client, self.path, file, *options)
+
+    def drive(self, driver, *args):
+        argv = (sys.executable, ROOT / f"tests/drive_{driver}.py", *args)
+        return json.loads(self.run(*argv, env={"PYTHONPATH": str(ROOT)}).stdout)
 
 
 def bash(command, **turn):

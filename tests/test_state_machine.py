@@ -1,16 +1,16 @@
-"""Random edits, git operations, save points, restores and upkeep, against a model."""
+"""Random edits, git operations, save points, restores, upkeep and syncs, against a model."""
 
 import random
 import shutil
 
 import pytest
 
-from gitsentry.brain.record import Record
-from gitsentry.brain.verify import verify
 from gitsentry.errors import Refused
 from gitsentry.savepoints.maintenance import maintain
 from gitsentry.savepoints.restore import redo, restore, undo
+from gitsentry.sync.keys import Key
 from tests.savepoints.helpers import save, state
+from tests.sync.machines import Machine as Replica
 
 PATHS = ["a", "b", "d", "d/a", "d/e", "d/e/f", "é x", "src/app.py", "README.md"]
 GIT = [
@@ -38,8 +38,8 @@ GIT = [
 
 
 class Machine:
-    def __init__(self, repo, seed):
-        self.repo, self.rng = repo, random.Random(seed)
+    def __init__(self, repo, other, seed):
+        self.repo, self.other, self.rng = repo, other, random.Random(seed)
         self.saved = {}
         self.notes = set()
 
@@ -94,21 +94,33 @@ class Machine:
         assert state(self.repo) == before
 
     def remember(self):
-        self.notes.add(self.repo.project().ledger.append(Record("note", "n"), clean=True).id)
+        self.notes.add(self.rng.choice([self.repo, self.other]).note("n"))
+
+    def sync(self):
+        before = state(self.repo)
+        self.rng.choice([self.repo, self.other]).sync()
+        assert state(self.repo) == before
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_every_save_point_restores_exactly(repo, seed):
-    machine = Machine(repo, seed)
+def test_every_save_point_restores_exactly(repo, seed, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITSENTRY_SYNC_KEY", Key().secret)
+    repo = Replica(repo.path)
+    other = repo.clone("other")
+    for replica in (repo, other):
+        replica.join(tmp_path / "remote")
+    machine = Machine(repo, other, seed)
     machine.save()
     steps = {"edit": 12, "git": 8, "save": 5, "restore": 2, "undo_and_redo": 1}
-    steps |= {"collect": 0.5, "remember": 1}
+    steps |= {"collect": 0.5, "remember": 1.5, "sync": 1.5}
     for step in machine.rng.choices(list(steps), list(steps.values()), k=90):
         getattr(machine, step)()
     machine.collect()
     for id in list(machine.saved):
         machine.restore(id)
     repo.git("fsck")
-    project = repo.project()
-    assert verify(project.ledger).ok
-    assert {record.id for record in project.catalog.find(kinds=["note"])} == machine.notes
+    other.sync()
+    for replica in (repo, other):
+        replica.sync()
+        assert replica.is_sound()
+        assert {r.id for r in replica.records() if r.kind == "note"} == machine.notes

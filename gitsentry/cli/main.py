@@ -8,6 +8,7 @@ from importlib import import_module
 import click
 
 from gitsentry.cli import commands
+from gitsentry.cli.topics import TOPICS
 from gitsentry.errors import SentryError, describe
 from gitsentry.project import redact
 from gitsentry.text import printable
@@ -26,6 +27,13 @@ class Commands(click.Group):
         module = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in TOPICS.items():
+            found = ((name, self.get_command(ctx, name)) for name in names)
+            rows = [(f"{name:<11}", c.get_short_help_str(200)) for name, c in found if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

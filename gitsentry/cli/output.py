@@ -21,11 +21,19 @@ def open_project(user_wide: bool = False) -> Project:
     return Project.user_wide() if user_wide else Project.open()
 
 
-def open_covering() -> Project:
-    """The project whose save points hold the current folder. Tells of a restore that was killed."""
+def open_covering(*, lenient: bool = False) -> Project:
+    """The project whose save points hold the current folder. Tells of a restore that was killed.
+
+    Saving and restoring are `lenient`: a broken policy file may be just what is to be undone.
+    """
     from gitsentry.savepoints.points import restore_fault
 
-    project = Project.covering()
+    def warn() -> None:
+        for problem in project.settings.problems:
+            say((problem, "yellow"), err=True)
+
+    project = Project.covering(lenient=lenient)
+    click.get_current_context().call_on_close(warn)
     if fault := project.faults().get(restore_fault(project)):
         say((fault["message"], "yellow"), err=True)
     return project

@@ -21,9 +21,7 @@ def drive(repo, host, script, prompt="go"):
     turns = [{"tools": [{"name": name, "input": given}]} for name, given in script]
     file = Path.home() / "script.json"
     file.write_text(json.dumps({"turns": turns, "env": env, "prompt": prompt}))
-    driver = ROOT / "tests/drive_other_agents.py"
-    done = repo.run(sys.executable, driver, tool(host), repo.path, file, "--home", Path.home())
-    report = json.loads(done.stdout)
+    report = repo.drive("other_agents", tool(host), repo.path, file, "--home", Path.home())
     assert report["turns_left"] == 0, report["runs"]
     return report
 

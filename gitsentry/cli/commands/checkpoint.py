@@ -12,7 +12,7 @@ from gitsentry.savepoints.health import WHY_SKIPPED, not_covered
 def command(message: str, as_json: bool) -> None:
     """Take a save point of the working tree and the staged state."""
     saved = checkpoint(
-        open_covering(),
+        open_covering(lenient=True),
         reason="manual",
         message=message,
         named=bool(message.strip()),

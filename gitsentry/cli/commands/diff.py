@@ -25,7 +25,7 @@ def command(old: str | None, new: str | None, paths: list[str], names: bool, as_
 
     With no ID, since the newest one. Secrets are redacted.
     """
-    project = open_covering()
+    project = open_covering(lenient=True)
     limits = from_root(project, paths)
     if as_json:
         print_json(changes(project, old, new, limits))

@@ -10,5 +10,7 @@ from gitsentry.savepoints.restore import redo
 @restore_options
 def command(dry_run: bool, force: bool, as_json: bool) -> None:
     """Take back the last undo."""
-    result = redo(open_covering(), dry_run=dry_run, force=force, session=current_session())
+    result = redo(
+        open_covering(lenient=True), dry_run=dry_run, force=force, session=current_session()
+    )
     show(result, as_json, "undo")

@@ -15,7 +15,7 @@ def command(id: str, paths: tuple[str, ...], dry_run: bool, force: bool, as_json
 
     The present state is saved first. No branch moves, and no ignored file is deleted.
     """
-    project = open_covering()
+    project = open_covering(lenient=True)
     chosen = from_root(project, paths)
     result = restore(project, id, chosen, dry_run=dry_run, force=force, session=current_session())
     show(result, as_json, "undo")

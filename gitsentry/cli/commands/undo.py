@@ -13,5 +13,7 @@ def command(dry_run: bool, force: bool, as_json: bool) -> None:
 
     Run it again to walk further back.
     """
-    result = undo(open_covering(), dry_run=dry_run, force=force, session=current_session())
+    result = undo(
+        open_covering(lenient=True), dry_run=dry_run, force=force, session=current_session()
+    )
     show(result, as_json, "redo")

@@ -18,7 +18,7 @@ from gitsentry.savepoints.health import not_covered
 )
 def command(interval: float) -> None:
     """Take a save point whenever the files change, for editors without hooks."""
-    project = open_covering()
+    project = open_covering(lenient=True)
     say(f"Watching {project.repo.root}. Press Ctrl-C to stop.")
     warned = ""
     while True:
