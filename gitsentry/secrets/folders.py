@@ -27,7 +27,7 @@ _forked_policy: list[Policy] = []
 
 
 def in_files(project: Project, paths: Sequence[str]) -> list[Finding]:
-    files = list(dict.fromkeys(files_at(project, paths)))
+    files = list({file.name: file for file in files_at(project, paths)}.values())
     policy = Policy(project)
     processes = min(os.cpu_count() or 1, _MOST_PROCESSES, len(files) // _WORTH_A_PROCESS)
     if processes < 2 or sys.platform != "linux" or len(sys._current_frames()) > 1:

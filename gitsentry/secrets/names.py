@@ -26,11 +26,18 @@ def split(name: str) -> list[str]:
     return found
 
 
+def describes(name: str) -> bool:
+    """Whether it names something that goes with a credential: an id, a user, a host."""
+    return not words.DESCRIBING_ENDINGS.isdisjoint(split(name)[-1:])
+
+
 @lru_cache(4096)
 def role(name: str) -> Role | None:
     parts = split(name)
     if name.isupper() and len(parts) > 1 and parts[-1] in ("salt", "sk"):
         return "secret" if parts[-2] in words.QUALIFIERS else "loose"
+    if parts[-1:] == ["seed"] and parts[-2:-1] in (["totp"], ["otp"], ["mfa"], ["wallet"]):
+        return "secret"
     if "public key" in " ".join(parts):
         return None
     last = max((n for n, word in enumerate(parts) if word in _TELLING), default=None)
@@ -55,4 +62,4 @@ def role(name: str) -> Role | None:
         return "secret" if sure and not word.endswith("s") else "loose"
     if not plain:
         return "loose" if word == "token" else None
-    return "secret" if before and word == "token" and name.isupper() else "loose"
+    return "secret" if word == "token" and name.isupper() else "loose"

@@ -1,13 +1,16 @@
 """Whether a name and its value make a secret, whatever syntax joined them."""
 
+import re
+
 from gitsentry.secrets import names, values
 from gitsentry.secrets.rules import shape
 from gitsentry.secrets.rules.named import NAMED
 from gitsentry.secrets.source import Source, regex
 
 _SHORTEST = {"password": 5, "secret": 8, "loose": 16}
+_FILE_NAME = r"\.(?:[cm]?[jt]sx?|s?css|html?|py|rb|php|go|rs|java|[ch]|md|svg|png|map|json|ya?ml)$"
 _NEAR_PUBLIC = r"public|pubkey|cache|finger|checksum|digest|gpg|apt_key|keyserver|<\w+ [^<>]*$"
-_NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|[?&]key=$"
+_NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|username|[?&]key=$"
 
 
 def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool) -> str | None:
@@ -18,11 +21,14 @@ def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool)
     if role == "secret" and regex(r"(?:\\x[0-9a-f]{2}.{0,6}?){5}").search(value[:200]):
         spelt_bytes = len(set(value)) > 16 and not source.is_illustration(offset)
         return "generic-secret" if spelt_bytes else None
-    generated = values.is_generated(value, 16 if role == "loose" else 12)
+    least = 16 if role == "loose" else 12
+    generated = values.is_generated(value, least) or values.is_scrambled(value)
     if not generated and not _may_be_chosen(source, role, name, value, offset, wordy):
         return None
     if _stands_in(value) or not _fits_place(source, role, name, value, offset):
         return None
+    if _is_digest(source, name, value, offset) or (role == "password" and len(value) > 200):
+        return None  # so long a password is an encrypted one
     if vendor := _vendor(name, value):
         return vendor
     if role == "loose" and not _is_key(source, name, value, offset):
@@ -38,12 +44,18 @@ def _may_be_chosen(
     if (len(name) < 6 or not value.isascii()) and source.is_binary(offset):
         return False  # compressed data spells short names by chance
     parts = names.split(name)
+    if role == "secret" and regex(r"[A-Z]+(?:_[A-Z]+)*_\d|@?[A-Za-z]+[:/][a-z]+\d?").fullmatch(
+        value
+    ):
+        return False  # a constant, or the name of a slot in a store
     if _letters(name) in _letters(value) and (len(parts) > 1 or _letters(name) == _letters(value)):
         rest = _letters(value).replace(_letters(name), "")
         if regex(r"[\w.:/-]+").fullmatch(value):
             return len(regex(r"\d").findall(rest)) >= 3 and values.is_chosen(value)
         return values.is_elaborate(value)
     if role == "password":
+        if wordy and " " in value and regex(r"\d[!#$&*]$").search(value):
+            return values.is_memorable(value.replace(" ", ""))
         return values.is_chosen(value) or (wordy and values.is_wordy_password(value))
     # `secret: billing-tls-2024` names one that is kept elsewhere.
     if len(parts) == 1 and regex(r"[a-z\d]+(?:[-/.][a-z\d]+)+").fullmatch(value):
@@ -74,13 +86,21 @@ def _fits_place(source: Source, role: names.Role, name: str, value: str, offset:
     return not source.is_readme or values.is_generated(value, 12) or values.is_elaborate(value)
 
 
+def _is_digest(source: Source, name: str, value: str, offset: int) -> bool:
+    """Manifests and lock files list digests under the names of files and packages."""
+    if not values.is_hex(value):
+        return False
+    under_path = regex(rf"[\w.]/{re.escape(name)}[\"']?: *[\"']?$").search(source.before(offset))
+    return bool(under_path or regex(_FILE_NAME).search(name) or source.path.endswith(".lock"))
+
+
 def _is_key(source: Source, name: str, value: str, offset: int) -> bool:
     """`key` and `token` alone also name digests, ids and public keys."""
+    parts = names.split(name)
     if not regex(r"[\w+/=.:~-]+").fullmatch(value) or len(value) > 300:
-        return False
+        return parts[-1] in ("token", "salt") and values.is_scrambled(value)
     if values.is_hex(value) and len(value) < 24:
         return False
-    parts = names.split(name)
     if parts == ["auth"] and source.kind == "text" and len(value) == 40 and values.is_hex(value):
         return False  # a topic and its commit
     if parts[-1] not in ("key", "keys") or (len(parts) > 1 and name.isupper()):

@@ -8,7 +8,8 @@ Kind = Literal["code", "config", "text"]
 
 _CODE = """py pyi pyx js mjs cjs jsx ts mts cts tsx vue svelte go rs rb erb rake php inc java kt
 kts scala groovy gradle cs vb fs swift m mm c h cc cpp cxx hpp ino dart ex exs erl hs ml clj lua
-pl pm t r jl zig nim sql tf hcl bicep ipynb css scss less map proto graphql ps1 psm1 json"""
+pl pm t r jl zig nim sql tf hcl bicep ipynb css scss less map proto graphql ps1 psm1 json
+webidl idl"""
 _CONFIG = """env ini cfg conf cnf config properties yml yaml toml sh bash zsh fish bat cmd tfvars
 service plist xml npmrc pypirc netrc yarnrc s3cfg dockerfile containerfile makefile mk credentials
 envrc bashrc zshrc profile nmconnection xcconfig secrets secret local procfile"""
@@ -56,6 +57,8 @@ class Source:
                 return "code"
             if part in _CONFIG.split():
                 return "config"
+        if found := regex(r"#!.{0,40}?(?:perl|python|ruby|node|php|(sh\b))").match(self.text):
+            return "config" if found[1] else "code"
         return "text"
 
     @cached_property
@@ -104,9 +107,9 @@ class Source:
     def is_quoted(self, offset: int) -> bool:
         """Whether the line itself says that it shows an example."""
         shown = r"^\s*(?:>>>|\.\.\. )|(?i:\be\.g\.|\bexample\"?:|for example|such as)"
-        if regex(shown).search(self.before(offset)):
+        if regex(shown).search(self.before(offset)) or self.path.endswith("/doc.go"):
             return True
-        announced = "example" in self.text[max(0, offset - 200) : offset].lower()
+        announced = "example" in self.text[max(0, offset - 800) : offset].lower()
         return announced and self._in_manual(offset)
 
     def _in_manual(self, offset: int) -> bool:
@@ -116,7 +119,7 @@ class Source:
         if regex(r"\s*(?:\* |///|//!|#(?:  |\t)|//\t)").match(self.before(offset)):
             return True
         text, floor = self.text, max(0, offset - _MANUAL_REACH)
-        if self.path.endswith((".pm", ".pl")):
+        if self.path.endswith((".pm", ".pl")) or regex("#!.{0,40}perl").match(text):
             return text.rfind("\n=head", floor, offset) > text.rfind("\n=cut", floor, offset)
         if self.path.endswith(".rs"):  # its tests stand at the end of the file
             return max(text.rfind(mark, floor, offset) for mark in ("#[test]", "#[cfg(test)]")) >= 0

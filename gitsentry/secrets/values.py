@@ -13,12 +13,13 @@ _REFERENCE = r"""(?x)
   | ^\$[A-Za-z_]+(?:[:.>\[\\-]|\d?$) | ^\$[A-Z][A-Z\d_]+$ | ^\$\d$ | \$[A-Z]+_[A-Z]
   | ^%[\w.():]+% | (?:^|[:=_-])%[sdvq](?:\W|$) | ^@[\w.]+@$ | ^__\w+__$ | ^\[.*\]$ | ^<.*>$
   | ^[!&*@:\#.][a-z_][a-z_./-]*$ | ^\(\(.*\)\)$ | ^--?[a-z][a-z-]+=?$ | ^\\ | ^@[\w.]+[(/]
-  | ^(?:ENC[\[(]|\{cipher\}|!?vault:|env[:(.]|file:|ref\+|secret:|ssm:|sm:|arn:|urn:|AgB|AgA|AgC)
+  | ^(?:!?vault:|env[:(.]|file:|ref\+|secret:|ssm:|sm:|arn:|urn:|AgB|AgA|AgC)
   | ^(?:projects/|encrypted:|data:|process\.env|os\.env|var\.|local\.|secrets\.|\$ANSIBLE_VAULT)
   | ^(?:[a-z][\w+.-]*:)?// | ^(?:~|\.\.?)/ | ^[A-Za-z]:\\ | ^(?:/[a-z_.][\w.-]*){2,}/?$
   | \.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|env|html?|php|js|py|png|svg|pub|conf|xml)$
   | ^[a-z\d._+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.]+)?$
-  | ^\d{1,4}-[a-z]+$ | /aws4_request
+  | ^\d{1,4}-[a-z]+$ | /aws4_request | ^\d+/\d*[a-z]+\b | ^0[xX][\da-fA-F]{1,8}[uUlL]*$
+  | ^[*_@\#%!]+[A-Z_]+[*_@\#%!]*$ | ^![01][,}]
   | ^\d{4}-\d\d-\d\d | ^\#[\da-fA-F]{6}$ | ^[A-Za-z_.]+\(.*\)$ | \[[a-z0A]-[z9Z] | \\[dswx] | \(\?
 """
 _NOT_SECRET = r"""(?x)
@@ -27,11 +28,16 @@ _NOT_SECRET = r"""(?x)
   | ^(?:pk_(?:live|test)_|pk\.eyJ|pk-lf-|sb_publishable_|phc_|pub-c-|pub[0-9a-f]{32}|age1|6L.{38}$)
   | ^(?:ssh-|ecdsa-sha2|AAAA[BCE][32]|MIIBIjAN|MIGfMA0|MFkwEwYH|MCowBQYD|-----|0x[0-9a-fA-F]{40}$)
   | ^(?:price|prod|cus|acct|sub|evt|req|pi|ch)_[A-Za-z0-9]{14,24}$ | ^rzp_(?:live|test)_
-  | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
+  | ^ENC[\[(] | ^\{cipher\} | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
 """
+# Too well-formed to be chance: a variable, a pattern, a date format.
+_SYNTAX = (
+    r"\$\{\w+|^\$\(|\{\{|\{\w+\}|<[\w:,-]+>"
+    r"|\[\^?[a0A]-[zfF9Z]|\\[dswx]|\(\?[:=!]|%\w.?%\w.?%\w"
+)
 _SEQUENCES = (
     r"(?i)abcdefg|0102030405|00112233|1234567(?:8|$)|1a2b3c4d-|abc123.{0,3}(?:def|xyz)"
-    r"|a1b2c3d4e5|1a2b3c4d5e|(.)\1{7}"
+    r"|a1b2c3d4e5|1a2b3c4d5e|\(\)\*\+,|(.)\1{7}"
 )
 # Numbers that belong to a technical word: sha256, utf-8, OAuth2, v4.
 _NUMBERED = (
@@ -70,8 +76,10 @@ def is_stand_in(value: str) -> bool:
     """Whether the value only points at a secret, holds its place, or is meant to be public."""
     if is_made_up(value) or regex(r"\.\.\.|\*\*\*|\xe2\x80[\xa2\xa6]|(?i:xxxx)").search(value):
         return True
-    if regex(_REFERENCE).search(value) or regex(_NOT_SECRET).search(value):
+    if regex(_NOT_SECRET).search(value) or regex(r"\W0?1234567\d*$").search(value):
         return True
+    if regex(_REFERENCE).search(value):
+        return not is_scrambled(value)
     if regex(rf"(?:{words.FILLER}[ _.-]?){{1,5}}\d{{0,6}}!?").fullmatch(value.lower()):
         return value.islower() or value.isupper() or not regex(r"\d").search(value)
     slug = regex(r"[A-Za-z]+(?:[_-](?:[A-Za-z]+|\d+))+").fullmatch(value) and not is_generated(
@@ -115,9 +123,34 @@ def is_generated(value: str, least: int = 16) -> bool:
     if regex(r"[A-Z\d_]+|[a-z\d_.:/-]+").fullmatch(value) and len(runs) > 2 and len(longest) < 12:
         # Constants and slugs are full of abbreviations: TLS_ECDH_RSA, x-amz-sse-kms.
         return len({len(run) for run in runs[1:]}) == 1 and naturalness(value) < 0.5
-    if longest.isalpha() and len(longest) >= 16 and len(_words_of(longest)) > len(longest) / 3:
-        return True  # its case changes more often than that of any identifier
+    if longest.isalpha() and len(longest) >= 16:
+        if len(_words_of(longest)) > len(longest) / 3 or _has_random_case(longest):
+            return True  # its case changes more often than that of any identifier
+        if value.isalpha() and value.islower():
+            return naturalness(value) < 0.68
     return naturalness(value) < 0.58 or (len(longest) >= 20 and naturalness(longest) < 0.58)
+
+
+def is_scrambled(value: str) -> bool:
+    """A password manager's work, in which brackets and dollar signs fall by chance."""
+    if not 12 <= len(value) <= 128 or not regex(r"[ -~]+").fullmatch(value):
+        return False
+    if " " in value and (len(value) < 40 or value.count(" ") > len(value) / 12):
+        return False
+    if regex(_SYNTAX).search(value) or not _has_random_case(regex("[^A-Za-z]").sub("", value)):
+        return False
+    return len(set(regex(r"[^\w./:-]").findall(value))) >= 2 and naturalness(value) < 0.6
+
+
+def _has_random_case(letters: str) -> bool:
+    """Capitals are as common as small letters, and spell no word of programs."""
+    found = _words_of(letters)
+    return (
+        len(found) >= 3
+        and 0.3 <= sum(map(str.isupper, letters)) / len(letters) <= 0.85
+        and naturalness(letters) < 0.75
+        and not any(len(word) > 2 and word in words.TECHNICAL_WORDS for word in found)
+    )
 
 
 def is_chosen(value: str) -> bool:
@@ -126,7 +159,8 @@ def is_chosen(value: str) -> bool:
         return False
     if regex(r"[A-Za-z][\w.:/\\-]*").fullmatch(value):
         if not regex(r"\d").search(value):
-            return len(value) >= 10 and value.isalpha() and naturalness(value) < 0.5
+            random = len(value) >= 10 and naturalness(value) < 0.5
+            return value.isalpha() and (random or (len(value) >= 8 and _has_random_case(value)))
         spelt = regex(_NUMBERED).sub
         technical = not words.TECHNICAL_WORDS.isdisjoint(_words_of(value))
         if regex(r"[_.:/\\-]").search(value) and technical and naturalness(value) > 0.7:
@@ -154,6 +188,21 @@ def is_wordy_password(value: str) -> bool:
 def is_elaborate(value: str) -> bool:
     """More than the weak password that a README shows."""
     return len(value) >= 10 and is_chosen(value) and _kinds(value) >= 3
+
+
+def is_memorable(value: str) -> bool:
+    """A word with a number, as in a password, and unlike the name of a version or a resource."""
+    if not regex(r"[A-Za-z][\w!@#$%^&*-]{7,31}").fullmatch(value) or is_hex(value):
+        return False
+    signed = regex(r"[!@#$%^&*]").search(value)
+    if not regex(r"\d" if signed else r"\d\d$").search(regex(_NUMBERED).sub("", value)):
+        return False
+    found = _words_of(value)
+    if not regex(r"[a-z]").search(value) or not words.TECHNICAL_WORDS.isdisjoint(found):
+        return False
+    if signed or regex(r"[a-z]{5,}\d{4}").fullmatch(value):
+        return True
+    return not value.islower() and len(found) <= 3 and min(map(len, found)) >= 4
 
 
 def _kinds(value: str) -> int:

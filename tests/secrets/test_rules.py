@@ -46,6 +46,10 @@ def test_every_phrase_finds_its_example(phrase):
     value = "Hollow" + "Oak_71x"
     if phrase.expects in ("key", "anything"):
         value = shape.example("<b32:43>", random.Random(1))
+    elif phrase.expects == "grouped":
+        value = " ".join(("qzvk", "wjxp", "hgtz", "bqmf"))
+    elif phrase.expects == "words":
+        value = "oak river lamp tiger cloud pencil orbit salad winter maple frog violin"
     elif phrase.expects == "basic":
         value = base64.b64encode(f"ops:{value}".encode()).decode()
     text = phrase.example.replace("@@", value, 1)

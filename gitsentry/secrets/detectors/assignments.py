@@ -15,6 +15,7 @@ _KEYWORD = rf"(?:{syntax.PASSWORD_WORDS}|{syntax.KEY_WORDS})[\w.-]{{0,60}}+"
 _IN_QUOTES = r"""(?P<q>["'`])(?P<value>(?:(?!(?P=q))[^\0-\x1f\\]|\\.){4,4000}+)(?P=q)"""
 _UNQUOTED = r"""(?P<value>(?:[^\0- "'`\\]|\\(?![nrt"'])){4,4000}+)"""
 _EITHER = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{5,4000}+|(?:(?!\]\]>)[^\0- "'<]){5,4000}+))"""
+_LINE_ENDS = r"[;,.)\]}]?[ \t\r]*(?:\n|#|\Z)"
 _REACH = 140  # from a name's telling word to the first characters of its value
 _LONGEST = 4400
 # Where a space alone gives a name its value: options, directives, and lines of two words.
@@ -30,7 +31,7 @@ _SETTER = (
 _READERS = ("get", "find", "read", "fetch", "load", "has", "is", "delete", "ask", "prompt")
 _NEXT_FIELD = r"[;,&](?:[A-Za-z][\w.]*=|(?:User|Initial|Data|Persist|Trust|Integrated)$)|</|<br"
 _EXPRESSION = (
-    r"[$@&*!]{0,2}[A-Za-z_][\w.$]*(?=[(\[<]|->|::|\?\.)|[\[{(<|/^]"
+    r"[$@&*!]{0,2}[A-Za-z_][\w.$]*(?=[(\[<{]|->|::|\?\.)|[\[{(<|/^]"
     r"|!*[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|[*&!][a-z]+[_-][\w-]*$"
 )
 
@@ -64,6 +65,8 @@ def _gives_value(source: Source, pair: _Pair) -> bool:
     """Strings also follow a name in lists, in prose, and in calls that do not concern it."""
     if pair.link[:2] in ('",', "',"):
         return bool(regex(_SETTER).search(pair.before[-60:]))
+    if regex(r"""["'`] +or """).match(pair.link):
+        return False  # a sentence that lists two words
     if pair.link.startswith("("):
         method = names.split(pair.name.rpartition(".")[2]) or [""]
         closed = regex(r"\s*[).]").match(source.text, pair.end)
@@ -88,6 +91,10 @@ def bare(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
     for pair in map(_trimmed, _pairs(source, ends, syntax.TO_BARE + _UNQUOTED)):
         if pair.link == ":" and (pair.value[:1] == ":" or regex(r"\S:$").search(pair.before[-2:])):
             continue  # a path of types, or a field of a fingerprint
+        if pair.link == " - " and not values.is_memorable(pair.value):
+            continue
+        if pair.link[0] in "\r\n" and not pair.before.endswith("- --"):
+            continue  # in a list, only an option takes the next item as its value
         if regex(r"\.svg\?|zoom\.us/").search(pair.before):
             continue  # the address of a badge or a meeting is meant to be shared
         if _is_expression(pair.value) and not _is_variable_line(source, pair):
@@ -160,6 +167,9 @@ def _trimmed(pair: _Pair) -> _Pair:
     elif opener == "{":
         value = value.partition("}")[0]
     value = regex(_NEXT_FIELD).split(value, 1)[0].rstrip(";,.")
+    braced = opener == ";" and value.startswith("{") and value.endswith("}")  # ODBC's quotes
+    if braced and values.is_elaborate(value[1:-1]):
+        return pair._replace(value=value[1:-1], start=pair.start + 1)
     for opening, closing in ("()", "[]", "{}"):
         if opening not in value:
             value = value.rstrip(closing + ";,")
@@ -175,6 +185,8 @@ def _is_expression(value: str) -> bool:
 
 def _is_variable_line(source: Source, pair: _Pair) -> bool:
     """In NAME=value, brackets are characters like any other."""
+    if source.kind != "code" and values.is_scrambled(pair.value):
+        return bool(regex(_LINE_ENDS).match(source.text, pair.end))
     plain = source.kind == "config" and not pair.before and pair.link == "="
     return plain and pair.name.isupper() and values.is_elaborate(pair.value)
 
@@ -196,5 +208,7 @@ def _is_text_in_code(pair: _Pair) -> bool:
 
 
 def _judge(source: Source, pair: _Pair, *, wordy: bool) -> Iterator[Hit]:
-    if rule := classify(source, pair.name, pair.value, pair.start, wordy=wordy):
-        yield Hit(pair.start, pair.start + len(pair.value), rule, pair.value)
+    value = pair.value.removeprefix("{noop}")  # Spring's mark of a password in the clear
+    end = pair.start + len(pair.value)
+    if rule := classify(source, pair.name, value, pair.start, wordy=wordy):
+        yield Hit(end - len(value), end, rule, value)

@@ -8,7 +8,6 @@ from gitsentry.secrets.source import Hit, Source, regex
 _REACH = 8000
 _SECTION = r"""(?m)^([ \t]*)"?(data|stringData)"?:[ {\r]*\n((?:\1[ \t]+.*\n?|[ \t\r]*\n)+)"""
 _ENTRY = r"""(?m)^[ \t]+"?([\w.-]+)"?: +["']?([^\s"']{8,})["']?,?[ \t\r]*(?:#.*)?$"""
-_NO_SECRET = {"user", "username", "host", "port", "name", "id", "url", "crt", "region", "bucket"}
 
 
 def secret_data(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
@@ -27,8 +26,10 @@ def secret_data(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
 
 
 def _is_secret(source: Source, name: str, value: str) -> bool:
-    if not _NO_SECRET.isdisjoint(names.split(name)[-1:]) or values.is_stand_in(value):
+    if (names.describes(name) and not names.role(name)) or values.is_stand_in(value):
         return False
-    if source.illustrative or not names.role(name):
+    if source.illustrative:
         return values.is_strong(value)
+    if not names.role(name):
+        return values.is_strong(value) or values.is_elaborate(value)
     return values.is_generated(value) or values.is_chosen(value) or values.is_wordy_password(value)

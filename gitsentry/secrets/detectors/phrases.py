@@ -37,6 +37,12 @@ def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
     shown = source.is_illustration(found.start("value"))
     if phrase.expects == "anything":
         return not values.is_made_up(value) and not shown
+    if phrase.expects == "grouped":
+        letters = value.replace(" ", "")
+        return values.is_generated(letters) and not values.is_made_up(letters)
+    if phrase.expects == "words":
+        drawn = value.split()
+        return len(drawn) % 3 == 0 and len(set(drawn)) > len(drawn) - 3 and "the" not in drawn
     if phrase.expects == "key":
         loose = phrase.rule == "key-in-text" and len(value) == 40 and values.is_hex(value)
         named = bool(regex(r"(?i)api|access| is ").search(found[0]))
@@ -57,7 +63,7 @@ def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
             value, user = user, ""
     if value == user or values.is_stand_in(value) or regex(r"^\$\w+$|^[a-z]+\(").match(value):
         return False
-    if shown:
+    if shown or source.translated:
         return values.is_strong(regex(r"%[0-9A-F]{2}").sub("-", value))
     if source.is_readme or regex(_NOWHERE).search(host):
         return values.is_generated(value, 12) or values.is_elaborate(value)

@@ -6,7 +6,7 @@ from gitsentry.secrets import names
 from gitsentry.secrets.pairs import classify
 from gitsentry.secrets.source import Hit, Source, regex
 
-_MOST_ROWS = 200
+_TITLE = r"[^=:{}<>]{0,60}"
 _LONGEST_ROW = 2000
 _INSERT = r"(?i)insert +into [^(;\n]{1,100}\((?P<columns>[^()]{1,600})\)\s*values\s*\("
 _SQL_CELL = r"\s*(?:N?'(?P<value>[^'\n]{0,400})'|[\w.-]{1,60}(?:\([^()]{0,200}\))?)\s*(?P<end>[,)])"
@@ -15,31 +15,35 @@ _UNPACKING = r"""(\w+) *, *(?P<name>\w+) *:?= *["'][^"'\n]{1,100}["'] *, *["'](?
 
 def delimited(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
     """CSV files and Markdown tables."""
-    done = 0
+    text, done = source.text, 0
     for end in ends:
         if end <= done:
             continue
         start, done = source.line_start(end - 1), source.line_end(end - 1, _LONGEST_ROW)
-        if source.text.startswith("|", start):
-            separator = "|"
-        elif start == 0 and source.path.lower().endswith((".csv", ".tsv")):
-            separator = max(",;\t", key=source.text[:done].count)
-        else:
+        separator = "|" if text[start] == "|" else max(",;\t", key=text[start:done].count)
+        if separator != "|" and not _may_be_csv(source):
             continue
-        header = _cells(source, start, done, separator)
+        header = _row(text, start, separator)[0]
         if separator == "|" and len(header) == 4:  # | name | value |
             yield from _judge(source, header[1][1], *header[2])
         telling = [n for n, (_, name) in enumerate(header) if _is_name(name)]
-        if separator == "|" and not regex(r"\n\|[ :]*--").match(source.text, done):
-            continue
-        for _ in range(_MOST_ROWS if telling else 0):
-            stop = source.line_end(done + 1, _LONGEST_ROW)
-            row = _cells(source, done + 1, stop, separator)
-            if len(row) != len(header):
+        if separator == "|":
+            is_header = bool(regex(r"\n\|[ :]*--").match(text, done))
+        else:
+            is_header = len(header) > 1 and all(regex(_TITLE).fullmatch(c) for _, c in header)
+        while telling and is_header and done < len(text):
+            row, stop = _row(text, done + 1, separator)
+            if len(row) == len(header):
+                for n in telling:
+                    yield from _judge(source, header[n][1], *row[n])
+            elif separator == "|" or not source.path:
                 break
             done = stop
-            for n in telling:
-                yield from _judge(source, header[n][1], *row[n])
+
+
+def _may_be_csv(source: Source) -> bool:
+    """What a command prints has no name to tell by."""
+    return not source.path or source.path.lower().endswith((".csv", ".tsv"))
 
 
 def inserted(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
@@ -62,13 +66,17 @@ def unpacked(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
             yield from _judge(source, found["name"], found.start("value"), found["value"])
 
 
-def _cells(source: Source, start: int, end: int, separator: str) -> list[tuple[int, str]]:
-    cells = []
-    for cell in source.text[start:end].split(separator):
-        value = cell.strip(" \r\"'`")
-        cells.append((start + cell.find(value), value))
-        start += len(cell) + 1
-    return cells
+def _row(text: str, start: int, separator: str) -> tuple[list[tuple[int, str]], int]:
+    """Its cells, each with its offset, and where it ends. The csv module tells no offsets."""
+    cell = regex(rf""" *"(?:[^"]|"")*+"[ \r]*(?![^{separator}\n])|[^{separator}\n]*""")
+    cells, limit = [], start + _LONGEST_ROW
+    while found := cell.match(text, start, limit):
+        value = found[0].strip(" \r\"'`")
+        cells.append((start + found[0].find(value), value))
+        start = found.end() + 1
+        if start > limit or not text.startswith(separator, start - 1):
+            break
+    return cells, start - 1
 
 
 def _is_name(text: str) -> bool:

@@ -12,8 +12,11 @@ class Phrase(NamedTuple):
     trigger: str
     pattern: str
     example: str
-    # `password` may be chosen by a person, `spoken` must not be a plain word, `key` is generated.
-    expects: Literal["password", "spoken", "key", "basic", "anything"] = "password"
+    # `password` may be chosen by a person, `spoken` must not be a plain word, `key` is generated,
+    # `grouped` is generated and then spaced out, and `words` are drawn from a list.
+    expects: Literal["password", "spoken", "key", "grouped", "words", "basic", "anything"] = (
+        "password"
+    )
     above: int = 0  # lines that the pattern also sees
     below: int = 0
 
@@ -33,7 +36,9 @@ _LOGINS = (
 _CONNECTS = r"(?:getConnection|mysqli?_connect|new mysqli|new PDO|DBI->connect|PlainAuth)"
 _SIGNS = r"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)"
 _KEYED = r"(?:hmac\.new|HMAC(?:256|384|512)|Fernet|SecretKeySpec|hmacShaKeyFor|cookieParser)"
-_TAKES_P = r"(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore)?|sqlcmd)"
+_TAKES_P = (
+    r"(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore)?|sqlcmd|psexec)"
+)
 
 PHRASES = (
     Phrase(
@@ -57,8 +62,9 @@ PHRASES = (
     ),
     Phrase(
         "connection-string",
-        r"oracle:thin:\w+/|sqlplus ",
-        r"""(?:thin:|sqlplus (?:-\w+ )?)(?P<user>\w{1,64})/(?P<value>[^\s"'@]{4,100})@""",
+        r"""oracle:thin:\w+/|sqlplus |connect\(["']\w+/""",
+        r"""(?:thin:|sqlplus (?:-\w+ )?|connect\(["'])(?P<user>\w{1,64})/"""
+        r"""(?P<value>[^\s"'@]{4,100})@""",
         "jdbc:oracle:thin:app/@@@db.internal:1521/orcl",
     ),
     Phrase(
@@ -120,15 +126,23 @@ PHRASES = (
     ),
     Phrase(
         "command-line-password",
-        r"htpasswd +-\w*b|rabbitmqctl +(?:add_user|change_password)",
-        rf"(?:htpasswd +(?:-\w*n\w*|-\w+ +\S+)|add_user|change_password) +\S+ +{_ARGUMENT}",
+        r"htpasswd +-\w*b|rabbitmqctl +(?:add_user|change_password)|net user ",
+        rf"(?:htpasswd +(?:-\w*n\w*|-\w+ +\S+)|add_user|change_password|\bnet user) +\S+ +(?!/)"
+        rf"{_ARGUMENT}",
         "htpasswd -bc users.txt admin @@",
     ),
     Phrase(
         "command-line-password",
-        r"\| *(?:sudo +)?chpasswd|\| *sudo +-S|--password-stdin",
+        r"\| *(?:sudo +)?chpasswd|\| *sudo +-S|--password-stdin|--with-token",
         r"""echo +["']?(?:\w+:)?+(?P<value>[^\s"']{4,200})["']? *\|""",
         "echo 'deploy:@@' | chpasswd",
+    ),
+    Phrase(
+        "command-line-password",
+        r"(?:smbclient|rpcclient|lftp|openssl) (?:[^\n]* )?-[uk] ",
+        rf"(?:(?:smbclient|rpcclient|lftp){_LATER}-u \S{{1,60}}?[%,]|openssl{_LATER}(?-i:-k) )"
+        + _ARGUMENT,
+        "smbclient //files/team -U ops%@@",
     ),
     Phrase(
         "command-line-password",
@@ -141,6 +155,38 @@ PHRASES = (
         r"net use ",
         rf"net use .{{0,200}}?/user:\S+ +(?!/){_ARGUMENT}",
         "net use Z: //files/team /user:ops @@",
+    ),
+    Phrase(
+        "device-password",
+        r"snmp-server community |r[ow]community6? |enable (?:secret|password) ",
+        r"(?:snmp-server community|r[ow]community6?|enable (?:secret|password)(?: 0)?) +"
+        + _ARGUMENT,
+        "snmp-server community @@ RW",
+        "spoken",
+    ),
+    Phrase(
+        "typed-password",
+        r"pass(?:word|wd)[^\n]*(?:send_?keys|fill|type)\(|\.(?:fill|type)\([^\n]*password",
+        r"(?:pass(?:word|wd)[^\n;]{0,60}?\.(?:send_?keys|fill|type)\("
+        rf"""|\.(?:fill|type)\(["'][^\n,]{{0,60}}password[^\n,]{{0,20}}, *){_QUOTED}\)""",
+        'page.fill("#password", "@@")',
+        "spoken",
+    ),
+    Phrase(
+        "app-password",
+        r"""pass\w*["']? ?[=:] ?["']?[a-z]{4} [a-z]{4} [a-z]{4} [a-z]{4}""",
+        r"""pass\w*["']? ?[=:] ?["']?(?P<value>(?-i:[a-z]{4}(?: [a-z]{4}){3}))(?![\w ])""",
+        "SMTP_PASS=@@",
+        "grouped",
+    ),
+    Phrase(
+        "key-argument",
+        r"""["']AC[0-9a-f]{32}["'],|(?:[?&](?:appid|code)=|\.(?:io|com)/v[23]/)[\w-]{32}""",
+        r"""(?:["']AC[0-9a-f]{32}["'],\s*["']|[?&]appid=|azurewebsites\.net/\S{1,200}?[?&]code="""
+        r"|(?:infura\.io/v3|alchemy\.com/v2)/)(?P<value>[\w-]{32,100}=*)",
+        "https://api.weather.internal/now?q=Oslo&appid=@@",
+        "key",
+        below=1,
     ),
     Phrase(
         "sql-password",
@@ -217,6 +263,12 @@ PHRASES = (
         above=1,
     ),
     Phrase(
+        "password-entry",
+        r"\]:\d+\s+\S+:\S|stats auth ",
+        r"(?:\]:(?:25|465|587)\s+|stats auth )(?P<user>[\w.@+-]{1,100}):(?P<value>\S{4,200})",
+        "[smtp.internal]:587 mailer@corp.io:@@",
+    ),
+    Phrase(
         "pgpass-password",
         r":(?:[56]43\d|\*):[\w*-]+:[\w*.@-]+:\S",
         r"(?:^|[\s\x22'])(?!arn:)[\w.*-]{1,100}:(?:[56]43\d|\*):[\w*-]{1,64}:(?P<user>[\w*.@-]{1,64}):"
@@ -230,6 +282,13 @@ PHRASES = (
         r"(?P<value>\$(?:apr1|2[aby]|[156y])\$[\w./$=]{24,200}|\{SHA\}[\w+/]{27}=)",
         "admin:$apr1$@@",
         "anything",
+    ),
+    Phrase(
+        "recovery-phrase",
+        r"(?:mnemonic|(?:seed|recovery).?phrase)\W+(?:[a-z]+ ){4}",
+        r"(?:mnemonic|phrase)\W{1,8}(?P<value>(?-i:(?:[a-z]{3,8} ){11,23}[a-z]{3,8}))(?![\w ,.])",
+        "MNEMONIC=@@",
+        "words",
     ),
     Phrase(
         "otp-seed",

@@ -1,14 +1,22 @@
 """How a name is given a value, in any language. Both the matcher and `re` read these patterns."""
 
 PASSWORD_WORDS = r"(?:pass|pwd|pw|psk|senha|kennwort|contrase)"
-KEY_WORDS = r"(?:secret|token|key|auth|cred|pepper|_pat|_sk|_salt|bearer)"
+KEY_WORDS = r"(?:secret|token|key|auth|cred|pepper|_pat|_sk|_salt|_seed|bearer)"
 NAME_REST = r"[\w.-]*"
+
+# Calls that take a password, and calls that take a key, whatever their arguments are called.
+LOGS_IN = (
+    r"(?:connect|log[io]n|sign_?in|auth|ftp|smtp|imap|ldap|ssh|sql|sequelize|crypt|bind"
+    r"|store\.load)\w*[ (]"
+)
+USES_KEY = r"(?:login|oauth\w*|[ed][ne]crypt|wallet|cookiestore|securitykey|credentials?)\("
 
 _EQUALS = r"(?:===?|!==?|=>|[:?+|]{0,2}=|:|<-|->)"
 _TYPE = r"(?::[ \t]*&?[a-z'][\w.<>\[\]?|' ]*|[ \t]+(?:as )?string|\[\w*\]|\s*\{ get;[a-z; ]*\})"
 _FALLBACK = r"(?:\|\|=?|\?\?|\?:|or|\.unwrap_or\(|\.orElse\()"
 _WRAPPER = (
-    r"(?:(?:new )?[\w.:\[\]]*(?:byte|str|string|secret|from|text|some|field)\((?:default=)?"
+    r"(?:(?:new )?[\w.:\[\]]*(?:byte|str|string|secret|from|text|some|field|hex|decode"
+    r"|sensitive)\((?:default=)?"
     r"""|[({\[]\s*|""|'')?"""
 )
 _CLOSE = r"""["'`]?\]?"""
@@ -21,7 +29,7 @@ TO_QUOTED = (
 )
 # From the end of a name to a value that has no quotes.
 TO_BARE = (
-    r"""(?:["']?[ \t]*(?:[:?]?=|:-?|:\*\*|\*\*:)[ \t]*"""
+    r"""(?:["']?[ \t]*(?:: &\w+ |[:?]?=|:-?|:\*\*|\*\*:)[ \t]*| - |\r?\n +- """
     r"|:[ \t]*(?:[|>][-+]?[ \t]*\r?\n[ \t]+|\r?\n *- ))"
 )
 # A name that is itself a value, and the value that goes with it: XML, Kubernetes, Terraform.
@@ -29,5 +37,6 @@ TO_PAIRED = (
     r"""(?:["']?,?\s+(?:Parameter|android:)?["']?value["']? ?[:=][ \t]*|["'],"value":"""
     r"""|</(?:key|name|param-name)>\s*<(?:string|value|param-value)>"""
     r"""|["']?(?: [\w:]+="[^"\n]*")*>\s*(?:<value>)?(?:<!\[CDATA\[)?"""
+    r"""|"?:(?: ?\{)?\s*(?:"?(?:type|description|noecho)"?:[^\n]*\s+)*"?(?:default|value)"?: ?"""
     r"""|" \{\s*(?:(?:type|description|sensitive) *=[^\n]*\s+)*default *= *)"""
 )

@@ -2,15 +2,18 @@
 
 from gitsentry.secrets.rules.syntax import (
     KEY_WORDS,
+    LOGS_IN,
     NAME_REST,
     PASSWORD_WORDS,
     TO_BARE,
     TO_PAIRED,
     TO_QUOTED,
+    USES_KEY,
 )
 
 _ANY_NAME = rf"(?:{PASSWORD_WORDS}|{KEY_WORDS}){NAME_REST}"
 _BARE = r"""[^\s"'`()]"""
+_NUMBERED = r"[a-z\d][\w!@#$%^&*+/:,{}-]{4}[\w!@#$%^&*+/:,-]*(?:\d[a-z]*\d|\d[!@#$%&*]|[!@#$%&*]\d)"
 # Four base64 characters that stand for three ASCII ones. Random text rarely has five in a row.
 _ENCODED_ASCII = "[CDI-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/]"
 
@@ -24,6 +27,11 @@ DETECTORS = (
         rf"(?i){PASSWORD_WORDS}{NAME_REST}{TO_BARE}(?:{_BARE}{{4}}|\w*\d\w*\(\w)",
     ),
     ("assignments", "bare", rf"(?i){KEY_WORDS}{NAME_REST}{TO_BARE}{_BARE}{{8}}"),
+    (
+        "assignments",
+        "bare",
+        rf"""(?i){_ANY_NAME} ?[=:] ?[^\s"'`]*[()][^\s"'`]*[!@#%^&~$*+=?][^\s"'`]*\r?(?:\n|$)""",
+    ),
     ("assignments", "paired", rf"""(?i){_ANY_NAME}{TO_PAIRED}["']?[^\s"'<]{{5}}"""),
     (
         "assignments",
@@ -35,13 +43,23 @@ DETECTORS = (
     (
         "tables",
         "delimited",
-        r"(?i)(?:^[^\n]*[,;\t][^\n]*|^|(?:^|\n)\|[^\n]*)(?:password|secret|token|api.?key)",
+        r"(?i)(?:^(?:[^\n]*\n){0,6}[^\n]*|\n\|[^\n]*)(?:password|secret|token|api.?key)",
     ),
     ("tables", "inserted", r"(?i)insert into"),
     (
         "tables",
         "unpacked",
         r"""(?i), *\w*(?:pass|pwd|secret|key)\w* *:?= *["'][^"'\n]+["'] *, *["']""",
+    ),
+    (
+        "nearby",
+        "arguments",
+        rf"""(?i)(?:{PASSWORD_WORDS}|{KEY_WORDS}|{LOGS_IN}|{USES_KEY})[^\n]*["' ]{_NUMBERED}""",
+    ),
+    (
+        "nearby",
+        "members",
+        r"""(?i)(?:secrets|passwords|tokens|keys|credentials)["']? ?(?::|[:=] ?[\[({])\r?\n""",
     ),
     ("kubernetes", "secret_data", r"""kind"?: *["']?Secret\b"""),
     ("encoded", "base64", rf"""(?:^|[\s"'`=:>(])(?:{_ENCODED_ASCII}){{5}}"""),

@@ -7,7 +7,7 @@ def _words(text: str) -> frozenset[str]:
 
 PASSWORD_NAMES = _words("""
     password passwords passwd passphrase passcode pass pwd pw psk pword passwort kennwort senha
-    contrasena requirepass masterauth storepass keypass rootpw bindpw
+    contrasena requirepass masterauth storepass keypass rootpw bindpw userpwd
 """)
 OTHER_PASSES = _words("""
     first second third last next final single fastcgi uwsgi scgi grpc render shadow compiler
@@ -35,7 +35,7 @@ NOT_CREDENTIALS = _words("""
     pagination sync change cancel cancellation csrf xsrf design color colour lock mutex state event
     tag unique composite search query param header context type name id file bucket blob redis
     ssh rsa recaptcha captcha device push start end marker request contract pad eos bos unk mask
-    trusted authorized update action activation
+    etag magic trusted authorized update action activation
     assembly websocket instrumentation resume cursor prev previous shard correlation node entity
 """)
 # After the telling word, these leave the name's meaning as it is.
@@ -56,6 +56,7 @@ DESCRIBING_ENDINGS = _words("""
     sig public pub address addr code index column attribute attr property user username email
     domain host server tag uuid guid oid cert certificate usage event action route scope test
     mismatch changed confirmation image img symbol map list example sample mask cache iv nonce
+    crt port program mint contract account region database bucket project tenant issuer audience
 """)
 
 # In a value, these mark a stand-in.
