@@ -13,6 +13,7 @@ from gitsentry.memory.routing import route as routing
 from gitsentry.memory.routing.label import CLOSING, Item, pack, tokens_in
 from gitsentry.memory.routing.library import listing
 from gitsentry.memory.routing.route import route
+from gitsentry.memory.routing.shorthand import spelled_out
 from gitsentry.project import Project
 from tests.sandbox import Sandbox
 
@@ -55,6 +56,21 @@ def test_paraphrases_are_routed_and_small_talk_is_not(repo, model):
     for prompt in ("thanks, carry on", "Who painted Guernica?", "I have a bad memory for faces"):
         assert route(project, prompt).text == ""
     assert "k8s" in context(repo, "our containers keep restarting in the cluster")
+
+
+def test_a_long_history_needs_a_closer_match_than_a_few_incidents(repo, model, monkeypatch):
+    project = repo.project()
+    for kind in ("commit", "incident"):
+        remember(project, "A retried refund charged the customer twice", kind=kind)
+    assert set(names(project, "fix the checkout payment flow")) == {"commit", "incident"}
+    monkeypatch.setattr(project.catalog, "counts", lambda: {"commit": 5000, "incident": 1})
+    assert names(project, "fix the checkout payment flow") == ["incident"]
+    assert "commit" in names(project, "why was this customer charged twice for a refund?")
+
+
+def test_shorthand_is_spelled_out_in_words_only():
+    assert spelled_out("two PRs, on K8s") == "two PRs (pull request), on K8s (kubernetes)"
+    assert spelled_out("docs/db.ts and $env") == "docs/db.ts and $env"
 
 
 def test_a_hook_leaves_a_backlog_to_maintenance(repo, model, monkeypatch):

@@ -21,10 +21,11 @@ def command(user_wide: bool, as_json: bool) -> None:
         for item in last.items:
             name = f"{item.type} {item.name}" if item.path else f"{item.name} {item.id}"
             say("  ", (name, "yellow"), f" {one_line(item.text, 80)}")
-        say(
-            f"About {last.tokens:,} tokens, against {last.library_tokens:,} for a list of every "
-            f"skill, rule and subagent: {last.tokens_saved:,} saved."
+        saving = (
+            f", against {last.library_tokens:,} for a list of every skill, rule and subagent: "
+            f"{last.tokens_saved:,} saved"
         )
+        say(f"About {last.tokens:,} tokens{saving if last.tokens_saved else ''}.")
     say(
         f"{plural(last.routes, 'route')} so far, {last.silent_routes:,} of them silent, "
         f"{plural(last.total_tokens, 'token')} in all."

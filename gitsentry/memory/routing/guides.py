@@ -12,7 +12,13 @@ from gitsentry.memory.ranking.terms import terms
 from gitsentry.memory.routing.folders import Guide
 from gitsentry.memory.routing.label import Item
 from gitsentry.memory.routing.library import Library
-from gitsentry.memory.routing.relevance import CROWDING_WEIGHT, WORDS_WEIGHT, Evidence, margin
+from gitsentry.memory.routing.relevance import (
+    CROWDING_WEIGHT,
+    WORDS_WEIGHT,
+    Evidence,
+    chance_in_crowd,
+    margin,
+)
 from gitsentry.memory.terms import covers
 
 if TYPE_CHECKING:
@@ -31,13 +37,15 @@ def matching_guides(
 ) -> Iterator[tuple[Guide, float]]:
     """The relevant ones, best first, each with its rank score."""
     coverage, matched = _by_words(library, text)
-    scores, similarity = {n: WORDS_WEIGHT * share for n, share in coverage.items()}, {}
+    scores = {n: WORDS_WEIGHT * share for n, share in coverage.items()}
+    similarity, crowding = dict[int, float](), dict[int, float]()
     if embedded:
         from gitsentry.memory.routing.vectors import similarities
 
         vectors, query, _ = embedded
         cosines = similarities(vectors, query)
         similarity = dict(zip(vectors.numbers, cosines.tolist(), strict=True))
+        crowding = dict(zip(vectors.numbers, vectors.crowding.tolist(), strict=True))
         adjusted = (cosines - CROWDING_WEIGHT * vectors.crowding).tolist()
         scores = {n: s + scores.get(n, 0) for n, s in zip(vectors.numbers, adjusted, strict=True)}
     best = nlargest(CANDIDATES, scores, scores.__getitem__)
@@ -46,7 +54,8 @@ def matching_guides(
         guide = found[number]
         named = f"/{guide.name}" in spoken or ("-" in guide.name and guide.name in spoken)
         evidence = Evidence(similarity.get(number), coverage.get(number, 0), matched[number], named)
-        if margin(evidence, embedded[2] if embedded else None) >= 0:
+        chance = chance_in_crowd(crowding.get(number, 0))
+        if margin(evidence, embedded[2] if embedded else None, chance) >= 0:
             yield guide, scores[number] + 0.1 * named
 
 

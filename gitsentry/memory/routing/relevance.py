@@ -1,13 +1,15 @@
 """Whether a match is worth the agent's attention. Pure functions of the evidence."""
 
+from math import log10
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from gitsentry.memory.routing.vectors import Leaning
 
-WORDS_WEIGHT = 0.2
+WORDS_WEIGHT = 0.1
 # A guide with many near twins is close to every request on its theme, whatever is asked.
-CROWDING_WEIGHT = 0.5
+CROWDING_WEIGHT = 0.6
+_USUAL_CROWDING = 0.4
 NEAR_BEST = 0.2  # how far behind the best of its type an item may be
 
 
@@ -18,16 +20,26 @@ class Evidence(NamedTuple):
     named: bool = False  # the request spells out its name, or an identifier in it
 
 
-def margin(evidence: Evidence, leaning: "Leaning | None") -> float:
+def chance_in_crowd(crowding: float) -> float:
+    """The similarity that the closest of a guide's near twins reaches by luck."""
+    return CROWDING_WEIGHT * max(crowding - _USUAL_CROWDING, 0)
+
+
+def chance_among(records: int) -> float:
+    """The same for records of one kind: of 3,000 commits, one resembles any request."""
+    return 0.06 + 0.09 * min(log10(max(records / 30, 1)), 2)
+
+
+def margin(evidence: Evidence, leaning: "Leaning | None", chance: float) -> float:
     """Relevant from 0 up.
 
     No cosine is enough by itself: a prompt that reads like small talk or everyday life needs a
     far closer match than one that reads like work.
     """
-    by_words = _by_words(evidence)
+    by_words = _by_words(evidence) - (0 if evidence.named else chance / 4)
     if evidence.similarity is None or leaning is None:
         return by_words
-    by_meaning = evidence.similarity - 0.45 * leaning.idle + 0.13 * leaning.work - 0.14
+    by_meaning = evidence.similarity - chance - 0.25 * leaning.idle + 0.2 * leaning.work - 0.17
     if evidence.named or (evidence.matched > 1 and leaning.work > 0):
         return max(by_meaning, by_words)
     return by_meaning

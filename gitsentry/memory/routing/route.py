@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
@@ -21,7 +22,8 @@ from gitsentry.memory.routing.briefing import note_route
 from gitsentry.memory.routing.guides import applies, guide_item, matching_guides, rules_for
 from gitsentry.memory.routing.label import Item, pack, record_item, tokens_in
 from gitsentry.memory.routing.library import Library
-from gitsentry.memory.routing.relevance import NEAR_BEST, Evidence, margin
+from gitsentry.memory.routing.relevance import NEAR_BEST, Evidence, chance_among, margin
+from gitsentry.memory.routing.shorthand import spelled_out
 from gitsentry.memory.settings import PHASE
 from gitsentry.memory.terms import conditions
 from gitsentry.project import Project
@@ -149,6 +151,7 @@ def _search(
     if not (terms(request.text) and (library or memories)):
         return []  # and the model is not loaded
     leaning = embedded = None
+    spelled = spelled_out(request.text)
     try:
         model = require_embedder(project)
         from gitsentry.memory.routing.vectors import library_vectors
@@ -156,7 +159,7 @@ def _search(
         leaning = _leaning(project, model, request.text, wait)
         most = None if wait else HOOK_EMBEDS * model.local
         if library and leaning and (vectors := library_vectors(library, model, most, progress)):
-            embedded = (vectors, model.query(request.text), leaning)
+            embedded = (vectors, model.query(spelled), leaning)
         elif library or not leaning:
             project.maintain_soon()
     except ModelUnavailable as error:
@@ -166,7 +169,7 @@ def _search(
         root = "" if project.is_global else project.repo.root
         matches = [
             (guide, score)
-            for guide, score in matching_guides(library, request.text, embedded)
+            for guide, score in matching_guides(library, spelled, embedded)
             if not (guide.globs and request.paths) or applies(guide, request.paths)
         ]
         floor = min((score for guide, score in matches if guide.type == "rule"), default=0)
@@ -191,9 +194,11 @@ def _memories(
     project: Project, request: Request, leaning: "Leaning | None", wait: bool
 ) -> Iterator[Item]:
     names = [name for name in entities_of(request.text) if len(name) > 5]
+    counts = sum((Counter(brain.catalog.counts()) for brain in brains(project)), Counter[str]())
     for hit in search(project, request.text, limit=10, wait=wait).hits:
         named = any(name in hit.text for name in names)
-        score = margin(Evidence(hit.similarity, hit.coverage, len(hit.matched), named), leaning)
+        evidence = Evidence(hit.similarity, hit.coverage, len(hit.matched), named)
+        score = margin(evidence, leaning, chance_among(counts[hit.kind]))
         holds = conditions(hit.record).met(request.paths, request.tags, request.phases)
         if score >= 0 and holds and hit.kind not in _NOT_ROUTED:
             yield record_item(hit.record, source=hit.source, stale=hit.stale, score=score)
