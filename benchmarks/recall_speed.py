@@ -107,13 +107,18 @@ def filled(folder: Path, count: int) -> Project:
     return project
 
 
-def latencies(recall: Callable[[str], object], count: int, seed: int = 3) -> list[float]:
+def latencies(
+    recall: Callable[[str], object],
+    count: int,
+    seed: int = 3,
+    timer: Callable[[], float] = time.perf_counter,
+) -> list[float]:
     """Milliseconds, for queries of 3 to 20 words that are each asked once."""
     text, taken = prose(seed), []
     for query in [text.sentence(3, 20) for _ in range(count + 3)]:
-        start = time.perf_counter()
+        start = timer()
         recall(query)
-        taken.append((time.perf_counter() - start) * 1000)
+        taken.append((timer() - start) * 1000)
     return taken[3:]
 
 
@@ -128,6 +133,8 @@ def measure(folder: Path, count: int) -> None:
     with Brain.open(folder) as brain:
         taken = latencies(brain.recall, 200)
         report(f"warm recall, {size}", percentiles(taken), P95_TARGETS.get(count, ""))
+        taken = latencies(brain.recall, 200, seed=4, timer=time.process_time)
+        report(f"the same in processor time, {size}", percentiles(taken))
         taken = latencies(lambda query: brain.recall(query, kinds=["incident"]), 40)
         report(f"the same with a filter that 2% pass, {size}", percentiles(taken))
     query = "what went wrong the last time someone touched payments?"

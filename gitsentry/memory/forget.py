@@ -10,6 +10,7 @@ from gitsentry.memory.facts import standings
 from gitsentry.memory.index.refresh import refresh
 from gitsentry.memory.links import links
 from gitsentry.memory.routing.briefing import drop_request
+from gitsentry.memory.team.maintenance import publish_erasures, publish_soon
 from gitsentry.memory.terms import listed, starts
 from gitsentry.memory.watch import drop_watch
 from gitsentry.project import Project, current_session
@@ -24,6 +25,7 @@ class Erased(NamedTuple):
     ids: list[str]
     quoted_by: list[str]  # other records that hold the same words
     published: list[str]  # refs of the project that hold a plaintext copy of the brain
+    team_fault: str  # why the team index may still hold the text
 
 
 def forget(project: Project, ids: str | Iterable[str], *, reason: str = "") -> list[Record]:
@@ -38,6 +40,7 @@ def forget(project: Project, ids: str | Iterable[str], *, reason: str = "") -> l
     found = standings(project, records)
     if fresh := [r.id for r in records if found[r.id] not in ("forgotten", "erased")]:
         retract(project, fresh, reason)
+        publish_soon(project)
     return records
 
 
@@ -62,8 +65,9 @@ def erase(project: Project, ids: str | Iterable[str], *, author: str = "") -> Er
     drop_watch(project)
     drop_request(project)
     refresh(project)
+    fault = publish_erasures(project)
     project.maintain_soon()
-    return Erased([record.id for record in records], quoting, _published(project))
+    return Erased([record.id for record in records], quoting, _published(project), fault)
 
 
 def _resolved(project: Project, ids: str | Iterable[str]) -> list[Record]:

@@ -13,6 +13,7 @@ from gitsentry.memory.facts import current
 from gitsentry.memory.related import related_to
 from gitsentry.memory.sketch import sketch
 from gitsentry.memory.staleness import MAX_FILES
+from gitsentry.memory.team.maintenance import publish_soon
 from gitsentry.project import Project, current_session
 
 Names = Iterable[str]
@@ -79,7 +80,9 @@ def remember(
     )
     if related := [other.id for other in related_to(project, record) if other not in replaced]:
         fields.setdefault("related", related)
-    return project.ledger.append(classified(record._replace(data=fields)))
+    stored = project.ledger.append(classified(record._replace(data=fields)))
+    publish_soon(project)
+    return stored
 
 
 def inside(project: Project, path: str) -> str:

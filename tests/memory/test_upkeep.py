@@ -38,7 +38,12 @@ def test_erase_leaves_no_copy(repo):
     project.ledger.fold()
     assert text in route(project, "Zanzibar Quokka complained").text
     assert text in warning_for(project, "s1", "", [str(repo / "src/quokka.py")])
-    assert repo.json("erase", record.id) == {"ids": [record.id], "quoted_by": [], "published": []}
+    assert repo.json("erase", record.id) == {
+        "ids": [record.id],
+        "quoted_by": [],
+        "published": [],
+        "team_fault": "",
+    }
     files = [path for path in (repo / ".git/sentry").rglob("*") if path.is_file()]
     assert [path.name for path in files if b"quokka" in path.read_bytes().lower()] == []
     assert b"Quokka" not in project.store.git.run("cat-file", "--batch-all-objects", "--batch")
@@ -51,7 +56,7 @@ def test_erase_names_the_copies_it_cannot_remove(repo):
     record = remember(project, "The office is above the bakery", supersedes=[old.id])
     handoff = project.ledger.append(Record("handoff", f"Decided:\n- {record.text}"))
     repo.sentry("brain", "publish", "--yes")
-    assert erase(project, record.id)[1:] == ([handoff.id], ["sentry/brain"])
+    assert erase(project, record.id)[1:3] == ([handoff.id], ["sentry/brain"])
     assert old.id not in found(project, "office Leeds")
     assert "published" in repo.sentry("erase", record.id).stdout
 

@@ -23,6 +23,11 @@ def command(ids: tuple[str, ...], user_wide: bool, as_json: bool) -> None:
     if result.quoted_by:
         say(("Other records quote the same words.", "yellow"), " To erase them too:")
         say(f"  git sentry erase {'--global ' * user_wide}{' '.join(result.quoted_by[:50])}")
+    if result.team_fault:
+        say(
+            (f"The text is still on the team's server: {result.team_fault}.", "yellow"),
+            " It goes at the next `git sentry team publish` or background run.",
+        )
     if result.published:
         say(
             (f"The brain was published, so the text may be in {some(result.published)}.", "yellow"),

@@ -5,6 +5,25 @@ from gitsentry.memory.team.settings import PUBLISH
 from gitsentry.project import Project, redact
 
 
+def publish_soon(project: Project) -> None:
+    if not project.is_global and project.settings.get(PUBLISH):
+        project.maintain_soon()
+
+
+def publish_erasures(project: Project) -> str:
+    """These do not wait for the background. Returns why the server may still hold the text."""
+    if project.is_global or not project.settings.get(PUBLISH):
+        return ""
+    try:
+        from gitsentry.memory.index.refresh import follow
+        from gitsentry.memory.team.publish import own_part
+
+        follow(project, own_part(project))
+    except SentryError as error:
+        return redact(error.cause)
+    return ""
+
+
 def maintain(project: Project) -> None:
     if project.is_global or not project.settings.get(PUBLISH):
         project.clear_fault("team index")

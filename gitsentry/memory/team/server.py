@@ -30,6 +30,11 @@ SET search_path = {schema.NAME}, public, extensions; SET client_encoding = 'UTF8
 SET statement_timeout = '120s'; SET idle_in_transaction_session_timeout = '120s'; SET jit = off;
 SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 320"""
 _WRITE_LOCK = int.from_bytes(b"gitsntry")
+_TRY_LATER = "Local search is unaffected, and publishing catches up later."
+_REMEDIES = {  # by SQLSTATE
+    "0A000": "Install pgvector 0.8 or newer on the server.",
+    "42501": "Have the server's owner connect first, and grant you the schema " + schema.NAME + ".",
+}
 
 
 def parameters(url: str) -> dict[str, Any]:
@@ -90,7 +95,7 @@ class Server:
                 self.close()
                 raise SentryError(
                     f"the team index at {self.label} failed: {one_line(str(error), 200)}",
-                    "Local search is unaffected, and publishing catches up later.",
+                    _REMEDIES.get(error.sqlstate or "", _TRY_LATER),
                 ) from None
 
     def _connected(self) -> Connection:

@@ -13,7 +13,7 @@ NOBODY = 65534
 
 
 class Postgres:
-    def __init__(self, initdb, settings=""):
+    def __init__(self, initdb: str, settings: str = "") -> None:
         self._programs = Path(initdb).resolve().parent
         self._databases = 0
         # Short, for the socket's sake, and outside folders that only root may enter.
@@ -29,7 +29,7 @@ class Postgres:
                 + settings
             )
 
-    def __enter__(self):
+    def __enter__(self) -> "Postgres":
         self.start()
         return self
 
@@ -43,7 +43,7 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "-w", "-D", "data", "-m", "fast")
 
-    def new_database(self):
+    def new_database(self) -> str:
         """The URL of an empty database."""
         self._databases += 1
         with psycopg.connect(self._url("postgres"), autocommit=True) as db:
