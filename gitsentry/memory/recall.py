@@ -101,6 +101,10 @@ def search(
     except ModelUnavailable as error:
         results = run(None)
         results.notes.append(f"Searched by keyword only: {error}")
+    if wanted.kinds and not (results.hits or team):
+        held = sorted({kind for brain in brains for kind in brain.catalog.counts()})
+        if held and set(held).isdisjoint(wanted.kinds):
+            results.notes.append(f"No record is of that kind. There are: {', '.join(held[:30])}.")
     return results._replace(hits=_with_staleness(project, results.hits))
 
 

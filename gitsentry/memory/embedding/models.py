@@ -80,20 +80,23 @@ def pull_on_first_use(project: Project) -> None:
 def _download(model: Model, file: str) -> bytes:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from tempfile import TemporaryDirectory
+
     from huggingface_hub import hf_hub_download
 
-    for again in (False, True):  # the hub's own cache may hold a damaged copy
-        try:
-            path = hf_hub_download(
-                model.repository, file, revision=model.revision, token=False, force_download=again
-            )
-        except Exception as error:  # its errors come from whichever HTTP library it uses
-            raise ModelUnavailable(
-                f"{model.repository} could not be downloaded: {one_line(describe(error), 160)}",
-                "Check the network, or set `model.name` to a folder that holds the model.",
-            ) from None
-        if _sha256(content := disk.read_bytes(path)) == model.files[file]:
-            return content
+    with TemporaryDirectory() as empty:
+        for cache in (None, empty):  # the hub's own cache may hold a damaged copy
+            try:
+                path = hf_hub_download(
+                    model.repository, file, revision=model.revision, token=False, cache_dir=cache
+                )
+            except Exception as error:  # its errors come from whichever HTTP library it uses
+                raise ModelUnavailable(
+                    f"{model.repository} could not be downloaded: {one_line(describe(error), 160)}",
+                    "Check the network, or set `model.name` to a folder that holds the model.",
+                ) from None
+            if _sha256(content := disk.read_bytes(path)) == model.files[file]:
+                return content
     raise ModelUnavailable(
         f"{file} from {model.repository} does not match its checksum, and was not installed",
         "Check HF_ENDPOINT and any proxy.",

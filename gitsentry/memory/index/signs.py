@@ -40,7 +40,7 @@ class Signs:
             keys, distances = keys[allowed], distances[allowed]
         if len(keys) > count:
             keys = keys[np.argpartition(distances, count)[:count]]
-        return list(set(keys.tolist()))
+        return sorted(set(keys.tolist()))
 
 
 def append(db: apsw.Connection, owners: Sequence[int], vectors: Vectors) -> None:

@@ -1,6 +1,6 @@
 """How well each candidate's own words and vectors match a query."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -34,11 +34,13 @@ class Meaning(NamedTuple):
 
 def read_words(query: Query, weights: Mapping[str, float], found: Sequence[Candidate]) -> Words:
     columns = {term: column for column, term in enumerate(weights)}
-    split = [candidate.terms.split() for candidate in found]
-    lengths = np.array(list(map(len, split)), np.int64)
-    words = [word for each in split for word in each]
-    rows = np.repeat(np.arange(len(found)), lengths)
-    places = np.arange(len(words)) - np.repeat(lengths.cumsum() - lengths, lengths)
+    texts = [candidate.terms for candidate in found]
+    lengths = np.array([text.count(" ") + bool(text) for text in texts], np.int64)
+    # Only the few words that can match become Python strings: there are thousands of others.
+    spots, words = _like(" ".join(filter(None, texts)), columns)
+    ends = lengths.cumsum()
+    rows = np.searchsorted(ends, spots, side="right")
+    places = spots - (ends - lengths)[rows]
 
     def table(where: NDArray[np.bool_], ids: NDArray[np.int64]) -> Numbers:
         cells = rows[where] * len(columns) + ids[where]
@@ -54,7 +56,7 @@ def read_words(query: Query, weights: Mapping[str, float], found: Sequence[Candi
     for first, second in pairwise(query.terms):
         if first in columns and second in columns:
             follows[columns[first], columns[second]] = True
-    seconds = follows[np.roll(ids, 1), ids] & (places > 0)
+    seconds = follows[np.roll(ids, 1), ids] & (places > 0) & (spots == np.roll(spots, 1) + 1)
     return Words(
         counts,
         loose.clip(0, 1) * (counts == 0),
@@ -62,6 +64,21 @@ def read_words(query: Query, weights: Mapping[str, float], found: Sequence[Candi
         table(seconds, ids).clip(0, 1) / 2 + table(np.roll(seconds, -1), ids).clip(0, 1) / 2,
         lengths.astype(float),
     )
+
+
+def _like(text: str, terms: Iterable[str]) -> tuple[NDArray[np.intp], list[str]]:
+    """The words of `text` that open with the same four bytes as a term, and their positions."""
+
+    def split(raw: bytes) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.int64]]:
+        ends = np.flatnonzero(np.frombuffer(raw + b" ", np.uint8) == ord(" "))
+        starts = np.concatenate([[0], ends[:-1] + 1])
+        windows = np.ndarray(len(raw) + 1, "<u4", raw + bytes(4), strides=(1,))
+        return starts, ends, windows[starts] & ((1 << 8 * np.minimum(ends - starts, 4)) - 1)
+
+    starts, ends, heads = split(raw := text.encode())
+    spots = np.flatnonzero(np.isin(heads, split(" ".join(terms).encode())[2]) & (ends > starts))
+    spans = zip(starts[spots].tolist(), ends[spots].tolist(), strict=True)
+    return spots, [raw[start:end].decode() for start, end in spans]
 
 
 def _codes(vocabulary: set[str], columns: Mapping[str, int]) -> dict[str, int]:

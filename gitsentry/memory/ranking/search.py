@@ -45,10 +45,10 @@ class Pool:
 
     def add(self, home: int, keys: Iterable[int]) -> None:
         if new := sorted({key for key in keys if (home, key) not in self.rows}):
-            for candidate in self.indexes[home].candidates(new, self._model):
-                self.rows[home, candidate.key] = len(self.found)
-                self.found.append(candidate)
-                self.homes.append(home)
+            added = self.indexes[home].candidates(new, self._model)
+            self.rows |= {(home, c.key): row for row, c in enumerate(added, len(self.found))}
+            self.found += added
+            self.homes += [home] * len(added)
 
     def keys(self, home: int, rows: Iterable[int]) -> list[int]:
         return [self.found[row].key for row in rows if self.homes[row] == home]
