@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 MAX_FRONT = 20_000
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
-_ITEM = re.compile(r"( *)(?:[-*+\u2022]|\d{1,4}[.)])[ \t]+")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_ITEM = re.compile(r"( *)(?:[-*+\u2022]|\d{1,4}[.)])\s+")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _RULER = re.compile(r"\s*(?:[-*_=] *){3,}$")
 

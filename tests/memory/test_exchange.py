@@ -179,3 +179,11 @@ def test_git_log(repo):
 
 def test_git_log_of_an_empty_repository(empty):
     assert empty.json("import", "--git-log")["imported"] == 0
+
+
+def test_pasted_notes_and_quoted_numbers(repo):
+    notes = "#\xa0Decisions\n-\xa0Use the queue\n-\xa0Retry once\n"
+    assert repo.json("import", "-", "--format", "markdown", input=notes)["imported"] == 2
+    assert repo.json("recall", "queue")[0]["kind"] == "decision"
+    repo.sentry("import", "-", input='{"text": "Sure", "confidence": "0.8", "tags": [" ops "]}')
+    assert repo.json("recall", "sure", "--tag", "ops")[0]["data"]["confidence"] == 0.8

@@ -94,7 +94,7 @@ def document(record: Record) -> Document:
         int(bool(re.search(TELLS_TIME, record.text[:2000].lower()))),
         len(words),
         _lines(record.files),
-        _lines(tag.casefold() for tag in record.tags),
+        _lines(tag.strip().casefold() for tag in record.tags),
         " ".join(words),
     )
 

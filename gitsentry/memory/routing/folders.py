@@ -95,6 +95,8 @@ def read_guides(folder: Folder, path: str, holds: str) -> list[Guide]:
         text = disk.read_text(path, MAX_FILE)
     except OSError as error:
         raise SentryError(describe(error)) from None
+    if not text.strip():
+        raise SentryError(f"{path} is empty")
     header, body = (_toml(path, text), "") if path.endswith(".toml") else front_matter(text)
     stem = os.path.splitext(os.path.basename(path))[0]
     default = os.path.basename(os.path.dirname(path)) if stem.lower() == "skill" else stem

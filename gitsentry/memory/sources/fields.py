@@ -1,6 +1,7 @@
 """One JSON object as a record: gitsentry's own export, AgentSentry's, or anything with `text`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from gitsentry.brain.record import KNOWLEDGE_KINDS, SEVERITIES, Record
@@ -52,6 +53,9 @@ def _terms(fields: Mapping[str, Any]) -> dict[str, Any]:
             extra[name] = boundary(str(extra[name]), end=name == "valid_until", ahead=True)
     if "supersedes" in extra:
         extra["supersedes"] = list(_list("supersedes", extra["supersedes"]))
+    if isinstance(extra.get("confidence"), str):
+        with suppress(ValueError):  # other tools write `high`, which is kept as it is
+            extra["confidence"] = float(extra["confidence"])
     for name in extra.keys() & {"must_apply", "negative"}:
         try:
             extra[name] = boolean(extra[name])
