@@ -1,9 +1,9 @@
-"""What the git hooks add to a 20-commit rebase. Usage: git_hooks.py [GIT]..."""
+"""What the git hooks add to a commit and to a 20-commit rebase. Usage: git_hooks.py [GIT]..."""
 
 from functools import partial
 from pathlib import Path
 
-from benchmarks.timing import make_repository, race, report, run, scratch
+from benchmarks.timing import edit, make_repository, peer, race, report, report_ratio, run, scratch
 
 SETUPS = {
     "bare": None,
@@ -11,6 +11,29 @@ SETUPS = {
     "core.hooksPath": ("core.hooksPath", "githooks"),
     "hooks.deletions": ("sentry.hooks.deletions", "true"),
 }
+
+
+def commit(folder: Path) -> None:
+    trees = {name: make_repository(folder / name, 1000) for name in ("hooked", "bare", "peer")}
+    run("git", "sentry", "init", cwd=folder / "hooked")
+    kingfisher = (peer("kingfisher"), "scan", ".", "--staged", "--no-validate", "--no-update-check")
+
+    def stage(name: str) -> None:
+        if name == "peer":
+            run("git", "commit", "-qm", "x", "--allow-empty", cwd=folder / name)
+        edit(trees[name], 5)
+        run("git", "add", "-A", cwd=folder / name)
+
+    def git(name: str, *args: str) -> str:
+        return run("git", *args, cwd=folder / name)
+
+    rivals = {
+        name: lambda name=name: git(name, "commit", "-qm", "Edit") for name in ("hooked", "bare")
+    }
+    times = race(rivals | {"peer": lambda: run(*kingfisher, cwd=folder / "peer")}, 9, stage)
+    added = times["hooked"] - times["bare"]
+    what = "What all git hooks add to a 5-file commit"
+    report_ratio(what, added, times["peer"], "kingfisher's staged scan", "≤ 0.3")
 
 
 def prepare(path: Path, setting: tuple[str, ...] | None) -> None:
@@ -33,6 +56,7 @@ def prepare(path: Path, setting: tuple[str, ...] | None) -> None:
 
 def main(argv: list[str]) -> None:
     with scratch() as folder:
+        commit(folder / "commit")
         for name, setting in (SETUPS | {"save": ()}).items():
             prepare(folder / name, setting)
 

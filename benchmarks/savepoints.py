@@ -1,25 +1,14 @@
-"""Save points and the git hooks, beside plain git, jj and kingfisher."""
+"""Save points, beside plain git and jj."""
 
 import argparse
-import itertools
 import os
-import random
 import shutil
 import time
 from pathlib import Path
 
-from benchmarks.timing import make_repository, peer, race, report, report_ratio, run, scratch
+from benchmarks.timing import edit, make_repository, peer, race, report, report_ratio, run, scratch
 from gitsentry.project import Project
 from gitsentry.savepoints.checkpoint import checkpoint
-
-_counter = itertools.count()
-
-
-def edit(files: list[Path], count: int = 3) -> None:
-    number = next(_counter)
-    for file in random.Random(number).sample(files, count):
-        with file.open("a") as out:
-            out.write(f"value_{number} = {number}\n")
 
 
 def checkpoints(folder: Path, size: int) -> None:
@@ -47,52 +36,6 @@ def checkpoints(folder: Path, size: int) -> None:
     rivals = {"undo": lambda: run("git", "sentry", "undo", cwd=ours)}
     taken = race(rivals, rounds=5, before=lambda _: edit(trees["ours"]))
     report(f"`undo` of 3 files among {size:,}", f"{taken['undo']:.0f} ms")
-
-
-def git_hooks(folder: Path) -> None:
-    trees = {name: make_repository(folder / name, 1000) for name in ("hooked", "bare", "peer")}
-    run("git", "sentry", "init", cwd=folder / "hooked")
-    kingfisher = (peer("kingfisher"), "scan", ".", "--staged", "--no-validate", "--no-update-check")
-
-    def stage(name: str) -> None:
-        if name == "peer":
-            run("git", "commit", "-qm", "x", "--allow-empty", cwd=folder / name)
-        edit(trees[name], 5)
-        run("git", "add", "-A", cwd=folder / name)
-
-    def git(name: str, *args: str) -> str:
-        return run("git", *args, cwd=folder / name)
-
-    rivals = {
-        name: lambda name=name: git(name, "commit", "-qm", "Edit") for name in ("hooked", "bare")
-    }
-    times = race(rivals | {"peer": lambda: run(*kingfisher, cwd=folder / "peer")}, 9, stage)
-    added = times["hooked"] - times["bare"]
-    what = "What all git hooks add to a 5-file commit"
-    report_ratio(what, added, times["peer"], "kingfisher's staged scan", "≤ 0.3")
-
-    for name in ("hooked", "bare"):
-        git(name, "switch", "-qc", "topic")
-        for file in trees[name][:20]:
-            edit([file], 1)
-            git(name, "commit", "-qam", "Step", "--no-verify")
-
-    def advance(name: str) -> None:
-        if name == "save":
-            edit(trees["peer"])
-            return
-        git(name, "switch", "-q", "main")
-        edit(trees[name][20:], 1)
-        git(name, "commit", "-qam", "Ahead", "--no-verify")
-        git(name, "switch", "-q", "topic")
-
-    rivals = {
-        name: lambda name=name: git(name, "rebase", "-q", "main") for name in ("hooked", "bare")
-    }
-    times = race(rivals | {"save": lambda: git("peer", "sentry", "checkpoint")}, 7, advance)
-    allowed = 2 * times["bare"] + times["save"]
-    rival = "twice its bare time plus one save point"
-    report_ratio("A 20-commit rebase", times["hooked"], allowed, rival, "≤ 1.0")
 
 
 def disk_used(folder: Path) -> float:
@@ -128,7 +71,6 @@ def main(argv: list[str]) -> None:
         for size in options.files:
             checkpoints(folder / "sized", size)
             shutil.rmtree(folder / "sized")
-        git_hooks(folder / "hooks")
         if options.points:
             age(folder / "aged", options.points)
 

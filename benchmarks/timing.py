@@ -1,5 +1,6 @@
 """What the benchmarks share: a sealed scratch folder, and timing of rivals in turns."""
 
+import itertools
 import os
 import random
 import shutil
@@ -14,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = [ROOT / ".tools" / folder for folder in ("node_modules/.bin", "conda/bin", "peers/bin")]
+_counter = itertools.count()
 
 
 @contextmanager
@@ -63,6 +65,13 @@ def make_repository(path: Path, files: int, seed: int = 0) -> list[Path]:
     for args in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"], ["repack", "-adq"]):
         run("git", *args, cwd=path)
     return paths
+
+
+def edit(files: list[Path], count: int = 3) -> None:
+    number = next(_counter)
+    for file in random.Random(number).sample(files, count):
+        with file.open("a") as out:
+            out.write(f"value_{number} = {number}\n")
 
 
 def race(
