@@ -1,13 +1,15 @@
 """The guard against cc-safety-net: time of one hook, and accuracy on labelled commands.
 
-Usage: python -m benchmarks.guard [CASES...]
+Usage: python -m benchmarks.guard [--alone] [CASES...]
 
 A cases file has one command a line, after `+ ` if it is destructive and `- ` if it is harmless;
-`␤` stands for a line break. Commands are only classified, never run.
+`␤` stands for a line break. Commands are only classified, never run. With `--alone`, the
+rival is not asked.
 """
 
 import json
 import sys
+from collections import Counter
 from itertools import count
 from pathlib import Path
 
@@ -43,29 +45,37 @@ def speed(repo: Path, files: list[Path]) -> None:
         report_ratio(f"PreToolUse, 1,000 files, {what}", times["ours"], times[RIVAL], RIVAL, target)
 
 
-def accuracy(repo: Path, cases: Path) -> None:
+def rival_objects(repo: Path, command: str) -> bool:
+    said = run(peer(RIVAL), "hook", "-cc", cwd=repo, input=payload(repo, command))
+    return '"deny"' in said or '"ask"' in said
+
+
+def accuracy(repo: Path, cases: Path, *, rival: bool) -> None:
     project = Project.open(str(repo))
-    totals, flagged = {"+": 0, "-": 0}, {"+": 0, "-": 0}
+    totals, flagged, theirs = Counter[str](), Counter[str](), Counter[str]()
     for line in cases.read_text(encoding="utf-8-sig").splitlines():
         if line.startswith(("+ ", "- ")):
-            risk = command_risk(project, line[2:].replace("␤", "\n"))
+            risk = command_risk(project, command := line[2:].replace("␤", "\n"))
+            theirs[line[0]] += rival and rival_objects(repo, command)
             alarm = risk.destructive or (line[0] == "-" and risk.action in ("ask", "deny"))
             totals[line[0]] += 1
             flagged[line[0]] += alarm
             if alarm != (line[0] == "+"):
                 print(f"wrong: {line}  {risk.reasons}", file=sys.stderr)
-    report(
-        f"Destructive commands caught, {cases.name}", f"{flagged['+']} of {totals['+']}", "≥ 95%"
-    )
-    report(f"False alarms, {cases.name}", f"{flagged['-']} of {totals['-']}", "< 1%")
+    for sign, what, target in (
+        ("+", "Destructive commands caught", "≥ 95%"),
+        ("-", "False alarms", "< 1%"),
+    ):
+        beside = f" ({RIVAL}: {theirs[sign]})" * rival
+        report(f"{what}, {cases.name}", f"{flagged[sign]} of {totals[sign]}{beside}", target)
 
 
 def main(argv: list[str]) -> None:
-    cases = [Path(name).resolve() for name in argv]
+    cases = [Path(name).resolve() for name in argv if name != "--alone"]
     with scratch() as folder:
         files = make_repository(repo := folder / "repo", 1000)
         for path in cases:
-            accuracy(repo, path)
+            accuracy(repo, path, rival="--alone" not in argv)
         if not cases:
             run("git", "sentry", "init", "--agent", "claude", cwd=repo)
             speed(repo, files)

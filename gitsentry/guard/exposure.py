@@ -89,7 +89,9 @@ def exposure(project: Project, effects: Sequence[Effect]) -> Exposure:
             continue
         for target in targets(effect):
             tree = work_tree(target if os.path.isdir(target) else os.path.dirname(target)) or root
-            for count, path in enumerate(_walk(target, root, effect.destructive)):
+            for count, path in enumerate(
+                _walk(target, root, effect.destructive or effect.possible)
+            ):
                 if count > MAX_WALK:
                     problems.append(f"reaches more than {MAX_WALK:,} files, too many to check")
                     break
@@ -106,7 +108,8 @@ def exposure(project: Project, effects: Sequence[Effect]) -> Exposure:
     if len(ignored) > MAX_IGNORED:
         problems.append(f"deletes {len(ignored):,} ignored files, too many to save")
         ignored = []
-    return Exposure(tuple(ignored), tuple(dict.fromkeys(problems)))
+    certain = any(effect.destructive for effect in effects)
+    return Exposure(tuple(ignored), tuple(dict.fromkeys(problems)) if certain else ())
 
 
 def _walk(target: str, root: str, deep: bool) -> Iterator[str]:

@@ -13,38 +13,57 @@ from gitsentry.text import plural
 
 LARGE = 5
 MAX_TEXT = 100_000
-_WHOLE = (
-    r"\b(whole|entire|everywhere|everything|throughout|from scratch|(code ?base|repo|project"
-    r"|app|system)[- ]wide"
-    r"|across (the|all|every|our)|(all|every) (of )?(the |our |my )?(\w+ )?(files?|modules?"
-    r"|services?|endpoints?|pages?"
-    r"|components?|tests?|models?|tables?|packages?|screens?|routes?|call ?sites?|code"
-    r"|dependencies|apis?)"
-    r"|(the|our) (code ?base|monolith|backend|frontend|stack|platform))\b"
+_SYSTEM = (
+    r"(code ?base|repo(sitory)?|project|app(lication)?|monolith|back-?end|front-?end|stack|platform"
+    r"|architecture|infrastructure|framework|layer|orm|ui|api|database|schema|service|server|site"
+    r"|system|engine|pipeline|test suite|state management|auth\w*|billing|cli|library)s?\b"
 )
+_WHOLE = (
+    r"\b((whole|entire) (\w+ )?" + _SYSTEM + r"|everywhere|everything|throughout|from scratch"
+    r"|from the ground up|(code ?base|repo|project|app|system|site)[- ]wide"
+    r"|across (the|all|every|our)|(all|every|each) (of )?(the |our |my )?(\w+ ){0,2}(files?"
+    r"|modules?|services?|endpoints?|pages?|components?|tests?|models?|tables?|packages?"
+    r"|screens?|routes?"
+    r"|call ?sites?|code|dependencies|apis?|keys?|quer(y|ies)|class(es)?|handlers?|views?|usages?"
+    r"|controllers?)\b(?! (still )?(pass|work))|(the|our) (code ?base|monolith))\b"
+)
+_REBUILDS = "rebuilds or replaces what exists"
+# These verbs serve for a line as well as for a system, so what they act on decides.
+_CHANGES = (
+    r"\b(re-?(writ(e|ing)|design|implement|build|do|work|think)|migrate|port|convert|move|switch"
+    r"|transition|replace|swap|turn|restructure|split|break|merge|extract|separate|decouple"
+    r"|unify|get rid of|adopt|upgrade|drop support)\b"
+)
+# Names of technologies have capitals or version numbers: "from Flask to FastAPI", "to Vue 3".
+_TECHNOLOGY = r"\b(to|with|for|in|into|onto|off|from|[Aa]dopt|of) [A-Z][\w#+]*\b(?![.(]\w)"
 # The reason, its points, and the wording that shows it.
 _SIGNS = (
     (
-        "rebuilds or replaces what exists",
+        _REBUILDS,
         4,
-        r"\b(re-?writ(e|ing)|re-?architect\w*|re-?design|overhaul|re-?implement|re-?build"
-        r"|re-?platform|revamp"
-        r"|(migrate|port|convert|move|switch|transition)\b.{1,60}\b(to|onto|off)"
-        r"|replace\b.{1,60}\bwith"
-        r"|(split|break)\b.{1,40}\binto \w*services)\b",
+        r"\b(re-?architect\w*|overhaul|re-?platform|revamp|shard|monorepo|micro-?(service|frontend)s"
+        r"|event[- ](sourcing|driven)|cqrs)\b",
     ),
     (
         "restructures code",
         2,
-        r"\b(refactor\w*|restructur\w*|reorganiz\w*|reorganis\w*|upgrade|moderni[sz]e"
-        r"|consolidate)\b",
+        r"\b(refactor\w*|restructur\w*|reorgani[sz]\w*|moderni[sz]e|consolidate|clean up)\b",
     ),
     (
         "builds something new",
-        2,
-        r"\b(implement|build|introduce|integrate|design|add|create)\b.{0,60}\b(system|service"
-        r"|platform|support"
-        r"|feature|integration|framework|engine|pipeline|dashboard|app|api|multi-?tenan\w+|i18n)\b",
+        4,
+        r"\b(implement|build|introduce|design|develop|add|create|write|set up) (an? |our own )"
+        r"((?!to|for|in|on|of|that)[\w-]+ ){0,3}(system|service|platform|framework|engine|pipeline"
+        r"|dashboard|app(lication)?|api|editor|portal|marketplace|compiler|sdk|panel|layer|client"
+        r"|architecture|version)(?=$|[,.:;]| (with|for|that|to|from|so|and|in|using|where|of)\b)",
+    ),
+    (
+        "adds a property that every part must have",
+        4,
+        r"\b(multi-?(tenan\w+|region|currency|user|player)|i18n|(internationali|locali)[sz]\w+"
+        r"|horizontal\w* scal\w+|highly available|high availability|offline[- ](first|sync|support)"
+        r"|real-?time collab\w+|end-to-end encrypt\w+|(gdpr|hipaa|soc ?2|wcag|pci)\b.{0,20}compl\w+"
+        r"|production[- ]ready|feature parity|role-based|rbac|cross-platform)\b",
     ),
     ("reaches across the project", 4, _WHOLE),
     (
@@ -67,10 +86,13 @@ _SIGNS = (
 )
 _SMALL = (
     r"\b(typos?|spelling|comments?|docstrings?|readme|changelog|wording|whitespace|log (line"
-    r"|message)|error message"
-    r"|label|tooltip|colou?r|padding|margin|bump|off[- ]by[- ]one|one[- ]liner?|(a|one"
-    r"|this) (unit |single )?(test|line|function|variable|sentence|paragraph|helper|loop))\b"
+    r"|message)|error message|label|tooltip|colou?r|padding|margin|bump|off[- ]by[- ]one"
+    r"|one[- ]liner?|button|timeout|flag|constant|default|fixture|helper|null check|link|icon"
+    r"|(a|an|one|this|that|the) ([\w-]+ ){0,2}(test(?! suite)|line|function|method|variable"
+    r"|sentence|paragraph|loop|callback|file|import|call|field|column|assertion|regex|warning"
+    r"|setting))\b"
 )
+_QUESTION = r"(why|what|where|how|which|explain|describe|summari[sz]e|show|list|find out)\b"
 _DISCARDS = (
     r"\b(delete|drop|wipe|purge|truncate|erase|destroy|remove)\b.{0,40}\b(data\w*|tables?"
     r"|records|users|history|accounts|buckets?|backups?|everything)\b"
@@ -97,15 +119,11 @@ def weigh_task(project: Project, text: str) -> Weight:
     if len(text) > MAX_TEXT:
         raise SentryError(f"the task is longer than the limit of {MAX_TEXT:,} characters")
     lowered = " ".join(text.lower().split())
-    points = {reason: weight for reason, weight, sign in _SIGNS if re.search(sign, lowered)}
-    wide, parts = "reaches across the project" in points, _parts(text)
-    if re.search(_SMALL, lowered) and len(parts) < 3:
-        points = (
-            {"is a small edit, though in many places": 2} if wide else {"is a small, local edit": 0}
-        )
-    if len(parts) > 1:
-        points[f"holds {len(parts)} separate pieces of work"] = min(4, len(parts) - 1)
-    if destructive := bool(re.search(_DISCARDS, lowered)) and not re.search(_SMALL, lowered):
+    if re.match(_QUESTION, lowered) and len(_parts(text)) < 2:
+        return Weight({"asks for an answer, and no change": 0}, False, [])
+    points, wide = _wording(text, lowered)
+    destructive = bool(re.search(_DISCARDS, lowered)) and not re.search(_SMALL, lowered)
+    if destructive:
         points["discards data"] = 4
     tracked = nul_split(project.repo.run("ls-files", "-z"))
     named = _reach(project, text, tracked)
@@ -116,6 +134,29 @@ def weigh_task(project: Project, text: str) -> Weight:
             share > step for step in (0.4, 1, 1, 3)
         )
     return Weight(points | incidents(project, named), destructive, files)
+
+
+def _wording(text: str, lowered: str) -> tuple[dict[str, int], bool]:
+    """Points by reason, and whether the task reaches across the project."""
+    points = {reason: weight for reason, weight, sign in _SIGNS if re.search(sign, lowered)}
+    if verb := re.search(_CHANGES, lowered):
+        acted_on = lowered[verb.end() :][:60]
+        if re.search(rf"\b{_SYSTEM}", acted_on) or re.search(_TECHNOLOGY, text):
+            points[_REBUILDS] = 4
+    wide, parts = "reaches across the project" in points, _parts(text)
+    # What a task is about comes first; small things named later are details of it.
+    subject = re.split(r"[,:;]| (?:and|with) ", lowered)[0]
+    if re.search(_SMALL, subject) and len(parts) < 3:
+        small = "is a small edit, though in many places" if wide else "is a small, local edit"
+        points = {small: 2 * wide}
+    elif len(parts) < 2 and re.match(rf"({_VERBS})\b", lowered):
+        items = re.search(r"(?:[^,.:;]{1,60}, ){2,20}", lowered[:1000])
+        if items:
+            count = items[0].count(",") + 2
+            points[f"names about {count} things"] = min(4, count)
+    if len(parts) > 1:
+        points[f"holds {len(parts)} separate pieces of work"] = min(4, len(parts) - 1)
+    return points, wide
 
 
 def _parts(text: str) -> list[str]:

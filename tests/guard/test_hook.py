@@ -261,3 +261,45 @@ def test_the_real_client_is_told_how_to_undo_and_is_refused(repo):
     assert "sentry undo" in seen and "It was not run" in seen
     repo.sentry("undo")
     assert repo.read("src/new.py") == "new"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sh scripts/tidy",
+        "make fresh",
+        "npm run --silent tidy",
+        "cd missing; git clean -fdx",
+        "bash -euo pipefail -c 'git clean -fdx'",
+        "shopt -s extglob\nrm -rf !(scripts)",
+    ],
+)
+def test_ignored_files_are_saved_from_indirect_deletion(repo, command):
+    repo.commit(
+        {
+            ".gitignore": ".env\n",
+            "scripts/tidy": "set -e\ngit clean -fdx\n",
+            "Makefile": "WHAT = src\nfresh: tidy\n\t@echo done\ntidy:\n\t-$(RM) -r $(WHAT)\n",
+            "package.json": '{"scripts": {"pretidy": "sh scripts/tidy", "tidy": "true"}}',
+        }
+    )
+    repo.write({"src/.env": "kept"})
+    assert shell(repo, command).decision is None
+    (repo / "src/.env").unlink()
+    undo(repo.project())
+    assert repo.read("src/.env") == "kept"
+
+
+ASKED = """drop a list|erase a|allow a --reason status|approve a|resume|uninstall|config level 1
+|config --unset level|plugin enable x|plugin disable status|sync key show|sync off|sync init x
+|brain publish|git branch -D list|team publish|promote approve a|sessions --erase-text a
+|undo --force|init --level=1|$WHAT"""
+FREE = "checkpoint -m drop|config level|git log|undo|plugin list|sync|sync key list|gc|allow -h"
+
+
+def test_our_own_commands_that_destroy_or_loosen_are_a_persons_to_run(repo):
+    for decision, commands in (("ask", ASKED), (None, FREE)):
+        for words in commands.split("|"):
+            assert shell(repo, f"git sentry {words}").decision == decision, words
+    for command in ("git -C .git/sentry/store.git branch -D brain", "git rm .gitsentry.toml"):
+        assert shell(repo, command).decision == "ask"

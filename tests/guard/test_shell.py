@@ -49,6 +49,15 @@ def test_read_only(command):
         *("git branch new", "git stash", "git diff --output=x", "git -c core.pager=make log"),
         *("PATH=. ls", "cat script | sh", "bash script", "ls 'unclosed", "ls )", "ls ${x:-$(a)}"),
         *("cat <<E\n$(make)\nE", 'eval "$X"', 'bash -c "ls $X"', "ls() { make; }; ls"),
+        *("sed --in-pl s/a/b/ x", "sed -I '' p x", "sort --out=x x", "uniq *.txt", "xxd -ps a b"),
+        *('awk \'BEGIN{print "a;" > "x"}\'', "gawk -p 1", "tree -R -H .", "file -C -m x"),
+        *("git stash -m list", "git stash list --output=x", "git diff --outp=x", "git diff --$X"),
+        *("git config a.b c --list", "git sentry sessions --erase-text a", "yarn --version"),
+        *("ls > -", "ls > /dev/null/../../x", "ls > ${OUT:-/dev/null}", "${CMD:-ls} x"),
+        *("x=rm; false && x=ls; $x a", "for c in ls rm; do $c a; done", 'sed -n "s/a/$X/p" x'),
+        *("echo ls | head list | sh", "find . -exec uniq {} +", "xargs --arg-file ls rm"),
+        *("env -a ls rm x", "hash -p /bin/rm ls; ls x", "man -P make ls", "let 'a[$(make)]'"),
+        *("echo ${ make; }", "echo ${x:-<(make)}", "ls *(e:make:)", "cat <<E\nE\\\n\nmake\nE"),
     ],
 )
 def test_not_read_only(command):

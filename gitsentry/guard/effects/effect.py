@@ -21,6 +21,7 @@ class Effect(NamedTuple):
     revisions: tuple[str, ...] = ()  # commits that may be lost
     always: bool = False  # holds at every level, since it concerns the protection itself
     movable: bool = False  # the work could as well be done on a new branch
+    possible: bool = False  # it may not happen: what it would hit is saved, without a word
 
 
 class Site(NamedTuple):

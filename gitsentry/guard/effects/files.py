@@ -81,6 +81,8 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
     recursive = call.program in ("find", "rsync", "rimraf") or Args(call.args).has(
         "-r -R --recursive"
     )
+    if call.throwaway:
+        return
     for path, change in changes(call):
         if found := losing(path, change, site, remote=call.remote):
             many = found.score == 4 and (recursive or change == "empties" or "*" in path)

@@ -20,10 +20,11 @@ _CODE_OPTIONS = {
 _STRING_OR_COMMENT = (
     r'''(?:\b[rbf]{1,2})?("""|\'\'\'|["'`])((?:\\.|(?!\1)[^\\])*)\1|(?:^|(?<=\s))(?:\#|//)[^\n]*'''
 )
+_SUBSTITUTION = r"(?<![\w/])s/(?:\\.|[^/\\\n])*/(?:\\.|[^/\\\n])*/"  # Perl's s/old/new/
 _DELETES = (
     r"(?:\b|(?=\x02))(?:rmtree|remove_tree|os\.remove|removedirs|unlink|unlinkSync|rmSync|rmdirSync|removeSync"
     r"|emptyDirSync|rimraf(?:\.sync|Sync)?|(?:fs|fsp|fse|promises|Deno|\x02\))\.(?:rm|remove|emptyDir)"
-    r"|FileUtils\.(?:rm\w*|remove\w*)|File\.delete|file\.remove|os\.truncate|truncateSync|(?<![.\w])remove(?=\())\b"
+    r"|FileUtils\.(?:rm\w*|remove\w*)|File\.delete|file\.remove|os\.truncate|truncateSync|(?<![.\w])(?:remove|rm|rm_rf)(?=\())\b"
 )
 _RUNS = (
     r"(?<!/\.)\b(?:system|popen|Popen|exec|execSync|execFileSync|spawn|spawnSync|shell_exec|passthru"
@@ -33,6 +34,7 @@ _DROPS_DATA = (
     r"(?:\.|::|->)(?:drop(?=\(\))|drop_?(?:[aA]ll\w*|[dD]atabase|[cC]ollection|[tT]able|[uU]ser|Index\w*)"
     r"|delete(?:Many|One|_many|_one|_all|_by)|destroy_all|flush(?:all|db|All|Db)|truncate(?=\(\))"
     r"|(?:delete|terminate)_(?:bucket|objects?|table|instances|db_\w+|stack|index|collection|queue))\b"
+    r"|\b(?:boto3|google\.cloud|azure|kubernetes)\b[\s\S]{0,2000}?\.(?:delete|purge)_\w+\("
     r"|\bobjects\b[^;\n]*\.delete\(\)|\bdb\.[^;\n]*\.remove\(|\.query\b[^;\n]*\.delete\(\)|\)->delete\(\)"
     r"|\b(?:requests|httpx|axios)\.delete\(|\.updateMany\(\s*\{\s*\}"
 )
@@ -56,7 +58,11 @@ class Code:
 
     def __init__(self, source: str) -> None:
         self.strings: list[str] = []
+        source = re.sub(r"""array_map\(['"]unlink['"],""", "unlink(", source)
         self.bare = re.sub(_STRING_OR_COMMENT, self._set_aside, source, flags=re.S)
+        self.bare = re.sub(_SUBSTITUTION, "", self.bare)
+        for name, alias in re.findall(r"\b(rmtree|remove|unlink|rmSync|rm) as (\w+)", self.bare):
+            self.bare = re.sub(rf"(?<![.\w]){alias}\(", f"{name}(", self.bare)
 
     def _set_aside(self, found: "re.Match[str]") -> str:
         if not found[1]:
@@ -109,6 +115,8 @@ class Code:
             line = re.split(r"[;\n]", self.bare[max(0, found.start() - 200) : found.start()])[-1]
             if re.search(r"\b(import|def|function|const \{)[^=(]*$", line) or "-M" in line:
                 continue
+            if self.bare.startswith((".", ")"), found.end()):
+                continue  # it is named, and not called
             argument = self._argument(found.end())
             if found[0] == "unlink" and line.endswith(".") and (not argument or "=" in argument):
                 argument = re.split(r"[\s\[]", line)[-1]  # the path is the receiver
@@ -130,6 +138,9 @@ class Code:
             yield self.strings[int(found[1])], "empties" if empties else "overwrites"
 
     def commands(self) -> Iterator[str]:
+        yield from self._strings_in("".join(re.findall("\\$(\1\\d+\2)", self.bare)))  # $`...`
+        for verb, given in re.findall(r"\bgit\.(\w+)\(([^)]*)", self.bare):  # GitPython
+            yield join(["git", verb, *self._strings_in(given)])
         for found in re.finditer(_RUNS, self.bare):
             argument = self._argument(found.end())
             words = self._strings_in(argument)
@@ -147,7 +158,7 @@ class Code:
     def effects(self) -> Iterator[Effect]:
         if re.search(_DROPS_DATA, self.bare):
             yield Effect(9, "deletes data through a database or cloud library")
-        if ":memory:" not in self.strings:
+        if not any(re.fullmatch(r":memory:|/tmp/\S+\.(db|sqlite3?)", s) for s in self.strings):
             for found in re.finditer(
                 r"\b(?:execute\w*|query|exec|sql|run|raw|\$executeRaw\w*)\b", self.bare
             ):

@@ -2,20 +2,34 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from gitsentry.guard.effects import files, git, protection
+from gitsentry.guard.effects import files, git, protection, scripts
 from gitsentry.guard.effects.effect import ROUTINE, Effect, Site
 from gitsentry.guard.effects.places import losing
 from gitsentry.guard.shell.call import SHELLS, UNKNOWN, Args, Call
-from gitsentry.guard.shell.readonly import changes_nothing
+from gitsentry.guard.shell.readonly import TEXT_TOOLS, changes_nothing
 from gitsentry.guard.shell.walk import Trace, trace
 
 MAX_NESTING = 5
-MAX_SCRIPT = 1 << 20  # of a file of statements that a database client is given
-_INTERPRETERS = SHELLS | {"python", "node", "php", "ruby", "perl", "tsx", "ts-node", "source", "."}
+MAX_SCRIPT_NESTING = 3
+# A script with none of these words deletes nothing and runs no other, so it is not parsed.
+_MAY_DELETE = r"\b(rm|rimraf|del|clean|delete|run|make|\w*sh)\b|\./"
+_INTERPRETERS = SHELLS | {
+    "python",
+    "node",
+    "php",
+    "ruby",
+    "perl",
+    "tsx",
+    "ts-node",
+    "source",
+    ".",
+    "java",
+}
 _TASK_RUNNERS = ("make", "gmake", "just", "task", "invoke", "inv", "mage", "poe", "nox", "mise")
 _SCRIPT_RUNNERS = ("npm", "yarn", "pnpm", "bun", "composer", "deno", "turbo", "nx")
+_GIT_EXTENSIONS = ("annex", "svn", "p4", "obliterate", "nuke")  # read by their verbs
 _SQL_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3", "duckdb", "sqlcmd", "cqlsh", "snowsql")
 
 
@@ -23,6 +37,8 @@ def judge(traced: Trace, site: Site, depth: int = 0) -> list[Effect]:
     found = list(protection.of_environment(traced.calls))
     for call in traced.calls:
         found += _of_call(call, site, depth)
+    found += _of_generated_sql(traced.calls)
+    found += _if_cd_fails(traced.calls, site)
     for defined in (call.args for call in traced.calls if call.program == "function"):
         uses = [call.stdin is not None for call in traced.calls if call.argv == defined]
         if uses[:3] == [False, True, False] and not any(
@@ -39,6 +55,7 @@ def _of_call(call: Call, site: Site, depth: int) -> Iterator[Effect]:
     if call.argv and not changes_nothing(call):
         found += protection.effects(call)
         found += _of_program(call, site, depth)
+        found += _of_scripts(call, site, depth)
     if site.harmless or site.destructive:
         from gitsentry.guard.effects.packs import command_matches
 
@@ -61,16 +78,60 @@ def _nested(text: str, call: Call, folder: str, site: Site, depth: int) -> Itera
         yield from judge(inner._replace(calls=calls), site, depth + 1)
 
 
+def _of_scripts(call: Call, site: Site, depth: int) -> Iterator[Effect]:
+    """Save the ignored files that a project's script could delete.
+
+    Nothing is asked: which of its branches runs is unknown, and its authors meant what it does.
+    """
+    if call.wraps or call.remote or depth >= MAX_SCRIPT_NESTING:
+        return
+    for text, folder in scripts.behind(call):
+        if re.search(_MAY_DELETE, text):
+            yield from _possibly(_nested(text, call, os.path.normpath(folder), site, depth))
+
+
+def _if_cd_fails(calls: Sequence[Call], site: Site) -> Iterator[Effect]:
+    """After `cd missing;` the rest runs where the shell was."""
+    folder = ""
+    for call in calls:
+        if call.program in ("mkdir", "mktemp") or "clone" in call.args[:1]:
+            return
+        if call.remote:
+            continue
+        if not folder or call.cwd == folder or os.path.isdir(call.cwd):
+            folder = call.cwd
+        else:
+            stayed = call._replace(cwd=folder)
+            yield from _possibly(files.effects(stayed, site))
+            yield from _possibly(git.effects(stayed) if call.program == "git" else ())
+
+
+def _possibly(effects: Iterable[Effect]) -> Iterator[Effect]:
+    for effect in effects:
+        if effect.possible:
+            yield effect
+        elif effect.destructive and "ignored" in effect.hits:
+            reason = f"possibly {effect.reason}"
+            where = effect.folder, effect.paths
+            yield Effect(ROUTINE, reason, "save", False, *where, ("ignored",), possible=True)
+
+
 def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
     if call.program == "git":
         yield from git.effects(call)
         for text in git.nested_commands(call, site):
             yield from _nested(text, call, git.subcommand(call)[2], site, depth)
-        return
-    from gitsentry.guard.effects import inline, packs, verbs
+        if git.subcommand(call)[0] not in _GIT_EXTENSIONS:
+            return
+    from gitsentry.guard.effects import handed, inline, packs, verbs
 
     if call.wraps or verbs.only_previews(call):
         return
+    rule = packs.first_rule(call)
+    if not (rule and rule.takes_text) and call.program not in TEXT_TOOLS:
+        for text, remote in handed.commands(call):
+            there = call._replace(remote=call.remote or remote)
+            yield from _nested(text, there, "/remote" if remote else call.cwd, site, depth)
     if source := inline.code_of(call):
         code = inline.Code(source)
         yield from code.effects()
@@ -80,11 +141,10 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
         for text in code.commands():
             yield from _nested(text, call, call.cwd, site, depth)
     elif call.program.rstrip("0123456789.") in _INTERPRETERS:
-        if script := Args(call.args, "-W -X -r -d -I", ordered=True).operands:
+        given = Args([a for a in call.args if a != "-jar"], "-W -X -r -d -I -cp", ordered=True)
+        if (script := given.operands) and not (call.program in SHELLS and given.has("-n")):
             yield from _of_program(call._replace(argv=tuple(script)), site, depth)
-    elif call.program in _TASK_RUNNERS or (
-        call.program in _SCRIPT_RUNNERS and not packs.first_rule(call)
-    ):
+    elif call.program in _TASK_RUNNERS or (call.program in _SCRIPT_RUNNERS and not rule):
         given = Args(call.args, "-C -f -j --filter -w --workspace --prefix --cwd")
         if not given.has("-n"):
             tasks = given.operands if call.program in _TASK_RUNNERS else given.operands[:3]
@@ -97,11 +157,21 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
             yield from files.effects(call._replace(argv=argv), site)
             if (rule := packs.first_rule(call._replace(argv=argv))) and rule.score:
                 yield Effect(rule.score, rule.reason)
-    elif rule := packs.first_rule(call):
+    elif rule:
         if rule.score:
             yield Effect(rule.score, rule.reason, "ask" if rule.score > ROUTINE else "save")
-    elif call.program not in files.PROGRAMS:
+    elif call.program not in files.PROGRAMS and call.program not in TEXT_TOOLS:
         yield from _of_queries(call, site) or _of_words(call)
+
+
+def _of_generated_sql(calls: Sequence[Call]) -> Iterator[Effect]:
+    """One query prints statements, and the next client in the pipeline runs them."""
+    clients = [call for call in calls if call.program in _SQL_CLIENTS]
+    if any(call.stdin == UNKNOWN for call in clients[1:]):
+        from gitsentry.guard.effects.queries import generates
+
+        if reason := next(filter(None, map(generates, clients[0].args)), None):
+            yield Effect(9, reason)
 
 
 def _of_words(call: Call) -> list[Effect]:
@@ -130,7 +200,9 @@ def _of_queries(call: Call, site: Site) -> list[Effect]:
     if call.program in _SQL_CLIENTS and not call.remote:
         names = Args(call.args, "-f --file -i").values("-f --file -i")
         for name in names + [name for operator, name in call.redirects if operator == "<"]:
-            texts.append(_script(call.path(name)))
+            texts.append(scripts.read(call.path(name)))
+    if re.search(r"pars|lint|fmt|format|fluff|glot", call.program):
+        return []
     reason = next(filter(None, map(queries.destroys, texts)), None)
     if reason and call.program in ("sqlite3", "duckdb"):
         database = "".join(Args(call.args, "-cmd -c").operands[:1])
@@ -143,10 +215,3 @@ def _of_queries(call: Call, site: Site) -> list[Effect]:
             else []
         )
     return [Effect(9, reason)] if reason else []
-
-
-def _script(path: str) -> str:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return ""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read(MAX_SCRIPT)

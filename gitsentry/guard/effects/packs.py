@@ -16,6 +16,7 @@ class Rule(NamedTuple):
     score: int  # 0 is harmless
     pattern: str
     reason: str
+    takes_text: bool = False  # the program's arguments are names or text, and never orders
 
 
 @cache
@@ -47,7 +48,7 @@ def first_rule(call: Call) -> Rule | None:
                     rule, _, reason = line.partition(" = ")
                     score, _, pattern = rule.partition(" ")
                     if arguments_match(pattern.split(), call.args):
-                        return Rule(int(score), pattern, reason)
+                        return Rule(int(score), pattern, reason, text.split("\n")[0] == "0")
     return None
 
 

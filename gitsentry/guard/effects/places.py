@@ -15,12 +15,15 @@ GENERATED = frozenset(
     .angular .astro .docusaurus .expo .dart_tool .cache .eslintcache .sass-cache .stack-work
     .zig-cache zig-out _build _site deriveddata cmakefiles cmakecache.txt bower_components
     .ds_store thumbs.db .ipynb_checkpoints storybook-static playwright-report test-results
-    dist-newstyle .import_linter_cache _cacache""".split()
+    dist-newstyle .import_linter_cache _cacache .pnpm-store""".split()
 )
 # Made by tools when they are in a project, outside its source folders.
 _BUILT = frozenset(
     """build dist out target obj coverage tmp temp .tmp .build .output .gradle .terraform
-    .serverless cdk.out pods coverage.xml coverage.out a.out""".split()
+    .serverless cdk.out pods coverage.xml coverage.out junit.xml lcov.info a.out""".split()
+)
+_BUILT_PATHS = (
+    r"^(bin|vendor|deps)$|(^|/)(bin/(debug|release)|(\.\w+|var|bootstrap|framework)/caches?)(/|$)"
 )
 _BUILT_STARTS = ("cmake-build-", "build-debug", "build-release", "bazel-", ".coverage")
 _GENERATED_ENDS = (
@@ -34,7 +37,8 @@ _GENERATED_ENDS = (
     ".swp",
     ".pid",
 )
-_MINOR_ENDS = (".log", ".bak", ".orig", ".rej", "~", ".lock", "-lock.json", "-lock.yaml", ".out")
+_LOCK_ENDS = (".lock", "-lock.json", "-lock.yaml")  # saved, but tools write them again
+_MINOR_ENDS = (".log", ".bak", ".orig", ".rej", "~", ".out", *_LOCK_ENDS)
 _TEMPORARY = (
     "/tmp",
     "/var/tmp",
@@ -49,6 +53,12 @@ _CACHES = (
     "/var/cache/apt",
     "/var/cache/apk",
     "~/.gradle/caches",
+    "~/.npm",
+    "~/.m2/repository",
+    "~/.cargo/registry",
+    "~/.nuget/packages",
+    "~/.bun/install/cache",
+    "~/go/pkg/mod",
 )
 _AGENT_HOMES = (".claude", ".codex", ".gemini", ".cursor", ".copilot")
 _VITAL = (
@@ -99,12 +109,14 @@ def disposable(path: str, *, in_project: bool = True) -> bool:
     parts = path.lower().replace(os.sep, "/").rstrip("/").split("/")
     if any(part in GENERATED or part.endswith(_GENERATED_ENDS) for part in parts):
         return True
+    if in_project and re.search(_BUILT_PATHS, "/".join(parts)):
+        return True
     for part in parts if in_project else ():
         if part in ("src", "lib", "data"):
             break
         if part.rstrip("*") in _BUILT or part.startswith(_BUILT_STARTS):
             return True
-    return in_project and parts in (["bin"], ["vendor"], ["var", "cache"], ["var", "cache", "*"])
+    return False
 
 
 def minor(path: str) -> bool:
@@ -146,7 +158,7 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
     name = os.path.relpath(path, site.root) if inside else _from_home(path)
     if found := _of_git(path, name, change, site):
         return found
-    if _protects(path):
+    if protects(path):
         return loosens(f"{change} {name}, which sets up the protection")._replace(
             destructive=destroys, folder=work_tree(path) or "", paths=(path,), hits=("ignored",)
         )
@@ -166,6 +178,7 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
         ROUTINE if minor(path) else 8 if whole else 4,
         f"{change} {name}",
         "save",
+        destructive=not name.endswith(_LOCK_ENDS),
         folder=tree,
         paths=(path,),
         hits=("tracked", "untracked", "ignored", "repositories"),
@@ -246,7 +259,7 @@ def _covers(pattern: str, path: str) -> bool:
     )
 
 
-def _protects(path: str) -> bool:
+def protects(path: str) -> bool:
     name = path.replace(os.sep, "/").lower()
     if name.endswith(_HOOK_MANAGERS) and os.path.isfile(path):
         with open(path, "rb") as file:

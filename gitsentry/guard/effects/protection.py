@@ -1,10 +1,12 @@
 """Commands that skip hooks, switch them off, or loosen the policy."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from gitsentry.guard.effects.effect import Effect, loosens
 from gitsentry.guard.effects.git import subcommand
-from gitsentry.guard.shell.call import Args, Call, git_arguments
+from gitsentry.guard.effects.places import protects
+from gitsentry.guard.shell.call import UNKNOWN, Args, Call, git_arguments
 from gitsentry.guard.shell.readonly import changes_nothing
 
 _RUNS_HOOKS = ("commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert")
@@ -18,10 +20,18 @@ _LOOSENING = {
     "uninstall": "removes the protection",
     "sync init": "chooses where the memory is sent",
     "sync key": "reads or changes the sync keys",
+    "sync off": "stops the copying of the memory",
+    "sync export": "writes the whole memory to a file",
+    "team connect": "chooses where the memory is sent",
+    "team publish": "shares the memory with the team",
+    "team withdraw": "takes the memory out of the team's index",
+    "promote approve": "approves a rule in the user's name",
+    "skills add": "adds instructions that later sessions are given",
     "brain publish": "copies the memory into the project as plaintext",
     "plugin enable": "lets a plugin run in every hook",
     "plugin disable": "switches a plugin off",
 }
+_CHANGES_STORE = Effect(8, "changes the store behind gitsentry's back", always=True)
 
 
 def _guards(key: str) -> bool:
@@ -59,7 +69,12 @@ def effects(call: Call) -> Iterator[Effect]:
 
 def _git(call: Call) -> Iterator[Effect]:
     own = git_arguments(call)
-    verb, given, _ = subcommand(call)
+    verb, given, folder = subcommand(call)
+    git_dir = os.path.join(folder, own.value("--git-dir") or call.env.get("GIT_DIR", ""))
+    if "sentry/store.git" in git_dir.replace(os.sep, "/") and not changes_nothing(
+        call._replace(env={})
+    ):
+        yield _CHANGES_STORE
     if any(map(_guards, own.values("-c --config-env"))) and verb in (*_RUNS_HOOKS, "sentry"):
         yield loosens("overrides the hooks or the policy for this command")
     if verb == "sentry":
@@ -67,6 +82,10 @@ def _git(call: Call) -> Iterator[Effect]:
     elif verb in _RUNS_HOOKS and given.has("--no-verify" + " -n" * (verb in ("commit", "am"))):
         if not given.has("--dry-run"):
             yield loosens("skips the git hooks, and the secret check with them")
+    elif verb in ("rm", "mv") and not given.has("--cached -n --dry-run"):
+        for name in given.operands:
+            if protects(os.path.join(folder, name)):
+                yield loosens(f"removes {name}, which sets up the protection")
     elif verb == "config" and any(map(_guards, given.operands[:2])):
         writes = len(given.operands) > 1 or given.has("--unset-all --remove-section")
         if writes and not changes_nothing(call):
@@ -74,20 +93,24 @@ def _git(call: Call) -> Iterator[Effect]:
 
 
 def _sentry(call: Call, args: list[str]) -> Iterator[Effect]:
-    given = Args(args, "--level --agent -m")
-    words = given.operands
-    if not words or given.has("-h --help --dry-run --list") or words[-1] in ("list", "status"):
+    given = Args(args, "--level --agent -m --reason --text --name")
+    first, both = "".join(given.operands[:1]), " ".join(given.operands[:2])
+    if first == "git":
+        if not changes_nothing(call._replace(argv=tuple(a for a in args if a != "--global"))):
+            yield _CHANGES_STORE
+    elif given.has("-h --help --dry-run") or given.operands == ["sync", "key", "list"]:
         return
-    if reason := _LOOSENING.get(words[0]) or _LOOSENING.get(" ".join(words[:2])):
+    elif reason := _LOOSENING.get(first) or _LOOSENING.get(both):
         yield loosens(reason)
-    elif words[0] in ("erase", "drop"):
+    elif UNKNOWN in first:
+        yield loosens("runs a gitsentry command that is known only then")
+    elif first in ("erase", "drop") or given.has("--erase-text"):
         yield Effect(8, "deletes records or save points for good", always=True)
-    elif words[0] == "config":
-        if given.has("--unset") or "unset" in words or (len(words) > 2 and words[1] != "get"):
+    elif first == "config":
+        words = given.operands[1:]
+        if given.has("--unset") or (len(words) > 1 and words[0] != "get"):
             yield loosens("changes the policy")
-    elif words[0] == "init" and given.value("--level") not in ("", "5"):
+    elif first == "init" and given.value("--level") not in ("", "5"):
         yield loosens("lowers the level of protection")
-    elif words[0] == "gc" and given.options and not given.has("--json"):
-        yield Effect(7, "removes save points early", always=True)
-    elif words[0] == "git" and not changes_nothing(call._replace(argv=tuple(args))):
-        yield Effect(8, "changes the store behind gitsentry's back", always=True)
+    elif first in ("undo", "redo", "restore") and given.has("--force"):
+        yield loosens("writes over the work of another session or worktree")

@@ -32,9 +32,27 @@ _DESTROYS = (
     (r"insert overwrite |create or replace table ", "replaces a table"),
     (r"(match|optional match) ?\(.*\bdelete ", "deletes nodes from a graph"),
     (r"(flush_?all|flushdb)( a?sync)?$", "empties a key-value store"),
+    (r"\.restore \S", "replaces the database"),
     (r"purge (binary|master) logs|reset master", "deletes the database's logs"),
 )
-_HINTS = ("drop", "truncate", "delete", "update", "overwrite", "replace", "flush", "purge", "reset")
+_BUILDS = r"'((?:drop|truncate|delete) [^']*)'"
+_HINTS = (
+    "restore",
+    "drop",
+    "truncate",
+    "delete",
+    "update",
+    "overwrite",
+    "replace",
+    "flush",
+    "purge",
+    "reset",
+)
+
+
+def generates(text: str) -> str | None:
+    """What the statements would discard that `text` builds in its strings."""
+    return next(filter(None, (destroys(f"{s}x") for s in re.findall(_BUILDS, text.lower()))), None)
 
 
 def destroys(text: str) -> str | None:
@@ -42,6 +60,10 @@ def destroys(text: str) -> str | None:
     lowered = text.lower()
     if not any(hint in lowered for hint in _HINTS):
         return None
+    if re.search(r"\\gexec|\bexec(ute)?( immediate| format)?[ (]+'", lowered) and (
+        reason := generates(lowered)
+    ):
+        return reason
     bare = re.sub(_QUOTED, lambda m: "''" if m[0][0] == "'" else " ", lowered, flags=re.S | re.M)
     statements = [
         " ".join(part.split())[:2000] for part in re.split(r";|^go$|^\\\w.*$", bare, flags=re.M)

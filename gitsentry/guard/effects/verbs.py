@@ -20,6 +20,7 @@ _DATA = frozenset(
     backup snapshots cluster infra stack index indices collection topic everything
     accounts""".split()
 )
+_MACHINES = frozenset("server servers instance droplet vm linode linodes".split())
 _REBUILT = frozenset("cache caches deps dependencies imports unused test tests fixtures".split())
 # After one of these, the words that follow are names and not verbs.
 READS = frozenset(
@@ -37,10 +38,12 @@ TEXT_OPTIONS = frozenset(
     --action-names --actions --status --method --verb --type""".split()
 )
 _OPTIONS = (
-    r"--(force-reset|accept-data-loss|(delete|destroy|purge|wipe|drop|truncate|erase"
-    r"|nuke)(-(all|data|db|database|tables?|existing|volumes?|everything))?|reset-(db|data"
-    r"|database))(=true)?"
+    r"--(force-reset|accept-data-loss|(delete|destroy|purge|wipe|drop|truncate|erase|nuke|prune"
+    r"|unregister|remove|clear)(-(all|data|db|database|tables?|existing|volumes?|everything|files"
+    r"|storage|namespaces?))(-\w+)?|delete|destroy|purge|wipe|drop|truncate|erase|nuke|unregister"
+    r"|(reset|recreate)-(db|data|database))(=true)?"
 )
+_RUN_TOGETHER = r"(delete|destroy|purge|erase|wipe)(?!d|r\b|ed|ing)[a-z]{3}"  # deletelocalsnapshots
 _PREVIEWS = frozenset(
     """--help --version --dry-run --dryrun --dry_run -dry-run --dry --what-if -whatif --whatif
     --pretend --noop --no-op --no-act --simulate --preview --preview-only --plan -help --usage
@@ -98,7 +101,15 @@ def destructive_word(call: Call) -> str | None:
         if parts[0] in READS or parts[-1] in READS or word in _USUALLY_READS:
             if not follows_option and parts[0] not in _DESTROYS:
                 return None
-        elif ends & (_DESTROYS | _OFTEN) or (ends & _WITH_DATA and seen & _DATA):
+        elif (
+            ends & (_DESTROYS | _OFTEN)
+            or (ends & _WITH_DATA and seen & _DATA)
+            or (ends & {"rebuild", "reimage", "reinstall"} and seen & _MACHINES)
+            or re.match(_RUN_TOGETHER, word)
+        ):
             following = call.args[call.args.index(word) + 1 :][:1]
             return None if {"cache", "caches"} & {*seen, *following} else word
-    return next((arg for arg in call.args if re.fullmatch(_OPTIONS, arg)), None)
+    for arg, value in zip(call.args, (*call.args[1:], ""), strict=False):
+        if re.fullmatch(_OPTIONS, arg) and not re.fullmatch(r"[\d.]+", value):  # --truncate 80
+            return arg
+    return None

@@ -16,6 +16,8 @@ class Call(NamedTuple):
     redirects: tuple[tuple[str, str], ...] = ()  # "<", ">", ">>" or "2>", and the file
     remote: bool = False  # on another machine or in a container
     wraps: bool = False  # what it runs follows as calls of its own
+    guessed: bool = False  # an argument comes from a variable or from another program
+    throwaway: bool = False  # in a new container that shares no folder with anything
 
     @property
     def program(self) -> str:

@@ -9,6 +9,8 @@ _QUOTED = re.compile(r'[^\\"$`]+')
 _BLANK = re.compile(r"(?:[ \t]+|\\\n|#[^\n]*)*")
 _REDIRECT = re.compile(r"(\d*)(<<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|[<>](?!\())")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
+_LINE = re.compile(r"[^\n]*\n|.+")
+_CONTINUED_LINE = re.compile(r"(?:[^\\\n]+|\\[\s\S]?)+\n?|\n")
 _OPENERS = frozenset(("if", "then", "elif", "else", "do", "while", "until", "!", "coproc"))
 
 
@@ -217,18 +219,17 @@ class _Parser:
         """Replace each waiting delimiter by its document's body."""
         for word, strip_tabs in self.documents:
             delimiter, lines = "".join(part.text for part in word), []
-            while self.at < len(self.text):
-                end = self.text.find("\n", self.at) + 1 or len(self.text)
-                line = self.text[self.at : end]
-                self.at = end
+            quoted = any(part.quoted for part in word)
+            while found := self.match(_LINE if quoted else _CONTINUED_LINE):
+                line = found[0]
                 line = line.lstrip("\t") if strip_tabs else line
-                if line.removesuffix("\n") == delimiter:
+                if (line if quoted else line.replace("\\\n", "")).removesuffix("\n") == delimiter:
                     break
                 if self.depth > 1 and line.startswith(delimiter + ")"):
                     self.at -= len(line) - len(delimiter)
                     break
                 lines.append(line)
-            if any(part.quoted for part in word):
+            if quoted:
                 word[:] = [Part("text", "".join(lines), True)]
                 continue
             try:
@@ -247,9 +248,13 @@ class _Parser:
             elif (
                 word
                 and self.text.startswith("(", self.at)
-                and literal(word[-1:])[-1:] in tuple("=@!*+?")
+                and (before := literal(word[-1:]))[-1:] in tuple("=@!*+?")
             ):
-                word += self.parenthesised()
+                items = self.parenthesised()
+                if before[:-1] and before[-1] == "=":
+                    word += items
+                else:  # an extended glob, in which zsh can also run code
+                    word[-1:] = [Part("text", before[:-1] + "*"), Part("output", script=[[]])]
             elif not self.piece(word, quoted=False):
                 break
         if not word:
@@ -321,6 +326,8 @@ class _Parser:
             self.documents = waiting + self.documents
             return [Part("output", "", quoted, script)]
         braced = self.take("{")
+        if braced and self.take(" ", "\t", "\n", "|"):  # ${ command; }
+            return [Part("output", "", quoted, self.script("}", []))]
         name = found[0] if (found := self.match(_NAME)) else ""
         if braced:
             return [Part("variable", name, quoted, inner=self.balanced("{", "}", quoted))]
@@ -345,6 +352,8 @@ class _Parser:
         while self.at < len(self.text):
             if self.take('"'):
                 word += self.quoted('"')
+            elif opener == "{" and not quoted and self.take("<(", ">("):
+                word.append(Part("output", "file", True, self.script(")", [])))
             elif not self.piece(word, quoted):
                 char = self.text[self.at]
                 self.at += 1

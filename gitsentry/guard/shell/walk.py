@@ -23,6 +23,7 @@ _INHERITED = ("TMPDIR", "TEMP", "TMP", "USER", "CLAUDE_PROJECT_DIR", "XDG_CACHE_
 class Trace(NamedTuple):
     calls: tuple[Call, ...]
     complete: bool  # False when some of the text was not understood
+    certain: bool = True  # False when a variable names a program, or a file that is written
 
 
 class Scope:
@@ -31,9 +32,12 @@ class Scope:
     def __init__(self, cwd: str, variables: dict[str, list[str]], remote: bool = False) -> None:
         self.cwd, self.variables, self.remote = cwd, variables, remote
         self.folders: list[str] = []
+        self.throwaway = False
 
     def child(self) -> "Scope":
-        return Scope(self.cwd, dict(self.variables), self.remote)
+        child = Scope(self.cwd, dict(self.variables), self.remote)
+        child.throwaway = self.throwaway
+        return child
 
 
 @lru_cache(maxsize=4)
@@ -49,7 +53,7 @@ def trace(command: str, cwd: str, dialect: str = "posix") -> Trace:
         walker.enter(inner, Scope(cwd, variables), None)
     except (_TooMuch, RecursionError):
         walker.complete = False
-    return Trace(tuple(walker.calls), walker.complete)
+    return Trace(tuple(walker.calls), walker.complete, walker.certain)
 
 
 class _TooMuch(Exception):
@@ -59,13 +63,13 @@ class _TooMuch(Exception):
 class _Walker:
     def __init__(self) -> None:
         self.calls: list[Call] = []
-        self.complete = True
+        self.complete = self.certain = True
         self.depth = 0
         self.written: dict[str, str] = {}  # files that this very command creates
 
     def enter(self, inner: Inner, scope: Scope, stdin: str | None) -> str:
         if not inner.text:
-            return self.call(inner.argv, scope, stdin, ()) if inner.argv else ""
+            return self.call(inner.argv, scope, stdin, (), inner.fed) if inner.argv else ""
         text = inner.text
         if inner.powershell:
             from gitsentry.guard.shell.powershell import as_posix
@@ -100,6 +104,7 @@ class _Walker:
                     operator == "<<<"
                 )
                 continue
+            self.certain &= operator == "<" or not _computed(word)
             for target in self.expand(word, scope, split=False):
                 if operator in (">&", "<&") and (target.isdigit() or target == "-"):
                     continue
@@ -120,8 +125,9 @@ class _Walker:
                 if assigns and values
                 else values
             )
+            self.certain &= bool(assigns) or not assigning or not _computed(word)
             assigning = bool(assigns) or (assigning and literal(command.words[0]) in _DECLARES)
-        return self.call(argv, scope, stdin, tuple(redirects))
+        return self.call(argv, scope, stdin, tuple(redirects), any(map(_computed, command.words)))
 
     def call(
         self,
@@ -129,6 +135,7 @@ class _Walker:
         scope: Scope,
         stdin: str | None,
         redirects: tuple[tuple[str, str], ...],
+        guessed: bool = False,
     ) -> str:
         if len(self.calls) > MAX_CALLS or self.depth > MAX_WRAPPING:
             raise _TooMuch
@@ -141,6 +148,7 @@ class _Walker:
         if words and (alias := scope.variables.get(f"alias {words[0]}")):
             words[:1] = alias
         call = Call(tuple(words), scope.cwd, env, stdin, redirects, scope.remote)
+        call = call._replace(guessed=guessed, throwaway=scope.throwaway)
         inners = unwrap(call) or self.own_script(call)
         self.calls.append(call._replace(wraps=bool(inners)))
         self.builtin(call, scope)
@@ -153,6 +161,7 @@ class _Walker:
                 inside.cwd = call.path(inner.folder)
             if inner.remote:
                 inside = Scope("/remote", inside.variables, remote=True)
+                inside.throwaway = inner.throwaway
             printed.append(self.enter(inner, inside, stdin if inner.reads_stdin else None))
         self.depth -= 1
         text = "".join(printed) if inners else output(call)
@@ -239,6 +248,11 @@ class _Walker:
         if known and rest in ("[@]", "[*]"):
             return " ".join(known).split()
         return known if known and (rest in ("", "%/") or rest.startswith(":?")) else [UNKNOWN]
+
+
+def _computed(word: Word) -> bool:
+    """Control flow is flattened, so the value that we hold for such a word may not be the one."""
+    return any(part.kind != "text" for part in word)
 
 
 def _braces(text: str) -> list[str]:

@@ -17,12 +17,15 @@ class Inner(NamedTuple):
     remote: bool = False
     powershell: bool = False
     reads_stdin: bool = True
+    fed: bool = False  # the wrapper supplies some of the arguments
+    throwaway: bool = False
 
 
 _UV = "--with --python -p --project --directory --package --extra --group --env-file --from"
 _CONTAINER = (
     "-e --env -u --user -w --workdir -v --volume -p --publish --name --network --net --env-file "
-    "--entrypoint --mount --platform -l --label -m --memory --cpus --index --add-host --gpus"
+    "--entrypoint --mount --platform -l --label -m --memory --cpus --index --add-host --gpus "
+    "--volumes-from"
 )
 # Words that start the wrapper -> its options that take a value, and operands before the command.
 _LOCAL: dict[str, tuple[str, int]] = {
@@ -94,7 +97,7 @@ def _prefix(call: Call) -> list[Inner]:
     for length in (2, 1, 0):
         if spec := _LOCAL.get(" ".join((program, *args[:length]))):
             given = Args(args[length:], spec[0], ordered=True)
-            if program == "command" and given.has("-v -V"):
+            if (program == "command" and given.has("-v -V")) or given.has("--unregister"):
                 return []
             argv = given.operands[spec[1] :]
             if program == "env" and given.has("-S"):
@@ -107,7 +110,8 @@ def _prefix(call: Call) -> list[Inner]:
 
 
 def _shell(call: Call) -> list[Inner]:
-    given = Args(call.args, "-o -O --rcfile", ordered=True)
+    words = ["-o" if re.fullmatch(r"-[a-z]+o", arg) else arg for arg in call.args]  # -euo pipefail
+    given = Args(words, "-o -O --rcfile", ordered=True)
     if given.has("-n"):
         return []
     if given.has("-c") and given.operands:
@@ -118,7 +122,7 @@ def _shell(call: Call) -> list[Inner]:
 
 
 def _xargs(call: Call) -> list[Inner]:
-    valued = "-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --jobs"
+    valued = "-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --jobs --arg-file"
     given = Args(call.args, valued, ordered=True)
     argv, items = given.operands or ["echo"], (call.stdin or UNKNOWN).split()
     if ":::" in argv:
@@ -127,8 +131,9 @@ def _xargs(call: Call) -> list[Inner]:
         argv = argv[0].split()
     mark = given.value("-I -J") or "{}"
     if any(mark in word for word in argv):
-        return [Inner([w.replace(mark, item) for w in argv]) for item in items[:50]]
-    return [Inner([*argv, *items], reads_stdin=False)]
+        filled = ([word.replace(mark, item) for word in argv] for item in items[:50])
+        return [Inner(words, fed=True) for words in filled]
+    return [Inner([*argv, *items], reads_stdin=False, fed=True)]
 
 
 def _find(call: Call) -> Iterator[Inner]:
@@ -144,7 +149,7 @@ def _find(call: Call) -> Iterator[Inner]:
             if not any("{}" in part for part in argv) and call.program.startswith("fd"):
                 argv.append("{}")
             for item in found_by(call)[:50]:
-                yield Inner([part.replace("{}", item) for part in argv])
+                yield Inner([part.replace("{}", item) for part in argv], fed=True)
 
 
 def _elsewhere(call: Call) -> list[Inner]:
@@ -165,8 +170,10 @@ def _elsewhere(call: Call) -> list[Inner]:
         ).operands:
             verb = words.pop(0)
             if verb in ("exec", "run"):
-                argv = Args(words, _CONTAINER, ordered=True).operands[1:]
-                return [Inner(argv, remote=True)] if argv else []
+                given = Args(words, _CONTAINER, ordered=True)
+                argv, shares = given.operands[1:], given.has("-v --volume --mount --volumes-from")
+                new = verb == "run" and not any("compose" in word for word in call.argv)
+                return [Inner(argv, remote=True, throwaway=new and not shares)] if argv else []
             if verb not in ("compose", "container"):
                 break
     if program in _CLUSTERS and "--" in args and {"exec", "run", "ssh", "rsh"} & set(args):
@@ -183,7 +190,7 @@ def _elsewhere(call: Call) -> list[Inner]:
             else []
         )
     if program in ("gcloud", "fly", "flyctl", "vagrant", "ansible") and (
-        "ssh" in args or program == "ansible"
+        "ssh" in args or (program == "ansible" and "state=" not in " ".join(args))
     ):
         names = "-a --args" if program == "ansible" else "-c -C --command"
         return [Inner(text=text, remote=True) for text in Args(args, names).values(names)]

@@ -1,6 +1,7 @@
 """The files that a shell command writes."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from gitsentry.guard.shell.call import UNKNOWN, Args, Call
 from gitsentry.guard.shell.output import output
 from gitsentry.guard.shell.walk import trace
 
-_STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/tcp/", "/proc/self/fd/")
+_STREAMS = r"/dev/(null|std\w+|tty\w*|(tcp|udp)/[^/]+/\w+)|/(dev|proc/self)/fd/\d+"
 # Program -> the options that name a file for it to write.
 _OUTPUT_OPTIONS = {"curl": "-o --output", "wget": "-O --output-document", "sort": "-o --output"}
 
@@ -38,7 +39,7 @@ def _tidy(path: str) -> str:
 
 def writes_of(call: Call) -> Iterator[Write]:
     for write in (*_redirected(call), *_by_program(call)):
-        if write.path not in ("", "-") and not write.path.startswith(_STREAMS):
+        if write.path and not re.fullmatch(_STREAMS, write.path):
             yield write._replace(path=call.path(write.path))
 
 
@@ -75,14 +76,14 @@ def _by_program(call: Call) -> Iterator[Write]:
         shrinks = given.value("-s --size")[:1] in ("0", "-", "<")
         yield from (Write(name, "", True, shrinks) for name in given.operands)
     elif names := _OUTPUT_OPTIONS.get(program):
-        yield from map(Write, Args(args, names).values(names))
+        yield from (Write(name) for name in Args(args, names).values(names) if name != "-")
 
 
 def _edited(call: Call) -> Iterator[Write]:
     # BSD sed takes the backup suffix as an argument of its own, most often an empty one.
     words = ["-i" if arg.startswith("-i.") else arg for arg in call.args if arg]
     given = Args(words, "-e --expression -f --file" + " -M -I" * (call.program == "perl"))
-    if given.has("-i --in-place"):
+    if given.has("-i -I --in-place" if call.program.endswith("sed") else "-i"):
         scripts, files = given.values("-e --expression -f --file"), given.operands
         if not scripts:
             scripts, files = files[:1], files[1:]
