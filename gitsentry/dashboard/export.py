@@ -43,6 +43,8 @@ def export(project: Project, path: str) -> Exported:
 
 
 def _check_target(path: str) -> None:
+    if not path:
+        raise SentryError("the export needs a file name")
     if not os.path.isdir(folder := os.path.dirname(path) or "."):
         raise SentryError(f"there is no folder {folder}")
     if not os.path.lexists(path):
@@ -76,8 +78,12 @@ class _Snapshot:
         if len(found) > MAX_MEMORIES:
             self.left_out.append(f"memories before the newest {MAX_MEMORIES:,}")
         memories = current(self._project, found[:MAX_MEMORIES])
-        for record in found[:MAX_MEMORIES]:
-            self._ask("record", id=record.id)
+        earlier: set[str] = set()
+        for record in memories:
+            history = self._ask("record", id=record.id)["history"]
+            earlier.update(v["record"]["id"] for v in history if v["standing"] == "superseded")
+        for id in sorted(earlier)[:MAX_MEMORIES]:
+            self._ask("record", id=id)
         return {
             "time": clock.iso(),
             "left_out": self.left_out,
@@ -134,14 +140,15 @@ def _page(snapshot: dict[str, Any]) -> str:
     for file in STATIC.glob("*.js"):
         source = re.sub(r'\bfrom "\./', 'from "', asset(file.name))
         modules[file.name] = f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
+    before, links, after = re.split(r"<!-- /?files -->", asset("index.html"))
+    styles = "".join(map(asset, re.findall(r"\w+\.css", links)))
     own = f"'nonce-{nonce}'"
     head = (
         _MARK,
         f'<meta http-equiv="Content-Security-Policy" content="{policy(own)}">',
-        f'<style nonce="{nonce}">{asset("style.css")}</style>',
+        f'<style nonce="{nonce}">{styles}</style>',
         f'<script type="importmap" nonce="{nonce}">{as_json({"imports": modules})}</script>',
         f'<script type="module" nonce="{nonce}">import "main.js";</script>',
         f'<script type="application/json" id="snapshot">{as_json(snapshot)}</script>',
     )
-    before, _, after = re.split(r"(?s)(<!-- files -->.*<!-- /files -->)", asset("index.html"))
     return before + "\n".join(head) + after

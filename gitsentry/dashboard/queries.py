@@ -1,5 +1,6 @@
 """What the page can ask for and do. Each function's keywords are its request's fields."""
 
+import glob
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -165,8 +166,9 @@ def open_proposals(project: Project) -> list[proposals.Proposal]:
 
 
 def restore(project: Project, id: str, paths: Sequence[str] = (), confirmed: bool = False) -> Json:
-    """Unconfirmed, it only says what it would do."""
-    result = restore_point(project, id, paths, dry_run=not confirmed)
+    """Unconfirmed, it only says what it would do. `paths` are names, never patterns."""
+    literal = [glob.escape(path) if "*" in path or "?" in path else path for path in paths]
+    result = restore_point(project, id, literal, dry_run=not confirmed)
     since = clock.iso(time.time() - 300)
     lately = read.sessions(project, since=since, worktree=project.repo.worktree, hooked=True)
     return result._asdict() | {"working": [s.name for s in lately if not s.ended]}

@@ -22,7 +22,8 @@ export function bars({ name, columns, series, format, marks = [] }) {
     const title = values.length ? `${label}: ${said}` : label;
     return h(".column", { title, role: "img", "aria-label": title }, pieces);
   };
-  const rule = (value, tone, text) => h(`.rule.${tone}`, { style: { bottom: share(value) } }, h("span", text));
+  const rule = (value, tone, text) =>
+    h(`.rule.${tone}`, { style: { bottom: share(value) } }, h("span", text));
   const ends = [0, Math.floor(columns.length / 2), columns.length - 1];
   return h(
     "figure.chart",
@@ -33,7 +34,14 @@ export function bars({ name, columns, series, format, marks = [] }) {
       columns.map(column),
       marks.map(([text, value, tone]) => rule(value, tone, `${text} ${format(value)}`)),
     ),
-    h(".axis", ends.map((n) => h("span", columns[n].label))),
-    series.length > 1 && h(".legend", series.map((text, n) => h("span", h(`i.s${n}`), text))),
+    h(
+      ".axis",
+      ends.map((n) => h("span", columns[n].label)),
+    ),
+    series.length > 1 &&
+      h(
+        ".legend",
+        series.map((text, n) => h("span", h(`i.s${n}`), text)),
+      ),
   );
 }

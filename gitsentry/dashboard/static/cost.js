@@ -36,7 +36,11 @@ export function budget(month) {
   return tile(
     "This month",
     [spent(month), limit && h("small", ` of ${dollars(limit)}`)],
-    limit ? meter(cost / limit, tone) : mark ? `No limit; a warning at ${dollars(mark)}` : "No limit is set",
+    limit
+      ? meter(cost / limit, tone)
+      : mark
+        ? `No limit; a warning at ${dollars(mark)}`
+        : "No limit is set",
   );
 }
 
@@ -49,7 +53,8 @@ function draw(found) {
     return h(".card", empty("cost", `Nothing was spent in ${days.length} days`, hint));
   }
   const byDay = new Map(found.by_day.map((row) => [row.key, row]));
-  const daily = (values) => days.map((day) => ({ label: utcDay(day), values: values(byDay.get(day)) }));
+  const daily = (values) =>
+    days.map((day) => ({ label: utcDay(day), values: values(byDay.get(day)) }));
   const chart = (name, options) => card(name, bars({ name, ...options }));
   const unseen = `${plural(total.unpriced_turns, "turn")} had no known price, so cost limits cannot see them. Give one in \`recorder.prices\`.`;
   return [
@@ -58,16 +63,31 @@ function draw(found) {
       budget(month),
       tile(`Last ${days.length} days`, spent(total), plural(total.turns, "turn")),
       tile("Tokens", allTokens(total), `${compact(total.cache_read_tokens)} read from cache`),
-      tile("Limit a session", session_limit ? dollars(session_limit) : "None", prose("`breaker.max_cost`")),
+      tile(
+        "Limit a session",
+        session_limit ? dollars(session_limit) : "None",
+        prose("`breaker.max_cost`"),
+      ),
     ),
     total.unpriced_turns > 0 && h("p.notice.warn", prose(unseen)),
     h(
       ".cards",
       chart("This month against the budget", runningTotal(found)),
-      chart("Cost a day", { columns: daily((row) => [row?.cost ?? 0]), series: ["Cost"], format: dollars }),
-      chart("Tokens a day", { columns: daily(tokensOf), series: Object.values(TOKENS), format: compact }),
+      chart("Cost a day", {
+        columns: daily((row) => [row?.cost ?? 0]),
+        series: ["Cost"],
+        format: dollars,
+      }),
+      chart("Tokens a day", {
+        columns: daily(tokensOf),
+        series: Object.values(TOKENS),
+        format: compact,
+      }),
     ),
-    h(".cards", ["model", "branch", "agent"].map((by) => breakdown(by, found[`by_${by}`]))),
+    h(
+      ".cards",
+      ["model", "branch", "agent"].map((by) => breakdown(by, found[`by_${by}`])),
+    ),
   ];
 }
 
@@ -82,11 +102,19 @@ function runningTotal({ month, month_by_day, days }) {
   });
   // A warning that lies past the limit is never reached.
   const warns = month.warn_at && month.warn_at < (month.limit ?? Infinity);
-  const marks = [warns && ["Warning", month.warn_at, "warn"], month.limit && ["Limit", month.limit, "bad"]];
+  const marks = [
+    warns && ["Warning", month.warn_at, "warn"],
+    month.limit && ["Limit", month.limit, "bad"],
+  ];
   return { columns, series: ["So far"], format: dollars, marks: marks.filter(Boolean) };
 }
 
 function breakdown(by, rows) {
-  const cells = rows.map((row) => [row.key || "(none)", count(row.turns), allTokens(row), spent(row)]);
+  const cells = rows.map((row) => [
+    row.key || "(none)",
+    count(row.turns),
+    allTokens(row),
+    spent(row),
+  ]);
   return card(`By ${by}`, h(".figures", table([by, "Turns", "Tokens", "Cost"], cells)));
 }

@@ -24,7 +24,10 @@ function fileBox(file, request, action) {
   const ontoggle = () => {
     if (body.firstChild) return;
     const fetch = () => ask("diff", { ...request, path: file.path });
-    fill(body, loaded(fetch, (found) => found.files.map((one) => content(one, action))));
+    fill(
+      body,
+      loaded(fetch, (found) => found.files.map((one) => content(one, action))),
+    );
   };
   return h(
     "details.file",

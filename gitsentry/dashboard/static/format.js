@@ -19,7 +19,11 @@ export function dollars(amount) {
 export const spent = ({ cost, unpriced_turns }) =>
   dollars(cost) + (unpriced_turns && cost !== null ? " + unpriced" : "");
 
-const local = (options) => (time) => new Date(time).toLocaleString(undefined, options);
+function local(options) {
+  const { format } = new Intl.DateTimeFormat(undefined, options);
+  return (time) => (Number.isNaN(Date.parse(time)) ? "" : format(Date.parse(time)));
+}
+
 export const clock = local({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 export const day = local({ weekday: "long", day: "numeric", month: "long", year: "numeric" });
 export const moment = local({ dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });

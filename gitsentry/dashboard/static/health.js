@@ -14,11 +14,20 @@ export function health(root) {
   // These start processes, so they run on arrival and on request, not on each change.
   const loadSlow = () => {
     loader(checks, () => ask("checks"), drawChecks)();
-    loader(panels, () => ask("panels"), (all) => all.map(panel))();
+    loader(
+      panels,
+      () => ask("panels"),
+      (all) => all.map(panel),
+    )();
     fill(panels);
   };
   const again = !readOnly && h("button", { onclick: loadSlow }, "Check again");
-  fill(root, state, h("section.card", h("header", h("h2", "Hooks, chain and stores"), again), checks), panels);
+  fill(
+    root,
+    state,
+    h("section.card", h("header", h("h2", "Hooks, chain and stores"), again), checks),
+    panels,
+  );
   loadSlow();
   return load;
 }
@@ -27,12 +36,20 @@ function drawState({ level, unsaved, warnings, context, sync }) {
   return [
     h(
       ".tiles",
-      tile("Level in force", [`${level}`, h("small", ` of 5 · ${LEVELS[level - 1]}`)], "Secrets are blocked at every level"),
+      tile(
+        "Level in force",
+        [`${level}`, h("small", ` of 5 · ${LEVELS[level - 1]}`)],
+        "Secrets are blocked at every level",
+      ),
       contextTile(context),
       syncTile(sync),
       unsaved === null
         ? tile("Since the last save point", "None yet", "No save point is taken")
-        : tile("Since the last save point", unsaved ? plural(unsaved, "file") : "No change", unsaved ? "changed, not saved yet" : "All is saved"),
+        : tile(
+            "Since the last save point",
+            unsaved ? plural(unsaved, "file") : "No change",
+            unsaved ? "changed, not saved yet" : "All is saved",
+          ),
     ),
     [...warnings, ...(context?.signs ?? [])].map((text) => h("p.notice.warn", prose(text))),
   ];
@@ -43,7 +60,10 @@ function contextTile(context) {
   const { percent, tokens, window, estimated, state } = context;
   return tile(
     "Context",
-    [`${estimated ? "about " : ""}${percent}%`, h("small", ` · ${compact(tokens)} of ${compact(window)}`)],
+    [
+      `${estimated ? "about " : ""}${percent}%`,
+      h("small", ` · ${compact(tokens)} of ${compact(window)}`),
+    ],
     meter(percent / 100, { full: "bad", filling: "warn" }[state]),
   );
 }
@@ -59,16 +79,26 @@ function drawChecks({ checks }) {
   const row = ({ name, status, detail, remedy }) =>
     h(
       "li",
-      h(`span.badge.${LOOKS[status][1]}`, { role: "img", "aria-label": status }, icon(LOOKS[status][0])),
+      h(
+        `span.badge.${LOOKS[status][1]}`,
+        { role: "img", "aria-label": status },
+        icon(LOOKS[status][0]),
+      ),
       h("b", name),
       h("div", prose(detail), status !== "ok" && remedy && h("p.muted", prose(remedy))),
     );
-  const worstFirst = Object.keys(LOOKS).flatMap((status) => checks.filter((c) => c.status === status));
+  const worstFirst = Object.keys(LOOKS).flatMap((status) =>
+    checks.filter((c) => c.status === status),
+  );
   return h("ul.checks", worstFirst.map(row));
 }
 
 function panel({ title, columns, rows, total, error }) {
   if (error) return card(title, h("p.problem", `This plugin failed: ${error}`));
   const rest = total - rows.length;
-  return card(title, table(columns, rows), rest > 0 && h("p.muted", `And ${plural(rest, "more row")}.`));
+  return card(
+    title,
+    table(columns, rows),
+    rest > 0 && h("p.muted", `And ${plural(rest, "more row")}.`),
+  );
 }

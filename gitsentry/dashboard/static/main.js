@@ -34,11 +34,24 @@ function route() {
 async function update() {
   summary = await ask("summary");
   const { name, branch, trips } = summary;
-  fill(part("brand"), icon("shield"), h("b", "gitsentry"), h("span.place", name, branch && h("span.muted", ` / ${branch}`)));
+  fill(
+    part("brand"),
+    icon("shield"),
+    h("b", "gitsentry"),
+    h("span.place", name, branch && h("span.muted", ` / ${branch}`)),
+  );
   const leftOut = snapshot?.left_out ?? [];
   fill(
     part("banners"),
-    trips.slice(0, 3).map((trip) => h("p.notice.bad", `The circuit breaker stopped a session: ${trip.reason}. `, prose(trip.remedy))),
+    trips
+      .slice(0, 3)
+      .map((trip) =>
+        h(
+          "p.notice.bad",
+          `The circuit breaker stopped a session: ${trip.reason}. `,
+          prose(trip.remedy),
+        ),
+      ),
     leftOut.length > 0 && h("p.notice", `This file leaves out ${leftOut.join("; ")}.`),
   );
   await (refresh ?? route)();
@@ -87,9 +100,19 @@ const tool = (label, symbol, onclick) =>
 
 takeToken();
 fill(part("brand"), icon("shield"), h("b", "gitsentry"));
-fill(part("views"), Object.keys(VIEWS).map((view) => h("a", { href: link(view), "data-view": view }, sentence(view))));
-fill(part("tools"), connection, tool("Keyboard shortcuts", "keys", help), tool("Light or dark", "theme", switchTheme));
-addEventListener("hashchange", () => (location.hash.startsWith("#token=") ? location.reload() : route()));
+fill(
+  part("views"),
+  Object.keys(VIEWS).map((view) => h("a", { href: link(view), "data-view": view }, sentence(view))),
+);
+fill(
+  part("tools"),
+  connection,
+  tool("Keyboard shortcuts", "keys", help),
+  tool("Light or dark", "theme", switchTheme),
+);
+addEventListener("hashchange", () =>
+  location.hash.startsWith("#token=") ? location.reload() : route(),
+);
 listen(Object.keys(VIEWS), switchTheme);
 if (readOnly) {
   report(`Exported ${moment(snapshot.time)}`, "");

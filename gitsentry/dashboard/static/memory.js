@@ -5,7 +5,13 @@ import { fill, h, printable } from "./dom.js";
 import { ago, dotted, moment, plural } from "./format.js";
 import { empty, facts, loaded, loader, problem, prose, split, tag } from "./parts.js";
 
-const TONES = { incident: "bad", violation: "warn", decision: "info", fact: "good", handoff: "note" };
+const TONES = {
+  incident: "bad",
+  violation: "warn",
+  decision: "info",
+  fact: "good",
+  handoff: "note",
+};
 const kindOf = ({ kind }) => tag(kind, Object.hasOwn(TONES, kind) ? TONES[kind] : "");
 
 export function memory(root) {
@@ -16,9 +22,21 @@ export function memory(root) {
     timer = setTimeout(load, 250);
   };
   const label = "Search memory";
-  const search = h("input", { type: "search", placeholder: label, "aria-label": label, maxlength: 2000, oninput });
+  const search = h("input", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    maxlength: 2000,
+    oninput,
+  });
   const panes = split(h(".bar", search), ({ id }, box) =>
-    fill(box, loaded(() => ask("record", { id }), (record) => details(record, panes))),
+    fill(
+      box,
+      loaded(
+        () => ask("record", { id }),
+        (record) => details(record, panes),
+      ),
+    ),
   );
   const load = loader(
     panes.rows,
@@ -35,12 +53,20 @@ export function memory(root) {
   );
   const waiting = h(".proposals");
   const outcome = h("div", { role: "status" });
-  const loadProposals = loader(waiting, () => ask("proposals"), (all) => all.map((p) => proposal(p, decide)));
+  const loadProposals = loader(
+    waiting,
+    () => ask("proposals"),
+    (all) => all.map((p) => proposal(p, decide)),
+  );
   fill(waiting);
   async function decide(verb, fields) {
     try {
       const { path, record } = await ask(verb, fields);
-      const said = path ? `Wrote the draft ${path}. Read it before you commit it.` : record ? "Added the rule." : "Rejected.";
+      const said = path
+        ? `Wrote the draft ${path}. Read it before you commit it.`
+        : record
+          ? "Added the rule."
+          : "Rejected.";
       fill(outcome, h("p.notice.good", said));
     } catch (error) {
       fill(outcome, problem(error));
@@ -67,7 +93,10 @@ const row = (panes, item) =>
     h(
       "span.main",
       h("span.title", item.text.slice(0, 300)),
-      h("span.muted", dotted(ago(item.time), item.source === "global" && "user-wide", item.stale && "stale")),
+      h(
+        "span.muted",
+        dotted(ago(item.time), item.source === "global" && "user-wide", item.stale && "stale"),
+      ),
     ),
     kindOf(item),
   );
@@ -77,7 +106,11 @@ function details(record, panes) {
   const entry = ({ record: other, standing }) =>
     h(
       "li",
-      h(".meta", tag(standing, standing === "current" ? "good" : ""), h("span.muted", dotted(moment(other.time), other.author))),
+      h(
+        ".meta",
+        tag(standing, standing === "current" ? "good" : ""),
+        h("span.muted", dotted(moment(other.time), other.author)),
+      ),
       h("button.quote", { onclick: () => panes.choose(other) }, other.text.slice(0, 500)),
     );
   return [
@@ -105,16 +138,24 @@ function details(record, panes) {
 }
 
 function proposal({ id, becomes, text, times, last }, decide) {
-  const wording = h("textarea", { rows: 2, "aria-label": "Wording", readonly: readOnly }, text);
+  const wording = h("textarea", { rows: 1, "aria-label": "Wording", readonly: readOnly }, text);
   const act = (verb) => () => {
     const own = verb === "approve" && wording.value !== printable(text);
     decide(verb, own ? { id, text: wording.value } : { id });
   };
   return h(
     "section.card.proposal",
-    h(".meta", h("h2", `Proposed ${becomes}`), h("span.muted", `Seen ${plural(times, "time")}, last ${ago(last)}`)),
+    h(
+      ".meta",
+      h("h2", `Proposed ${becomes}`),
+      h("span.muted", dotted(`Seen ${plural(times, "time")}`, ago(last))),
+    ),
     wording,
     !readOnly &&
-      h(".buttons", h("button", { onclick: act("reject") }, "Reject"), h("button.primary", { onclick: act("approve") }, "Approve")),
+      h(
+        ".buttons",
+        h("button", { onclick: act("reject") }, "Reject"),
+        h("button.primary", { onclick: act("approve") }, "Approve"),
+      ),
   );
 }

@@ -26,7 +26,7 @@ export function meter(share, tone = "") {
 export const facts = (pairs) =>
   h(
     "dl.facts",
-    Object.entries(pairs).map(([name, value]) => value && [h("dt", name), h("dd", value)]),
+    Object.entries(pairs).map(([name, value]) => value && [h("dt", name), h("dd", String(value))]),
   );
 
 export const table = (columns, rows) =>
@@ -34,8 +34,22 @@ export const table = (columns, rows) =>
     ".scrolls",
     h(
       "table",
-      h("thead", h("tr", columns.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          columns.map((name) => h("th", { scope: "col" }, name)),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((row) =>
+          h(
+            "tr",
+            row.map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
     ),
   );
 
@@ -118,9 +132,19 @@ export function split(header, show) {
   const back = h("button.back", { onclick: () => element.classList.remove("open") }, "← Back");
   const element = h(".split", h(".list", header, rows), h(".side", back, detail));
   let chosen;
+  // One Tab leaves the list; the arrows move within it.
+  function mark() {
+    const all = [...rows.querySelectorAll(".row")];
+    const current = all.find((row) => row.dataset.key === chosen);
+    for (const row of all) {
+      row.ariaCurrent = row === current;
+      row.tabIndex = row === (current ?? all[0]) ? 0 : -1;
+    }
+  }
+  new MutationObserver(mark).observe(rows, { childList: true });
   function choose(item) {
     chosen = item.id;
-    for (const row of rows.querySelectorAll(".row")) row.ariaCurrent = row.dataset.key === chosen;
+    mark();
     detail.scrollTo(0, 0);
     show(item, detail);
   }
@@ -133,8 +157,7 @@ export function split(header, show) {
         if (item.id !== chosen) choose(item);
         element.classList.add("open");
       };
-      const current = String(item.id === chosen);
-      return h("button.row", { "data-key": item.id, "aria-current": current, onclick }, content);
+      return h("button.row", { "data-key": item.id, onclick }, content);
     },
     /** Chooses the first item if none is chosen; with `anew`, in any case. */
     offer(items, anew) {

@@ -25,7 +25,11 @@ async function confirm(id, paths) {
     const done = await attempt(true);
     if (!done) return;
     const kept = done.saved && `Restored. The state before is save point ${done.saved}.`;
-    fill(body, h("p.notice.good", { role: "status" }, kept || "Nothing had to change."), effects(done));
+    fill(
+      body,
+      h("p.notice.good", { role: "status" }, kept || "Nothing had to change."),
+      effects(done),
+    );
     const back = () => {
       box.close();
       confirm(done.saved, paths);
@@ -53,7 +57,9 @@ async function confirm(id, paths) {
     effects(plan),
   );
   if (changed) {
-    buttons.append(h("button.primary", { onclick: carryOut }, `Restore ${plural(changed, "file")}`));
+    buttons.append(
+      h("button.primary", { onclick: carryOut }, `Restore ${plural(changed, "file")}`),
+    );
   }
 }
 
@@ -63,14 +69,21 @@ function effects(result) {
     ...result.removed.map((path) => [said[1], "bad", path]),
     ...result.written.map((path) => [said[0], "info", path]),
     ...result.staged.map((path) => ["staged state", "", path]),
-    ...Object.entries(result.left_alone).map(([path, why]) => ["left alone", "", `${path}: ${why}`]),
+    ...Object.entries(result.left_alone).map(([path, why]) => [
+      "left alone",
+      "",
+      `${path}: ${why}`,
+    ]),
   ];
   return [
     items.length > 0 &&
       h(
         "ul.effects",
-        items.slice(0, LISTED).map(([what, tone, path]) => h("li", tag(what, tone), h("span.path", path))),
-        items.length > LISTED && h("li.muted", `And ${plural(items.length - LISTED, "more file")}.`),
+        items
+          .slice(0, LISTED)
+          .map(([what, tone, path]) => h("li", tag(what, tone), h("span.path", path))),
+        items.length > LISTED &&
+          h("li.muted", `And ${plural(items.length - LISTED, "more file")}.`),
       ),
     result.notes.map((note) => h("p", note)),
     result.move_back.map((command) =>

@@ -47,7 +47,13 @@ const row = (panes, session) =>
     h(
       "span.main",
       h("span.title", dotted(session.name || session.host, session.branch)),
-      h("span.muted", dotted(ago(session.last_activity), plural(session.calls, "call"))),
+      h(
+        "span.muted",
+        dotted(
+          ago(session.last_activity),
+          session.turns ? plural(session.turns, "turn") : plural(session.calls, "call"),
+        ),
+      ),
     ),
     h("span.amount", dollars(session.cost)),
   );
@@ -70,7 +76,9 @@ function replay(id, box) {
         heading(session, children),
         steps.map(([, step]) => step),
         !steps.length && h("p.muted", "This session has done nothing yet."),
-        !next && session.last_message && h(".prompt.reply", h("b", "Last message"), h("p.stored", session.last_message)),
+        !next &&
+          session.last_message &&
+          h(".prompt.reply", h("b", "Last message"), h("p.stored", session.last_message)),
         pager(trail, next, load, ["Earlier", "Later"]),
       ];
     },
@@ -114,6 +122,7 @@ const prompt = ({ time, text }) =>
 
 function turn(step, opened) {
   const tokens = step.input_tokens + step.cache_read_tokens + step.cache_write_tokens;
+  const unanswered = step.tools.filter(({ id }) => !step.calls.some((one) => one.id === id));
   const used = `${step.estimated ? "about " : ""}${compact(tokens)} in, ${compact(step.output_tokens)} out`;
   return h(
     "section.turn",
@@ -128,6 +137,9 @@ function turn(step, opened) {
     step.output && h("p.stored", step.output),
     step.error && h("p.problem", step.error),
     step.calls.map((one) => call(one, opened)),
+    unanswered.map(({ name }) =>
+      h("p.muted", h("b", name), " has no result: it was stopped, or still runs."),
+    ),
   );
 }
 
@@ -149,7 +161,13 @@ function call(one, opened) {
   return h(
     ".call",
     fold(opened, `call ${one.id} ${one.time}`, label, whole),
-    first && fold(opened, `changes ${one.savepoint}`, [status(first.status), h("span.path", first.path), more], changes),
+    first &&
+      fold(
+        opened,
+        `changes ${one.savepoint}`,
+        [status(first.status), h("span.path", first.path), more],
+        changes,
+      ),
   );
 }
 
@@ -160,5 +178,10 @@ function fold(opened, key, label, make) {
     if (!currentTarget.open) return opened.delete(key);
     if (!opened.has(key)) fill(body, opened.set(key, make()).get(key));
   };
-  return h("details.fold", { open: opened.has(key), ontoggle }, h("summary", { "data-key": key }, label), body);
+  return h(
+    "details.fold",
+    { open: opened.has(key), ontoggle },
+    h("summary", { "data-key": key }, label),
+    body,
+  );
 }

@@ -5,7 +5,19 @@ import { budget } from "./cost.js";
 import { files } from "./diff.js";
 import { fill, h, icon } from "./dom.js";
 import { ago, clock, count, day, dotted, moment, plural, spent } from "./format.js";
-import { choice, empty, facts, link, loader, pager, prose, split, tag, tile } from "./parts.js";
+import {
+  choice,
+  empty,
+  facts,
+  link,
+  loader,
+  pager,
+  prose,
+  redraw,
+  split,
+  tag,
+  tile,
+} from "./parts.js";
 import { restoreButton } from "./restore.js";
 
 const KINDS = {
@@ -30,13 +42,17 @@ export function timeline(root, fields, summary) {
   let kinds;
   let trail = [""];
   let anew = false;
+  let reloadDetails;
 
   const filter = choice("Show", FILTERS, kinds, (chosen) => {
     [kinds, trail, anew] = [chosen, [""], true];
     load();
   });
-  const only = session && h("p.only", `Session ${session}`, h("a", { href: link("timeline") }, "Show all"));
-  const panes = split(h(".bar", filter, only), (event, box) => fill(box, details(event)));
+  const only =
+    session && h("p.only", `Session ${session}`, h("a", { href: link("timeline") }, "Show all"));
+  const panes = split(h(".bar", filter, only), (event, box) => {
+    reloadDetails = details(event, box);
+  });
   const load = loader(
     panes.rows,
     async () => ({ ...(await ask("timeline", { kinds, session, before: trail.at(-1) })), kinds }),
@@ -50,8 +66,8 @@ export function timeline(root, fields, summary) {
   const strip = h(".tiles");
   fill(root, strip, panes.element);
   return () => {
-    fill(strip, tiles(summary()));
-    return load();
+    redraw(strip, tiles(summary()));
+    return Promise.all([load(), reloadDetails?.()]);
   };
 }
 
@@ -71,7 +87,11 @@ function tiles({ session, month, point, recent }) {
     session
       ? tile(
           "Last session",
-          h("a", { href: link("sessions", { id: session.id }) }, plural(session.calls, "tool call")),
+          h(
+            "a",
+            { href: link("sessions", { id: session.id }), "data-key": "last" },
+            plural(session.calls, "tool call"),
+          ),
           dotted(session.name, spent(session), ago(session.last_activity)),
         )
       : tile("Last session", "None yet", "No agent has been recorded"),
@@ -106,16 +126,19 @@ function row(panes, event, newer) {
   ];
 }
 
-function details(event) {
+/** Returns the function that brings them up to date, if they can change. */
+function details(event, box) {
   const [name, tone] = KINDS[event.kind];
   const { data = {}, session } = event;
-  const replay = session && h("a", { href: link("sessions", { id: session }) }, "Replay the session");
+  const replay =
+    session && h("a", { href: link("sessions", { id: session }) }, "Replay the session");
   const top = h(".meta", tag(name, tone), h("span.muted", moment(event.time)), replay);
-  if (event.kind === "savepoint") return savePoint(event, top);
+  if (event.kind === "savepoint") return savePoint(event, top, box);
   const wayBack = event.kind === "restore" ? data.before : data.savepoint;
   const label = event.kind === "restore" ? "Take this back" : "Restore its save point";
   const listed = (names) => Array.isArray(names) && names.length > 0 && names.join("\n");
-  return [
+  fill(
+    box,
     h("header", top, wayBack && restoreButton(label, String(wayBack))),
     h("p.stored", event.text),
     facts({
@@ -129,24 +152,32 @@ function details(event) {
       Author: event.author,
       Record: event.id,
     }),
-  ];
+  );
 }
 
-function savePoint(event, top) {
+function savePoint(event, top, box) {
   const id = String(event.data?.id);
   const actions = h("div");
   const body = h(".stack");
   let against = "previous";
   const restoreFile = ({ path, was }) =>
-    against === "now" && restoreButton("Restore this file", id, { paths: was ? [was, path] : [path] });
+    against === "now" &&
+    restoreButton("Restore this file", id, { paths: was ? [was, path] : [path] });
   const load = loader(
     body,
     async () => ({ ...(await ask("diff", { id, against })), against }),
     (found) => {
       const { here, point } = found;
-      if (here) fill(actions, restoreButton("Restore", id, { look: "primary" }));
+      if (here && !actions.firstChild)
+        fill(actions, restoreButton("Restore", id, { look: "primary" }));
       return [
-        !here && h("p.notice.warn", prose(`It was taken elsewhere. \`git sentry restore ${id} --force\` puts its files here.`)),
+        !here &&
+          h(
+            "p.notice.warn",
+            prose(
+              `It was taken elsewhere. \`git sentry restore ${id} --force\` puts its files here.`,
+            ),
+          ),
         point.skipped.length > 0 && h("p.notice.warn", `Not covered: ${point.skipped.join(", ")}`),
         !found.total && h("p.muted", unchanged(found)),
         files(found, { id, against }, restoreFile),
@@ -154,15 +185,16 @@ function savePoint(event, top) {
     },
   );
   const sides = [
-    ["previous", "Changes in it"],
-    ["now", "Changes since"],
+    ["previous", "What led to it"],
+    ["now", "What changed since"],
   ];
   const compare = choice("Compare", sides, against, (side) => {
     against = side;
     load();
   });
   load();
-  return [h("header", h("div", top, h("h2", event.text)), actions), !readOnly && compare, body];
+  fill(box, h("header", h("div", top, h("h2", event.text)), actions), !readOnly && compare, body);
+  return () => against === "now" && load();
 }
 
 function unchanged({ first, against }) {

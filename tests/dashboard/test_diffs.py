@@ -1,0 +1,115 @@
+import json
+import os
+import random
+
+import pytest
+from cryptography.hazmat.primitives import serialization as forms
+from cryptography.hazmat.primitives.asymmetric import rsa
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gitsentry.dashboard import diffs
+from gitsentry.dashboard.page import as_json
+
+
+def noise(length):
+    return "".join(
+        random.Random(length).choices("abcdefghjkmnpqrstuvwxyzABCDEFGH23456789", k=length)
+    )
+
+
+@pytest.fixture
+def change(repo, save):
+    def between(before, after):
+        save(before)
+        return diffs.diff(repo.project(), save(after))
+
+    return between
+
+
+def test_the_three_comparisons(repo, save):
+    first, second, third = (save({name: "x\n" + name}) for name in "abc")
+    repo.write({"d": "unsaved"})
+
+    def paths(id, against):
+        return [file.path for file in diffs.diff(repo.project(), id, against).files]
+
+    assert diffs.diff(repo.project(), first).first
+    assert paths(second, "previous") == ["b"]
+    assert paths(second, "next") == ["c"]
+    assert paths(second, "now") == ["c", "d"]
+    assert paths(third, "next") == ["d"]
+
+
+def test_a_token_is_redacted_whether_added_removed_or_near(change, token):
+    line = f'client = Client("{token}")\n'
+    found = change({"a.py": line, "b.py": line}, {"a.py": line + "x\n", "b.py": "", "c.py": line})
+    assert token not in as_json(found)
+    assert as_json(found).count("[REDACTED:github-token]") == 3
+
+
+def test_the_middle_of_a_private_key_is_not_shown(change):
+    key = rsa.generate_private_key(65537, 2048)
+    pem = key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.PKCS8, forms.NoEncryption())
+    lines = pem.decode().splitlines(True)
+    for edited in (lines[:12] + lines[13:], lines[1:]):
+        shown = as_json(change({"key.txt": pem}, {"key.txt": "".join(edited)}))
+        assert "key.txt" in shown
+        assert not [line for line in lines[1:-2] if line.strip() in shown]
+
+
+def test_a_password_far_below_its_column_heading_is_not_shown(change):
+    rows = "user,password\n" + "".join(f"user{n},{noise(14 + n)}\n" for n in range(12))
+    shown = as_json(change({"users.csv": rows}, {"users.csv": rows + f"new,{noise(13)}\n"}))
+    assert "users.csv" in shown and noise(13) not in shown and noise(25) not in shown
+
+
+def test_files_that_are_secrets_and_the_projects_own_formats(repo, change):
+    repo.write({".gitsentry.toml": '[[secrets.rules]]\nid = "acme"\npattern = "acme-[0-9]{6}"\n'})
+    master = random.Random(1).randbytes(16).hex()
+    files = {"api/.env.local": "DOOR=plainword\n", "config/master.key": master}
+    shown = as_json(change({}, files | {"a.txt": "use acme-123456\n", ".env.example": "DOOR=demo"}))
+    assert "plainword" not in shown and master not in shown and "123456" not in shown
+    assert "DOOR=demo" in shown
+
+
+def test_files_of_every_sort(repo, save):
+    save({"old.txt": "same\n" * 9, "run": "x", "crlf": "\ufeffa\r\nb\r\n"})
+    (repo / "old.txt").rename(repo / "new.txt")
+    (repo / "run").chmod(0o755)
+    (repo / "link").symlink_to("run")
+    odd = os.fsdecode(b"caf\xe9 \n.txt")
+    files = {"image": b"\0\1", "huge": "x" * (diffs.MAX_BYTES + 1), "wide": "y " * 5000, "none": ""}
+    id = save(files | {odd: b"caf\xe9", "crlf": "\ufeffa\r\nc\r\n"})
+    found = {file.path: file for file in diffs.diff(repo.project(), id).files}
+    assert (found["new.txt"].status, found["new.txt"].was) == ("renamed", "old.txt")
+    assert "755" in found["run"].note and "binary" in found["image"].note
+    assert "too large" in found["huge"].note and found["none"].lines == []
+    assert [line.text for line in found["crlf"].lines] == ["a", "b", "c"]
+    assert len(found["wide"].lines[0].text) == diffs.MAX_WIDTH + 1
+    assert found["link"].lines[0].text == "run"
+    assert odd in [file["path"] for file in json.loads(as_json(list(found.values())))]
+
+
+def test_a_large_change_is_listed_and_opened_a_file_at_a_time(repo, change):
+    found = change({}, {f"f{n:03}": f"{n}\n" for n in range(520)} | {"a": "line\n" * 3000})
+    assert (found.total, len(found.files)) == (521, diffs.MAX_FILES)
+    assert len(found.files[0].lines) == diffs.MAX_LINES and found.files[1].lines is None
+    (file,) = diffs.diff(repo.project(), found.point.id, path="f400").files
+    assert file.lines == [("+", None, 1, "400")]
+
+
+texts = st.lists(st.sampled_from(["a", "b", "", "é", "-- x", "@@", "\f", "\u2028"]), max_size=25)
+
+
+@settings(max_examples=100)
+@given(texts, texts)
+def test_the_lines_turn_the_old_file_into_the_new(repo, old, new):
+    contents = ("".join(f"{line}\n" for line in side).encode() for side in (old, new))
+    file = diffs._compared(repo.project(), diffs.File("modified", "f"), *contents)
+    removed = {line.old for line in file.lines if line.mark == "-"}
+    result = [text for n, text in enumerate(old, 1) if n not in removed]
+    for line in file.lines:
+        if line.mark == "+":
+            result.insert(line.new - 1, line.text)
+    assert result == new
