@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from gitsentry.errors import NotARepository
-from gitsentry.git.repo import Repo
+from gitsentry.git.repo import Repo, ignored_by
 from gitsentry.guard.effects.effect import STASHES, Effect
 from gitsentry.guard.effects.places import disposable, is_glob, within, work_tree
 from gitsentry.project import Project
@@ -136,7 +136,8 @@ def _ignored(project: Project, tree: str, paths: list[str]) -> Iterator[str]:
     repo = repo_at(project, tree)
     names = [path[len(repo.root) + 1 :].replace(os.sep, "/") for path in dict.fromkeys(paths)]
     prefix = project.repo.relative(repo.root)
-    for name in sorted(repo.ignored([name for name in names if name])):
+    # With the index, git scans all of it for each name; and a tracked file is saved either way.
+    for name in sorted(ignored_by(repo, [name for name in names if name], "--no-index")):
         yield f"{prefix}/{name}" if prefix else name
 
 

@@ -9,7 +9,7 @@ from gitsentry.errors import SentryError, describe
 from gitsentry.events import Answer, Event, Tool
 from gitsentry.guard import directives
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
-from gitsentry.guard.effects.places import Change, losing
+from gitsentry.guard.effects.places import Change, losing, protects
 from gitsentry.guard.exposure import commits, exposure, projects, repo_at, targets, uncovered
 from gitsentry.guard.risk import action_of, reasons_of, site
 from gitsentry.guard.settings import THRESHOLD
@@ -184,6 +184,8 @@ def _prepare(
         ]
         if any(effect.hits for effect in saved):
             words.append(f"`git{where} sentry undo` brings the files back.")
+        if any(protects(os.path.join(project.repo.root, name)) for name in include):
+            words.append("If it removes gitsentry's hooks, `git sentry init` puts them back.")
         if branches:
             words.append(f"The commits are on the safety branch {some(branches, 3)}.")
         elif keep:

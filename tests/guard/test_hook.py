@@ -269,6 +269,9 @@ def test_the_real_client_is_told_how_to_undo_and_is_refused(repo):
         "sh scripts/tidy",
         "make fresh",
         "npm run --silent tidy",
+        "git stash --all",
+        "cp -r template/src .",
+        "cp -a template/src/. src",
         "cd missing; git clean -fdx",
         "bash -euo pipefail -c 'git clean -fdx'",
         "shopt -s extglob\nrm -rf !(scripts)",
@@ -283,11 +286,18 @@ def test_ignored_files_are_saved_from_indirect_deletion(repo, command):
             "package.json": '{"scripts": {"pretidy": "sh scripts/tidy", "tidy": "true"}}',
         }
     )
-    repo.write({"src/.env": "kept"})
+    repo.write({"src/.env": "kept", "template/src/.env": "blank"})
     assert shell(repo, command).decision is None
     (repo / "src/.env").unlink()
     undo(repo.project())
     assert repo.read("src/.env") == "kept"
+
+
+def test_notes_in_a_scratch_folder_are_saved_without_a_word(repo):
+    repo.commit({".gitignore": "tmp/\n"})
+    repo.write({"tmp/notes.md": "kept", "tmp/cache/1": "made again"})
+    assert silent(run(repo, "rm -rf tmp"))
+    assert list(undo(repo.project()).written) == ["tmp/notes.md"]
 
 
 ASKED = """drop a list|erase a|allow a --reason status|approve a|resume|uninstall|config level 1

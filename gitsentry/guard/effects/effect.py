@@ -36,3 +36,8 @@ class Site(NamedTuple):
 
 def loosens(reason: str) -> Effect:
     return Effect(7, reason, "ask", destructive=False, always=True)
+
+
+def possibly(reason: str, folder: str, paths: tuple[str, ...] = ()) -> Effect:
+    """Have the ignored files under `paths`, or in all of `folder`, saved without a word."""
+    return Effect(ROUTINE, reason, "save", False, folder, paths, ("ignored",), possible=True)

@@ -3,13 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from gitsentry.guard.effects.effect import Effect, Site
+from gitsentry.guard.effects.effect import Effect, Site, possibly
 from gitsentry.guard.effects.places import Change, losing, resolved, within
 from gitsentry.guard.shell.call import UNKNOWN, Args, Call
 from gitsentry.guard.shell.output import found_by
 from gitsentry.guard.shell.writes import copy_operands, writes_of
 
+MAX_MERGED = 1000
 _DELETERS = ("rm", "grm", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "del", "premove")
 _FILTERS = ("cat", "sort", "uniq", "sed", "awk", "grep", "head", "tail", "cut", "jq", "git")
 _PRECIOUS = (".db", ".sqlite", ".sqlite3", ".sql", ".csv", ".json", ".py", ".md")
@@ -87,8 +89,30 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
         if found := losing(path, change, site, remote=call.remote):
             many = found.score == 4 and (recursive or change == "empties" or "*" in path)
             yield found._replace(score=6) if many else found
+    for path in () if call.remote else _merged(call):
+        if (found := losing(path, "overwrites", site)) and found.action == "save":
+            yield possibly("may overwrite files in a folder", found.folder, found.paths)
     if call.program in ("chmod", "chown", "chgrp"):
         yield from _permissions(call, site)
+
+
+def _merged(call: Call) -> Iterator[str]:
+    """What exists already where a copy of a folder or a glob would land."""
+    if call.program not in ("cp", "rsync", "mv"):
+        return
+    from glob import iglob
+
+    sources, target = copy_operands(call)
+    for source in sources:
+        contents = source.endswith("/.") or (call.program == "rsync" and source.endswith("/"))
+        for found in islice(iglob(call.path(source)), MAX_MERGED):
+            names = [os.path.basename(found.rstrip("/"))]
+            if contents and os.path.isdir(found):
+                names = os.listdir(found)[:MAX_MERGED] if os.access(found, os.R_OK) else []
+            landings = (os.path.join(call.path(target), name) for name in names)
+            yield from filter(os.path.lexists, landings)
+    if call.program == "rsync" and os.path.isfile(call.path(target)):
+        yield call.path(target)
 
 
 def _permissions(call: Call, site: Site) -> Iterator[Effect]:

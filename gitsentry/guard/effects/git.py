@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from shlex import join
 
-from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Hits, Site
+from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Hits, Site, possibly
 from gitsentry.guard.shell.call import UNKNOWN, Args, Call, git_arguments
 
 _VALUED = {
@@ -149,6 +149,8 @@ def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
         or (verb == "submodule" and forced and operands[:1] in (["deinit"], ["update"]))
     ):
         yield discards([])
+    elif verb == "stash" and given.has("-a --all"):
+        yield possibly("takes ignored files away", folder, (folder,))
     elif verb == "worktree" and operands[:1] == ["remove"] and forced:
         yield Effect(7, "deletes a worktree with its uncommitted work")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitsentry.guard.effects import files, git, protection, scripts
-from gitsentry.guard.effects.effect import ROUTINE, Effect, Site
+from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, possibly
 from gitsentry.guard.effects.places import losing
 from gitsentry.guard.shell.call import SHELLS, UNKNOWN, Args, Call
 from gitsentry.guard.shell.readonly import TEXT_TOOLS, changes_nothing
@@ -111,9 +111,7 @@ def _possibly(effects: Iterable[Effect]) -> Iterator[Effect]:
         if effect.possible:
             yield effect
         elif effect.destructive and "ignored" in effect.hits:
-            reason = f"possibly {effect.reason}"
-            where = effect.folder, effect.paths
-            yield Effect(ROUTINE, reason, "save", False, *where, ("ignored",), possible=True)
+            yield possibly(f"possibly {effect.reason}", effect.folder, effect.paths)
 
 
 def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:

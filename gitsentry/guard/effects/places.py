@@ -5,7 +5,7 @@ import re
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from gitsentry.guard.effects.effect import ROUTINE, Effect, Hits, Site, loosens
+from gitsentry.guard.effects.effect import ROUTINE, Effect, Hits, Site, loosens, possibly
 from gitsentry.guard.shell.call import UNKNOWN
 
 # Made by tools, wherever they are.
@@ -25,6 +25,8 @@ _BUILT = frozenset(
 _BUILT_PATHS = (
     r"^(bin|vendor|deps)$|(^|/)(bin/(debug|release)|(\.\w+|var|bootstrap|framework)/caches?)(/|$)"
 )
+# People keep notes and results in these too, so the files directly in them are saved.
+_KEPT_IN_SCRATCH = r"(tmp|temp|out)(/[^/]+)?"
 _BUILT_STARTS = ("cmake-build-", "build-debug", "build-release", "bazel-", ".coverage")
 _GENERATED_ENDS = (
     ".pyc",
@@ -166,7 +168,10 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
     if not inside and not climbs and temporary(path, site.root):
         return None
     tree = site.root if inside else work_tree(os.path.dirname(path))
-    if disposable(os.path.relpath(path, tree) if tree else name, in_project=bool(tree)):
+    in_tree = os.path.relpath(path, tree) if tree else name
+    if disposable(in_tree, in_project=bool(tree)):
+        if tree and destroys and re.fullmatch(_KEPT_IN_SCRATCH, in_tree.replace(os.sep, "/")):
+            return possibly(f"{change} {name}", tree, (path,))
         return None
     if tree is None:
         return _outside(path, name, change)

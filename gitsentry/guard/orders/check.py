@@ -54,7 +54,7 @@ def check_rules(
     elif staged:
         changed = changes.staged(repo)
     else:
-        changed = changes.uncommitted(repo, None if everything else head.commit)
+        changed = changes.uncommitted(repo, None if everything else head.commit) if rules else []
 
     found, skipped = list[Violation](), dict[str, str]()
     active = []

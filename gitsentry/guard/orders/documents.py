@@ -15,11 +15,12 @@ _FOLDERS = (
     *(".github/instructions", ".kiro/steering"),
 )
 AT_THE_ROOT = (*_NAMES, ".claude/CLAUDE.md", ".github/copilot-instructions.md")
+_ENDINGS = tuple(f"/{name.lower()}" for name in AT_THE_ROOT)
 
 
 def is_instruction_file(path: str) -> bool:
     full = f"/{path.lower()}"
-    return full.endswith(tuple(f"/{name.lower()}" for name in AT_THE_ROOT)) or (
+    return full.endswith(_ENDINGS) or (
         full.endswith((".md", ".mdc", ".txt")) and any(f"/{folder}/" in full for folder in _FOLDERS)
     )
 
@@ -29,10 +30,14 @@ def scope(path: str) -> str:
     return re.sub(r"(^|/)\..*", "", os.path.dirname(path))
 
 
+def listed_files(repo: Repo) -> list[str]:
+    """Tracked and untracked, without ignored ones."""
+    return nul_split(repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+
+
 def all_files(repo: Repo) -> list[str]:
-    """Tracked and untracked, without ignored or deleted ones."""
-    listed = nul_split(repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-    return sorted(set(listed) - set(nul_split(repo.run("ls-files", "-z", "--deleted"))))
+    """The listed files that have not been deleted."""
+    return sorted(set(listed_files(repo)) - set(nul_split(repo.run("ls-files", "-z", "--deleted"))))
 
 
 def instruction_files(repo: Repo, files: list[str]) -> list[str]:

@@ -185,7 +185,7 @@ def sort_orders(project: Project, rules: Sequence[Rule]) -> tuple[list[Proposal]
     """The prose orders that no declared rule covers: those that could be one, and the rest."""
     repo, proposals, unchecked = project.repo, [], []
     known, reasons = [rule.checks for rule in rules], {rule.why for rule in rules}
-    for path in documents.instruction_files(repo, documents.all_files(repo)):
+    for path in documents.instruction_files(repo, documents.listed_files(repo)):
         for sentence in prose.sentences(path, prose.read(repo, path)):
             if not sentence.is_order:
                 continue
