@@ -36,7 +36,9 @@ BARE = """
 import os, sys
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy, onnxruntime, tokenizers
-session = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads = 1
+session = onnxruntime.InferenceSession(sys.argv[1], options, providers=["CPUExecutionProvider"])
 ids = tokenizers.Tokenizer.from_file(sys.argv[2]).compile().encode(sys.argv[3], padding=None).ids
 row = numpy.array([ids])
 session.run(None, {"input_ids": row, "attention_mask": row * 0 + 1, "token_type_ids": row * 0})

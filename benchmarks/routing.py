@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from benchmarks.recall_speed import BARE
 from benchmarks.timing import make_repository, race, report, report_ratio, run, scratch
 from gitsentry.brain.record import Record
 from gitsentry.memory.embedding import models
@@ -54,10 +55,6 @@ mocking | Mock {} in unit tests.
 config-as-code | Keep {} configuration in version control.
 proxy | Reach {} through a corporate proxy or firewall.
 support | Prepare a support ticket for the {} vendor with diagnostics."""
-BARE = """import sys
-from gitsentry.memory.embedding.base import Prefixes
-from gitsentry.memory.embedding.onnx import OnnxEmbedder
-OnnxEmbedder("", Prefixes(), sys.argv[1], sys.argv[2], "mean").query(sys.argv[3])"""
 
 
 def pairs(path: Path) -> list[tuple[str, str]]:

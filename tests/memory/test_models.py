@@ -110,6 +110,15 @@ def test_a_damaged_model_is_reported_and_fetched_again(filled, hub):
     assert best(filled) == (TEXTS[0], "")
 
 
+def test_the_optimized_copy_changes_no_result_and_may_be_damaged(filled, hub):
+    first = filled.json("recall", "duplicate payment")
+    assert filled.json("recall", "duplicate payment") == first
+    copy = max(hub.folder.glob("optimized-*"), key=lambda file: file.stat().st_size)
+    copy.write_bytes(part := copy.read_bytes()[:100_000])
+    assert filled.json("recall", "duplicate payment") == first
+    assert copy.stat().st_size > len(part)
+
+
 def test_a_folder_replaces_the_model(filled, model, tmp_path):
     (folder := tmp_path / "my model").joinpath("onnx").mkdir(parents=True)
     shutil.copy(model.path("model_quantized.onnx"), folder / "onnx/model.onnx")

@@ -1,11 +1,14 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gitsentry.errors import SentryError
+from gitsentry.memory.embedding.base import Embedder, Prefixes
+from gitsentry.memory.embedding.load import require_embedder
 from gitsentry.memory.forget import forget
 from gitsentry.memory.remember import remember
 from gitsentry.memory.routing import packages
@@ -66,6 +69,19 @@ def test_a_long_history_needs_a_closer_match_than_a_few_incidents(repo, model, m
     monkeypatch.setattr(project.catalog, "counts", lambda: {"commit": 5000, "incident": 1})
     assert names(project, "fix the checkout payment flow") == ["incident"]
     assert "commit" in names(project, "why was this customer charged twice for a refund?")
+
+
+def test_a_model_that_finds_everything_alike_is_still_silent(repo, model, monkeypatch):
+    real = require_embedder(project := repo.project())
+
+    class Agreeable(Embedder):
+        def _encode(self, texts, prefix, passages):
+            return [np.hstack([rows, rows[:, :1] * 0 + 2]) for rows in real.embed(texts)]
+
+    monkeypatch.setattr(routing, "require_embedder", lambda _: Agreeable("alike", Prefixes()))
+    repo.write(SKILLS)
+    assert names(project, "the worker's RAM use keeps climbing") == ["leaks"]
+    assert names(project, "Who painted Guernica?") == []
 
 
 def test_shorthand_is_spelled_out_in_words_only():

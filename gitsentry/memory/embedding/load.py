@@ -40,7 +40,7 @@ def require_embedder(project: Project) -> Embedder:
         )
     file = _model_file(folder)
     tokenizer = os.path.join(folder, "tokenizer.json")
-    return _onnx(file, tokenizer, prefixes, setting(POOLING), *disk.stamp(file))
+    return _onnx(file, tokenizer, prefixes, setting(POOLING), bool(model), *disk.stamp(file))
 
 
 def _model_file(folder: str) -> str:
@@ -53,10 +53,13 @@ def _model_file(folder: str) -> str:
 
 
 @lru_cache(maxsize=2)
-def _onnx(file: str, tokenizer: str, prefixes: Prefixes, pooling: str, *stamp: int) -> Embedder:
+def _onnx(
+    file: str, tokenizer: str, prefixes: Prefixes, pooling: str, pinned: bool, *stamp: int
+) -> Embedder:
     from gitsentry.memory.embedding.onnx import OnnxEmbedder
 
-    return OnnxEmbedder(f"onnx {_fingerprint(file)} {pooling}", prefixes, file, tokenizer, pooling)
+    name = f"onnx {_fingerprint(file)} {pooling}"
+    return OnnxEmbedder(name, prefixes, file, tokenizer, pooling, pinned)
 
 
 @lru_cache(maxsize=2)

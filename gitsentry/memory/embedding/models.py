@@ -15,6 +15,7 @@ from gitsentry.shipped import shipped
 from gitsentry.text import one_line
 
 RETRY_SECONDS = 3600
+OPTIMIZED = "optimized-"  # begins the names of copies that are made from the pinned weights
 
 
 class Model(NamedTuple):
@@ -59,6 +60,9 @@ def pull(model: Model) -> bool:
         wanted = model.damaged()
         for file in wanted:
             disk.write_atomic(model.path(file), _download(model, file), mode=0o644)
+        for name in os.listdir(model.folder):  # no checksum vouches for these
+            if name.startswith(OPTIMIZED):
+                disk.remove(os.path.join(model.folder, name))
     return bool(wanted)
 
 

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from gitsentry import disk
 from gitsentry.memory.embedding.base import (
     Embedder,
     ModelUnavailable,
@@ -14,6 +16,7 @@ from gitsentry.memory.embedding.base import (
     Vectors,
     well_formed,
 )
+from gitsentry.memory.embedding.models import OPTIMIZED
 from gitsentry.text import one_line
 
 PASSAGE_TOKENS = 192
@@ -23,12 +26,12 @@ _MAX_THREADS = 4
 
 class OnnxEmbedder(Embedder):
     def __init__(
-        self, name: str, prefixes: Prefixes, model: str, tokenizer: str, pooling: str
+        self, name: str, prefixes: Prefixes, model: str, tokenizer: str, pooling: str, pinned: bool
     ) -> None:
         super().__init__(name, prefixes)
         self._pooling = pooling
         try:
-            self._session = _open(model)
+            self._session = _open(model, pinned)
             self._tokenizer = Tokenizer.from_file(tokenizer).compile()
         except Exception as error:  # neither library has an error class of its own to catch
             raise ModelUnavailable(
@@ -82,11 +85,27 @@ class OnnxEmbedder(Embedder):
         return np.asarray(output, np.float32)
 
 
-def _open(model: str) -> Any:
+def _open(model: str, pinned: bool) -> Any:
+    """Optimizing the graph is most of a load, so a pinned model's folder keeps the result."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    levels = onnxruntime.GraphOptimizationLevel
+
+    def load(file: str, level: object = levels.ORT_ENABLE_EXTENDED, save_as: str = "") -> Any:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        options.graph_optimization_level = level  # beyond EXTENDED it is tied to one processor
+        options.optimized_model_filepath = save_as
+        return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+
+    if pinned:
+        kept = os.path.join(os.path.dirname(model), OPTIMIZED + onnxruntime.__version__)
+        with suppress(Exception):  # missing or damaged
+            return load(kept, levels.ORT_DISABLE_ALL)
+        with suppress(Exception), disk.locked(f"{kept}.lock", timeout=0):  # read-only or busy
+            session = load(model, save_as=f"{kept}.part")
+            os.replace(f"{kept}.part", kept)
+            return session
+    return load(model)

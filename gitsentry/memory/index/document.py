@@ -12,8 +12,8 @@ from gitsentry.memory.terms import listed
 # Routine records. Every other kind, an imported one included, is knowledge.
 AUDIT_KINDS = frozenset(
     {
-        *("erased", "erasure", "retraction", "retirement", "repair", "proposal"),
-        *("savepoint", "restore", "block", "override", "risk"),
+        *("erased", "erasure", "retraction", "retirement", "repair", "verdict"),
+        *("savepoint", "restore", "drop", "block", "override", "risk"),
         *("session", "counter", "directive", "handoff_done"),
     }
 )

@@ -13,7 +13,7 @@ from gitsentry.memory.routing.folders import Guide
 from gitsentry.memory.routing.label import Item
 from gitsentry.memory.routing.library import Library
 from gitsentry.memory.routing.relevance import (
-    CROWDING_WEIGHT,
+    USUAL_CROWDING,
     WORDS_WEIGHT,
     Evidence,
     chance_in_crowd,
@@ -42,11 +42,11 @@ def matching_guides(
     if embedded:
         from gitsentry.memory.routing.vectors import similarities
 
-        vectors, query, _ = embedded
-        cosines = similarities(vectors, query)
+        vectors, query, leaning = embedded
+        cosines, crowded = similarities(vectors, query), leaning.scaled(vectors.crowding)
         similarity = dict(zip(vectors.numbers, cosines.tolist(), strict=True))
-        crowding = dict(zip(vectors.numbers, vectors.crowding.tolist(), strict=True))
-        adjusted = (cosines - CROWDING_WEIGHT * vectors.crowding).tolist()
+        crowding = dict(zip(vectors.numbers, crowded.tolist(), strict=True))
+        adjusted = (leaning.scaled(cosines) - (crowded - USUAL_CROWDING).clip(0)).tolist()
         scores = {n: s + scores.get(n, 0) for n, s in zip(vectors.numbers, adjusted, strict=True)}
     best = nlargest(CANDIDATES, scores, scores.__getitem__)
     found, spoken = library.guides(best), {word.strip(".,:;!?`'\"()") for word in text.split()}

@@ -8,8 +8,7 @@ if TYPE_CHECKING:
 
 WORDS_WEIGHT = 0.1
 # A guide with many near twins is close to every request on its theme, whatever is asked.
-CROWDING_WEIGHT = 0.6
-_USUAL_CROWDING = 0.4
+USUAL_CROWDING = 0.4
 NEAR_BEST = 0.2  # how far behind the best of its type an item may be
 
 
@@ -22,7 +21,7 @@ class Evidence(NamedTuple):
 
 def chance_in_crowd(crowding: float) -> float:
     """The similarity that the closest of a guide's near twins reaches by luck."""
-    return CROWDING_WEIGHT * max(crowding - _USUAL_CROWDING, 0)
+    return 0.6 * max(crowding - USUAL_CROWDING, 0)
 
 
 def chance_among(records: int) -> float:
@@ -39,7 +38,8 @@ def margin(evidence: Evidence, leaning: "Leaning | None", chance: float) -> floa
     by_words = _by_words(evidence) - (0 if evidence.named else chance / 4)
     if evidence.similarity is None or leaning is None:
         return by_words
-    by_meaning = evidence.similarity - chance - 0.25 * leaning.idle + 0.2 * leaning.work - 0.17
+    needed = 0.17 + chance + 0.25 * leaning.idle - 0.2 * leaning.work
+    by_meaning = leaning.scaled(evidence.similarity) - needed
     if evidence.named or (evidence.matched > 1 and leaning.work > 0):
         return max(by_meaning, by_words)
     return by_meaning

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -17,6 +17,8 @@ from gitsentry.memory.routing.library import Library
 
 NEIGHBOURS = 10
 _BATCH = 500
+_UNRELATED = 0.1  # the similarity of unrelated texts, at most, on the scale that routing judges by
+Similarity = TypeVar("Similarity", float, Vectors)
 Progress = Callable[[int, int], None]
 
 
@@ -29,6 +31,10 @@ class Embedded(NamedTuple):
 class Leaning(NamedTuple):
     idle: float  # similarity to the nearest example of talk that needs nothing
     work: float  # from about -1 for such talk to 1 for real work
+    floor: float  # what the model adds to every similarity; E5 gives unrelated texts over 0.7
+
+    def scaled(self, similarity: Similarity) -> Similarity:
+        return _scaled(similarity, self.floor)
 
 
 def library_vectors(
@@ -50,16 +56,19 @@ def leaning(folder: str, model: Embedder, query: Vectors, *, embed: bool) -> Lea
     path, examples = os.path.join(folder, "anchors.vectors"), (*IDLE, *WORK)
     name = f"{model.name} {crc32(json.dumps(examples).encode())}"
     head, rows = _load(path, name)
-    if not head:
+    if "floor" not in head:
         if not embed:
             return None
         anchors = np.stack([passages[0] for passages in model.embed(examples)])
-        kernel = _kernel(anchors @ anchors.T) + 0.1 * np.eye(len(examples))
+        pairs = anchors @ anchors.T
+        floor = min(max((float(pairs.mean()) - _UNRELATED) / (1 - _UNRELATED), 0), 0.99)
+        kernel = _kernel(_scaled(pairs, floor)) + 0.1 * np.eye(len(examples))
         weights = np.linalg.solve(kernel, [-1.0] * len(IDLE) + [1.0] * len(WORK))
-        _save(path, {"model": name}, rows := np.column_stack([anchors, weights]))
-    similarities = _dot(rows[:, :-1], query)
+        head, rows = {"model": name, "floor": floor}, np.column_stack([anchors, weights])
+        _save(path, head, rows)
+    near = _scaled(_dot(rows[:, :-1], query), head["floor"])
     return Leaning(
-        float(similarities[: len(IDLE)].max()), float(_kernel(similarities) @ rows[:, -1])
+        float(near[: len(IDLE)].max()), float(_kernel(near) @ rows[:, -1]), head["floor"]
     )
 
 
@@ -71,6 +80,10 @@ def _dot(rows: Vectors, query: Vectors) -> Vectors:
     """Not `@`: waking BLAS's threads costs more than this product."""
     product: Vectors = np.einsum("ij,j->i", rows, query)
     return product
+
+
+def _scaled(similarity: Similarity, floor: float) -> Similarity:
+    return (similarity - floor) / (1 - floor)
 
 
 def _kernel(similarities: Vectors) -> Vectors:
