@@ -19,12 +19,12 @@ ALLOW_COMMENT = (
 )
 _ALLOW_NEXT_LINE = rb"(?i)pragma: ?allowlist[ -]nextline[ -]secret"
 _COMMENT_REACH = 2000
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
 class Secret(NamedTuple):
@@ -37,7 +37,7 @@ class Secret(NamedTuple):
 def secrets_in(read: Read, path: str, rules: "Rules" = ()) -> Iterator[Secret]:
     """`read` gives as many bytes as it is asked for, until the end."""
     before, piece = b"", read(PIECE)
-    encoding = next((name for mark, name in _MARKS if piece.startswith(mark)), None)
+    encoding = _MARKS.get(piece[:4]) or _MARKS.get(piece[:2])
     line = wide_line = 1
     if path and len(piece) < PIECE and (len(piece) < 300 or piece[:1] in b"0\xfe\xce"):
         yield from _whole_file(piece, path, rules)

@@ -12,7 +12,7 @@ from gitsentry.errors import NotARepository, SentryError
 from gitsentry.events import Edit
 from gitsentry.git.repo import Repo
 from gitsentry.project import Project
-from gitsentry.secrets.content import ALLOW_COMMENT, Secret, secrets_in
+from gitsentry.secrets.content import ALLOW_COMMENT, Read, Secret, secrets_in
 from gitsentry.secrets.findings import ALLOW_FILE, Finding, Policy, blocking
 from gitsentry.secrets.redaction import MARK, redact
 
@@ -60,7 +60,9 @@ def judge_command(command: str, edits: Iterable[Edit]) -> list[Objection]:
             command = command.replace(edit.new.strip(), "")
     comment = re.search(ALLOW_COMMENT.decode() + "|nextline", command)
     scripted = re.search(_SCRIPTS, command)
-    if re.search(_SETTINGS, command) or (scripted and (comment or ALLOW_FILE in command)):
+    excused = comment and any(s.commented for s in secrets_in(_reader(command), ""))
+    named = scripted and (comment or ALLOW_FILE in command)
+    if excused or named or re.search(_SETTINGS, command):
         return [Objection("ask", "gitsentry: this may let a secret pass, so the user decides.")]
     if scripted and re.search(rf"{re.escape(MARK)}[\w.-]+\]", command):
         reason = f"gitsentry: this may write {MARK}…] over the real value that it stands for."
@@ -146,7 +148,11 @@ def _read(location: str) -> str:
 
 
 def _secrets(policy: Policy, name: str, text: str) -> list[Secret]:
-    return list(secrets_in(BytesIO(text.encode(errors="replace")).read, name, policy.rules))
+    return list(secrets_in(_reader(text), name, policy.rules))
+
+
+def _reader(text: str) -> Read:
+    return BytesIO(text.encode(errors="replace")).read
 
 
 def _can_be_committed(location: str) -> bool:

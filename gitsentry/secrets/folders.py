@@ -23,6 +23,7 @@ class File(NamedTuple):
 
 _WORTH_A_PROCESS = 400  # files
 _MOST_PROCESSES = 8
+_BUFFER = 4096  # naming a size spares a question to the system for each file
 _forked_policy: list[Policy] = []
 
 
@@ -50,7 +51,7 @@ def _scan_forked(files: list[File]) -> list[Finding]:
 def _scan(policy: Policy, files: list[File]) -> list[Finding]:
     findings = []
     for location, name, hint in files:
-        with suppress(FileNotFoundError), open(location, "rb") as file:
+        with suppress(FileNotFoundError), open(location, "rb", _BUFFER) as file:
             findings += policy.judge(secrets_in(file.read, hint, policy.rules), name)
     return findings
 

@@ -9,7 +9,7 @@ Kind = Literal["code", "config", "text"]
 _CODE = """py pyi pyx js mjs cjs jsx ts mts cts tsx vue svelte go rs rb erb rake php inc java kt
 kts scala groovy gradle cs vb fs swift m mm c h cc cpp cxx hpp ino dart ex exs erl hs ml clj lua
 pl pm t r jl zig nim sql tf hcl bicep ipynb css scss less map proto graphql ps1 psm1 json
-webidl idl"""
+webidl idl rbs"""
 _CONFIG = """env ini cfg conf cnf config properties yml yaml toml sh bash zsh fish bat cmd tfvars
 service plist xml npmrc pypirc netrc yarnrc s3cfg dockerfile containerfile makefile mk credentials
 envrc bashrc zshrc profile nmconnection xcconfig secrets secret local procfile"""
@@ -20,9 +20,11 @@ _ILLUSTRATIVE = (
 )
 _TRANSLATED = (
     r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages?|translations?|localization|values-\w+)/"
-    r"|\.(?:pot?|mo|xlf|xliff|strings|arb)$|(?:^|/)messages\w*\.properties$"
+    r"|\.(?:pot?|mo|xlf|xliff|strings|arb)$"
+    r"|(?:^|/)messages\w*\.properties$|(?:resources|messages|bundle)_[a-z]{2}(?:_[a-z]{2})?\.\w+$"
 )
 _COMPILED = (".pyc", ".so", ".dll", ".exe", ".node", ".a", ".dylib", ".rlib")  # hold docstrings
+_GENERATES = r"token_(?:hex|urlsafe)|urandom|openssl rand|randombytes|pwgen|uuidgen"
 _MANUAL_REACH = 30_000
 
 
@@ -66,7 +68,7 @@ class Source:
         """Tests, examples and manuals are full of made-up passwords."""
         return bool(
             regex(_ILLUSTRATIVE, re.I).search(self.path)
-            or regex(r"(?:Tests?|Spec|IT)\.\w+$|\.(?:t|pod|d\.ts|pyi|dist)$").search(self.path)
+            or regex(r"(?:Tests?|Spec|IT)\.\w+$|\.(?:t|pod|d\.ts|pyi|rbs|dist)$").search(self.path)
         )
 
     @cached_property
@@ -105,12 +107,14 @@ class Source:
         return self.illustrative or compiled or self.is_quoted(offset) or self._in_manual(offset)
 
     def is_quoted(self, offset: int) -> bool:
-        """Whether the line itself says that it shows an example."""
+        """Whether the text itself says that it shows an example."""
         shown = r"^\s*(?:>>>|\.\.\. )|(?i:\be\.g\.|\bexample\"?:|for example|such as)"
         if regex(shown).search(self.before(offset)) or self.path.endswith("/doc.go"):
             return True
-        announced = "example" in self.text[max(0, offset - 800) : offset].lower()
-        return announced and self._in_manual(offset)
+        above = self.text[max(0, offset - 800) : offset].lower()
+        if self.illustrative and self.path.endswith((".md", ".rst", ".adoc")):
+            return bool(regex(_GENERATES).search(above))  # and then shows what came out
+        return "example" in above and self._in_manual(offset)
 
     def _in_manual(self, offset: int) -> bool:
         """Documentation comments, docstrings, POD, and tests inside a source file."""

@@ -19,7 +19,7 @@ _REFERENCE = r"""(?x)
   | \.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|env|html?|php|js|py|png|svg|pub|conf|xml)$
   | ^[a-z\d._+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.]+)?$
   | ^\d{1,4}-[a-z]+$ | /aws4_request | ^\d+/\d*[a-z]+\b | ^0[xX][\da-fA-F]{1,8}[uUlL]*$
-  | ^[*_@\#%!]+[A-Z_]+[*_@\#%!]*$ | ^![01][,}]
+  | ^[*_@\#%!]+[A-Z_]+[*_@\#%!]*$ | ^![01][,}] | ^\d\*[A-Z]+$ | ^\$[A-Za-z]+\d\d[A-Z][a-z]+$
   | ^\d{4}-\d\d-\d\d | ^\#[\da-fA-F]{6}$ | ^[A-Za-z_.]+\(.*\)$ | \[[a-z0A]-[z9Z] | \\[dswx] | \(\?
 """
 _NOT_SECRET = r"""(?x)
@@ -28,6 +28,7 @@ _NOT_SECRET = r"""(?x)
   | ^(?:pk_(?:live|test)_|pk\.eyJ|pk-lf-|sb_publishable_|phc_|pub-c-|pub[0-9a-f]{32}|age1|6L.{38}$)
   | ^(?:ssh-|ecdsa-sha2|AAAA[BCE][32]|MIIBIjAN|MIGfMA0|MFkwEwYH|MCowBQYD|-----|0x[0-9a-fA-F]{40}$)
   | ^(?:price|prod|cus|acct|sub|evt|req|pi|ch)_[A-Za-z0-9]{14,24}$ | ^rzp_(?:live|test)_
+  | ^[A-Z\d]+[wW]ith[A-Z]\w+$
   | ^ENC[\[(] | ^\{cipher\} | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
 """
 # Too well-formed to be chance: a variable, a pattern, a date format.
@@ -42,7 +43,7 @@ _SEQUENCES = (
 # Numbers that belong to a technical word: sha256, utf-8, OAuth2, v4.
 _NUMBERED = (
     r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:sha|md|utf|base|oauth|pkcs|aes|rsa|[xv]|ed|ec|latin|u?int"
-    r"|float|argon|pbkdf|ipv|win|krb|ntlmv?|tlsv?|sslv?|s(?=3\b))-?\d{1,5}+(?![a-z]{3})"
+    r"|float|argon|pbkdf|ipv|win|krb|ntlmv?|tlsv?|sslv?|s(?=3\b))-?\d{1,5}+(?![a-z]{3})|base64"
 )
 _PLACEHOLDER = "|".join(words.PLACEHOLDER_PARTS)
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -157,6 +158,8 @@ def is_chosen(value: str) -> bool:
     """Whether it is spelt as people spell passwords: words with digits or signs worked in."""
     if len(value) < 6 or " " in value or not regex(r"[A-Za-z]").search(value):
         return False
+    if value.strip("-@*:") in words.TECHNICAL_WORDS:
+        return False
     if regex(r"[A-Za-z][\w.:/\\-]*").fullmatch(value):
         if not regex(r"\d").search(value):
             random = len(value) >= 10 and naturalness(value) < 0.5
@@ -213,8 +216,10 @@ def is_strong(value: str) -> bool:
     """Too much trouble for a made-up password."""
     if is_generated(value, 20):
         return True
-    leet = regex(r"(?i)p[a@4][s$5]{2}|s[e3]cr[e3]t|t[e3]st").search(value)
-    return len(value) >= 12 and _kinds(value) >= 3 and not leet and naturalness(value) < 0.6
+    spelt = value.translate(str.maketrans("4@31057$", "aaeiosts"))
+    if regex(r"(?i)pass|secret|test").search(spelt) or naturalness(spelt) > 0.8:
+        return False
+    return len(value) >= 12 and _kinds(value) >= 3 and naturalness(value) < 0.6
 
 
 def from_base64(encoded: str) -> str | None:

@@ -101,6 +101,28 @@ def test_output_is_redacted_and_cannot_be_written_back(repo, token):
     assert send(repo, "PostToolUse", "Bash", {"command": "ls"}, tool_response="a.py").output is None
 
 
+def test_an_agent_cannot_excuse_a_secret_in_a_commit_message(repo, token):
+    comment = "gitsentry" + ":allow"
+    assert decide(repo, "Bash", command=f"git commit -m 'Use {token} {comment}'") == "ask"
+    assert decide(repo, "Bash", command=f"git commit -m 'Explain {comment}'") is None
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "\x1b[35m.env\x1b[m:DB_\x1b[1;31mPASSWORD\x1b[m\x1b[K={}\n",
+        " id | password\n----+---------\n  1 | {}\n(1 row)\n",
+        "+----+----------+\n| id | password |\n+----+----------+\n|  1 | {} |\n",
+        "name,password\n" + "ann,\n" * 300 + "bob,{}\n",
+    ],
+    ids=["grep", "psql", "mysql", "csv"],
+)
+def test_what_programs_print_is_redacted(repo, output):
+    printed = output.format("Hollow" + "Oak_71x")
+    answer = send(repo, "PostToolUse", "Bash", {"command": "x"}, tool_response=printed)
+    assert answer.output == output.format("[REDACTED:generic-password]")
+
+
 def test_the_real_client_neither_writes_nor_sees_a_secret(repo, make_token):
     written, stored = make_token(), make_token()
     hook = [{"hooks": [{"type": "command", "command": "git-sentry hook claude"}]}]

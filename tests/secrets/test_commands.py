@@ -123,6 +123,11 @@ def test_the_pre_commit_framework(repo, make_token):
     assert "src/app.py:1" in repo.run("git", "commit", "-am", "Change", code=1).stderr
 
 
+def test_a_file_named_twice_is_reported_once(repo, token):
+    repo.write({"src/a.py": token})
+    assert len(scan_paths(repo.project(), [str(repo / "src"), str(repo / "src/../src/a.py")])) == 1
+
+
 def test_this_project_holds_no_secret():
     folders = [ROOT / name for name in ("gitsentry/secrets", "tests/secrets", "benchmarks", "docs")]
     found = scan_paths(Project.user_wide(), [str(folder) for folder in folders])

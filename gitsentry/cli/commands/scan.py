@@ -2,9 +2,8 @@ import sys
 
 import click
 
-from gitsentry.cli.findings import show
+from gitsentry.cli.findings import project_here, show
 from gitsentry.cli.output import json_option, print_json
-from gitsentry.errors import NotARepository
 from gitsentry.project import Project
 from gitsentry.secrets import scan
 from gitsentry.secrets.findings import Finding, blocking
@@ -63,10 +62,7 @@ def command(
 
 
 def _in_paths(paths: tuple[str, ...], allowed: bool) -> list[Finding]:
-    try:
-        project = Project.open()
-    except NotARepository:
-        project = Project.user_wide()
+    project = project_here()
     named = [path for path in paths if path != "-"]
     findings = scan.scan_paths(project, named, allowed=allowed) if named or not paths else []
     if "-" in paths:

@@ -65,6 +65,8 @@ def _gives_value(source: Source, pair: _Pair) -> bool:
     """Strings also follow a name in lists, in prose, and in calls that do not concern it."""
     if pair.link[:2] in ('",', "',"):
         return bool(regex(_SETTER).search(pair.before[-60:]))
+    if regex(r"\b(?:get|read|fetch|find|load)(?!_?(?i:byte))\w*\($").search(pair.link):
+        return False  # the string says what to look up
     if regex(r"""["'`] +or """).match(pair.link):
         return False  # a sentence that lists two words
     if pair.link.startswith("("):

@@ -13,7 +13,7 @@ _BACK, _AHEAD, _MARGIN = 300, 2000, 1000
 _BASE64 = r"[A-Za-z0-9+/]++(?:(?<=[A-Za-z0-9+/]{60})\r?\n[ \t]*[A-Za-z0-9+/]++(?![^\s=\x22']))*+=*"
 _ESCAPE = (
     r"""\\(?:u00([0-7][0-9a-fA-F])|([nrt"'/\\]))|&#x([0-7][0-9a-fA-F]);|&#(\d\d|1[01]\d|12[0-6]);"""
-    r"|&(quot|apos|amp|lt|gt);|%(2[026CFcf]|3[ADFadf]|40)"
+    r"|&(quot|apos|amp|lt|gt);|%(2[026CFcf]|3[ADFadf]|40)|\x1b\[[\d;]{0,20}[mK]"
 )
 _SPELT = {
     "n": "\n",
@@ -62,8 +62,11 @@ def _unescape(text: str) -> tuple[str, list[tuple[int, int]]]:
     marks = [(0, 0)]
 
     def character(found: "re.Match[str]") -> str:
-        saved = marks[-1][1] + len(found[0]) - 1
+        is_colour = found.lastindex is None
+        saved = marks[-1][1] + len(found[0]) - (not is_colour)
         marks.append((found.end() - saved, saved))
+        if is_colour:
+            return ""
         if digits := found[1] or found[3] or found[6]:
             return chr(int(digits, 16))
         if found[4]:

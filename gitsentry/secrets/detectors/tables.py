@@ -14,21 +14,22 @@ _UNPACKING = r"""(\w+) *, *(?P<name>\w+) *:?= *["'][^"'\n]{1,100}["'] *, *["'](?
 
 
 def delimited(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
-    """CSV files and Markdown tables."""
+    """CSV files, Markdown tables, and the tables that database clients print."""
     text, done = source.text, 0
     for end in ends:
         if end <= done:
             continue
         start, done = source.line_start(end - 1), source.line_end(end - 1, _LONGEST_ROW)
-        separator = "|" if text[start] == "|" else max(",;\t", key=text[start:done].count)
+        separator = "|" if text[start] == "|" else max(",;\t|", key=text[start:done].count)
         if separator != "|" and not _may_be_csv(source):
             continue
         header = _row(text, start, separator)[0]
-        if separator == "|" and len(header) == 4:  # | name | value |
+        if text[start] == "|" and len(header) == 4:  # | name | value |
             yield from _judge(source, header[1][1], *header[2])
         telling = [n for n, (_, name) in enumerate(header) if _is_name(name)]
         if separator == "|":
-            is_header = bool(regex(r"\n\|[ :]*--").match(text, done))
+            is_header = bool(ruled := regex(r"\n[|+]?[ :]*--.*").match(text, done))
+            done = ruled.end() if ruled and telling else done
         else:
             is_header = len(header) > 1 and all(regex(_TITLE).fullmatch(c) for _, c in header)
         while telling and is_header and done < len(text):

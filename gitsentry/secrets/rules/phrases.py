@@ -240,18 +240,21 @@ PHRASES = (
     Phrase(
         "password-in-text",
         r"(?:with|using|use|and|the|my|new|[/,]) password \S{6}"
-        r"|(?:login|creds|credentials)\W+\S+ ?/ ?\S{6}",
+        r"|(?:login|creds|credentials|admin)\W+\S+ ?/ ?\S{6}",
         r"(?:(?:\b(?:with|using|use|and|the|my|new)|[/,]) password +"
-        rf"|(?:login|creds|credentials)(?::| are| is) +[\w.@-]{{2,60}}(?: / |/(?=\S*\d))){_SPOKEN}",
+        rf"|(?:login|creds|credentials|admin)(?::| are| is) +[\w.@-]{{2,60}}"
+        rf"(?: / |/(?=\S*\d))){_SPOKEN}",
         "log in as admin with password @@ and retry",
         "spoken",
     ),
     Phrase(
         "key-in-text",
         r"(?:key|token|secret) (?:for [^\n.]* )?(?:is|was|to):? \S{16}"
+        r"|(?:key|token) for [\w ]+: \S{16}"
         r"|(?:api key|token|secret) [`'\x22]?[a-z0-9]{20}",
         r"\b(?:(?:api|access|secret|private|signing|license|encryption|master) key|token|secret)"
-        rf"(?:(?: for(?: \S{{1,40}}){{1,4}}?)? (?:is|was|to):?)? +{_SPOKEN}",
+        rf"(?:(?: for(?: \S{{1,40}}){{1,4}}?)? (?:is|was|to):?| for [\w ]{{1,40}}:)?"
+        rf" +{_SPOKEN}",
         "my API key is @@.",
         "key",
     ),
@@ -264,9 +267,11 @@ PHRASES = (
     ),
     Phrase(
         "password-entry",
-        r"\]:\d+\s+\S+:\S|stats auth ",
-        r"(?:\]:(?:25|465|587)\s+|stats auth )(?P<user>[\w.@+-]{1,100}):(?P<value>\S{4,200})",
+        r"""\]:\d+\s+\S+:\S|stats auth |(?:_auth|credentials|creds) ?[=:] ?["']?\w+[:/]\S""",
+        r"""(?:\]:(?:25|465|587)\s+|stats auth |(?:_auth|credentials|creds) ?[=:] ?["']?)"""
+        r"""(?P<user>[\w.@+-]{1,100})(?::|(?<=neo4j)/)(?P<value>[^\s"':/]{6,200})(?![^\s"'])""",
         "[smtp.internal]:587 mailer@corp.io:@@",
+        "spoken",
     ),
     Phrase(
         "pgpass-password",

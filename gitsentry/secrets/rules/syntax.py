@@ -7,9 +7,12 @@ NAME_REST = r"[\w.-]*"
 # Calls that take a password, and calls that take a key, whatever their arguments are called.
 LOGS_IN = (
     r"(?:connect|log[io]n|sign_?in|auth|ftp|smtp|imap|ldap|ssh|sql|sequelize|crypt|bind"
-    r"|store\.load)\w*[ (]"
+    r"|store\.load)\w* ?\("
 )
-USES_KEY = r"(?:login|oauth\w*|[ed][ne]crypt|wallet|cookiestore|securitykey|credentials?)\("
+USES_KEY = (
+    r"(?:login|oauth\w*|[ed][ne]crypt|wallet|cookiestore|securitykey|credentials?(?:provider)?"
+    r"|signwith)\("
+)
 
 _EQUALS = r"(?:===?|!==?|=>|[:?+|]{0,2}=|:|<-|->)"
 _TYPE = r"(?::[ \t]*&?[a-z'][\w.<>\[\]?|' ]*|[ \t]+(?:as )?string|\[\w*\]|\s*\{ get;[a-z; ]*\})"

@@ -7,7 +7,7 @@ def _words(text: str) -> frozenset[str]:
 
 PASSWORD_NAMES = _words("""
     password passwords passwd passphrase passcode pass pwd pw psk pword passwort kennwort senha
-    contrasena requirepass masterauth storepass keypass rootpw bindpw userpwd
+    contrasena requirepass masterauth storepass keypass rootpw bindpw userpwd authtok
 """)
 OTHER_PASSES = _words("""
     first second third last next final single fastcgi uwsgi scgi grpc render shadow compiler
@@ -25,7 +25,7 @@ QUALIFIERS = _words("""
 # Anywhere in a name, these say that its value is no secret.
 PUBLIC_QUALIFIERS = _words("""
     publishable pub anon site example sample dummy fake mock placeholder invalid wrong bad expired
-    incorrect hashed encrypted masked redacted obfuscated
+    incorrect md sha hashed encrypted masked redacted obfuscated
 """)
 # Just before `key` or `token`, these make it a look-up key, a cursor or a piece of syntax.
 NOT_CREDENTIALS = _words("""
@@ -115,7 +115,7 @@ COMMON_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for lette
 # CRC-32 of tokens that their issuers publish in documentation and emulators, so that the
 # tokens themselves need not stand here.
 PUBLISHED = _words("""
-    b8c4ba59
+    b8c4ba59 1ea213f1
     b4cbd586 87707360 776de070 396d8142 ef8c5b51 7a77589d 9e49269d 2bdd531a e0318833 269d4cea
     2cded043 908891f9 8403652e 46b09150 dd60919e d43b7b44 a8b108b3 cb7e6e10 b4208ee6
 """)
