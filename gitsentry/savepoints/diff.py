@@ -1,15 +1,17 @@
 """Comparing a save point with another, or with the present."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from gitsentry.errors import SentryError
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
 from gitsentry.savepoints import points
+from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import workspace
 
-_STATUS = {"A": "added", "D": "deleted", "M": "modified", "T": "modified"}
+_STATUS = {"A": "added", "D": "deleted", "R": "renamed"}
 
 
 class Change(NamedTuple):
@@ -17,33 +19,57 @@ class Change(NamedTuple):
     path: str
 
 
+class Entry(NamedTuple):
+    status: str  # added, deleted, modified or renamed
+    path: str
+    was: str  # its name before a rename
+    modes: tuple[str, str]
+    blobs: tuple[str, str]  # empty for a side that does not exist
+
+
 def changes(
     project: Project, old_id: str | None, new_id: str | None = None, paths: Sequence[str] = ()
 ) -> list[Change]:
     """With no `new_id`, up to the present. With no `old_id`, since the newest save point."""
-    fields = nul_split(_compare(project, old_id, new_id, paths, "-z", "--name-status"))
-    pairs = zip(fields[::2], fields[1::2], strict=True)
-    return [Change(_STATUS[letter], path) for letter, path in pairs]
+    found = entries(project, *sides(project, old_id, new_id), paths)
+    return [Change(entry.status, entry.path) for entry in found]
 
 
-def patch(
-    project: Project, old_id: str | None, new_id: str | None = None, paths: Sequence[str] = ()
-) -> str:
-    """A patch to read. Save points hold untracked files, so secrets in it are redacted."""
-    output = _compare(project, old_id, new_id, paths, "--patch", "--find-renames")
-    return project.redact(output.decode(errors="backslashreplace"))
-
-
-def _compare(
-    project: Project, old_id: str | None, new_id: str | None, paths: Sequence[str], *options: str
-) -> bytes:
+def sides(
+    project: Project, old_id: str | None, new_id: str | None
+) -> tuple[SavePoint, SavePoint | None]:
     old = points.find(project, old_id) if old_id else points.latest(project)
     if old is None:
         raise SentryError("there is no save point yet", "Take one with `git sentry checkpoint`.")
-    git = project.store.git
-    command = ("-c", "core.quotePath=false", "diff-tree", "-r", *options, old.tree)
-    limits = ("--", *(path or "." for path in paths))
-    if new_id:
-        return git.run(*command, points.find(project, new_id).tree, *limits)
+    return old, points.find(project, new_id) if new_id else None
+
+
+def entries(
+    project: Project,
+    old: SavePoint,
+    new: SavePoint | None,
+    paths: Sequence[str] = (),
+    *,
+    renames: bool = False,
+) -> list[Entry]:
+    """The files that differ. With no `new`, from the present."""
+    command = ("diff-tree", "-r", "-z", "--find-renames" if renames else "--no-renames", old.tree)
+    with _tree(project, old, new) as tree:
+        listing = project.store.git.run(*command, tree, "--", *(path or "." for path in paths))
+    fields, found = iter(nul_split(listing)), []
+    for header in fields:
+        old_mode, new_mode, old_id, new_id, status = header[1:].split()
+        was = next(fields) if status[0] == "R" else ""
+        blobs = (old_id * (status != "A"), new_id * (status != "D"))
+        word = _STATUS.get(status[0], "modified")
+        found.append(Entry(word, next(fields), was, (old_mode, new_mode), blobs))
+    return found
+
+
+@contextmanager
+def _tree(project: Project, old: SavePoint, new: SavePoint | None) -> Iterator[str]:
+    if new:
+        yield new.tree
+        return
     with workspace(project) as space:
-        return git.run(*command, space.including(space.capture(), old.included).tree, *limits)
+        yield space.including(space.capture(), old.included).tree

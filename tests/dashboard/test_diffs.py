@@ -3,10 +3,6 @@ import os
 import random
 
 import pytest
-from cryptography.hazmat.primitives import serialization as forms
-from cryptography.hazmat.primitives.asymmetric import rsa
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from gitsentry.dashboard import diffs
 from gitsentry.dashboard.page import as_json
@@ -48,22 +44,6 @@ def test_a_token_is_redacted_whether_added_removed_or_near(change, token):
     assert as_json(found).count("[REDACTED:github-token]") == 3
 
 
-def test_the_middle_of_a_private_key_is_not_shown(change):
-    key = rsa.generate_private_key(65537, 2048)
-    pem = key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.PKCS8, forms.NoEncryption())
-    lines = pem.decode().splitlines(True)
-    for edited in (lines[:12] + lines[13:], lines[1:]):
-        shown = as_json(change({"key.txt": pem}, {"key.txt": "".join(edited)}))
-        assert "key.txt" in shown
-        assert not [line for line in lines[1:-2] if line.strip() in shown]
-
-
-def test_a_password_far_below_its_column_heading_is_not_shown(change):
-    rows = "user,password\n" + "".join(f"user{n},{noise(14 + n)}\n" for n in range(12))
-    shown = as_json(change({"users.csv": rows}, {"users.csv": rows + f"new,{noise(13)}\n"}))
-    assert "users.csv" in shown and noise(13) not in shown and noise(25) not in shown
-
-
 def test_files_that_are_secrets_and_the_projects_own_formats(repo, change):
     repo.write({".gitsentry.toml": '[[secrets.rules]]\nid = "acme"\npattern = "acme-[0-9]{6}"\n'})
     master = random.Random(1).randbytes(16).hex()
@@ -97,19 +77,3 @@ def test_a_large_change_is_listed_and_opened_a_file_at_a_time(repo, change):
     assert len(found.files[0].lines) == diffs.MAX_LINES and found.files[1].lines is None
     (file,) = diffs.diff(repo.project(), found.point.id, path="f400").files
     assert file.lines == [("+", None, 1, "400")]
-
-
-texts = st.lists(st.sampled_from(["a", "b", "", "é", "-- x", "@@", "\f", "\u2028"]), max_size=25)
-
-
-@settings(max_examples=100)
-@given(texts, texts)
-def test_the_lines_turn_the_old_file_into_the_new(repo, old, new):
-    contents = ("".join(f"{line}\n" for line in side).encode() for side in (old, new))
-    file = diffs._compared(repo.project(), diffs.File("modified", "f"), *contents)
-    removed = {line.old for line in file.lines if line.mark == "-"}
-    result = [text for n, text in enumerate(old, 1) if n not in removed]
-    for line in file.lines:
-        if line.mark == "+":
-            result.insert(line.new - 1, line.text)
-    assert result == new

@@ -2,7 +2,7 @@ import click
 
 from gitsentry.cli.output import Colour, json_option, open_covering, print_json, say
 from gitsentry.cli.restoring import from_root
-from gitsentry.savepoints.diff import changes, patch
+from gitsentry.savepoints.diff import changes
 
 _COLOURS: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 
@@ -33,5 +33,7 @@ def command(old: str | None, new: str | None, paths: list[str], names: bool, as_
         for change in changes(project, old, new, limits):
             say(f"{change.status:<9}{change.path}")
     else:
-        for line in patch(project, old, new, limits).replace("\r\n", "\n").split("\n")[:-1]:
+        from gitsentry.savepoints.patch import patch
+
+        for line in patch(project, old, new, limits):
             say((line, _COLOURS[line[0]]) if line[:1] in _COLOURS else line)

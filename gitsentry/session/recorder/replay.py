@@ -57,8 +57,13 @@ def replay(
     def action(place: int) -> Action:
         if place not in spans:
             return Action(calls[place])
-        patch = diff.patch(project, *spans[place]) if patches else ""
-        return Action(calls[place], tuple(diff.changes(project, *spans[place])), patch)
+        changed = tuple(diff.changes(project, *spans[place]))
+        if not patches:
+            return Action(calls[place], changed)
+        from gitsentry.savepoints.patch import patch
+
+        lines = patch(project, *spans[place])
+        return Action(calls[place], changed, "".join(f"{line}\n" for line in lines))
 
     waiting: dict[str, deque[int]] = defaultdict(deque)
     for place, call in enumerate(calls):
