@@ -14,7 +14,7 @@ DOCUMENTS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def test_every_command_has_one_topic(repo):
     names = cli.list_commands(click.Context(cli))
     assert sorted(name for topic in TOPICS.values() for name in topic) == names
-    assert sorted(re.findall(r"^  (\w+) ", repo.sentry("-h").stdout, re.MULTILINE)) == names
+    assert sorted(re.findall(r"^  ([a-z]+) ", repo.sentry("-h").stdout, re.MULTILINE)) == names
 
 
 @pytest.mark.parametrize(
