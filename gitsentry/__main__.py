@@ -1,34 +1,46 @@
 """The `git-sentry` program. Hooks are dispatched here, before the CLI library is loaded."""
 
+import atexit
+import gc
+import os
 import sys
 
 
 def main() -> None:
-    match sys.argv[1:]:
+    gc.set_threshold(50_000)  # most of what a short run allocates is modules, and stays
+    status: list[int] = []
+    atexit.register(_leave, status)  # the first to be registered runs last
+    status.append(_run(sys.argv[1:]))
+    sys.exit(status[0])
+
+
+def _leave(status: list[int]) -> None:
+    """Taking the interpreter apart would be a fifth of a hook's time."""
+    if status:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            if not stream.closed:
+                stream.flush()
+        os._exit(status[0])
+
+
+def _run(words: list[str]) -> int:
+    match words:
         case ["hook", host, *args] if not host.startswith("-"):
             from gitsentry.hosts.agent_hook import run
 
-            sys.exit(run(host, args))
+            return run(host, args)
         case ["git-hook", name, *args] if not name.startswith("-"):
             from gitsentry.hosts.git_hook import run as run_git_hook
 
-            sys.exit(run_git_hook(name, args))
+            return run_git_hook(name, args)
         case ["statusline"]:
             from gitsentry.hosts.statusline import run as run_statusline
 
-            sys.exit(run_statusline())
-        case ["scan", *options] if (code := _quick_scan(options)) is not None:
-            sys.exit(code)
+            return run_statusline()
         case _:
-            from gitsentry.cli.main import run as run_cli
+            from gitsentry.cli.start import run as run_cli
 
-            run_cli()
-
-
-def _quick_scan(options: list[str]) -> int | None:
-    from gitsentry.cli.findings import quick_scan
-
-    return quick_scan(options)
+            return run_cli(words)
 
 
 if __name__ == "__main__":

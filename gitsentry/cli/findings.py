@@ -1,7 +1,6 @@
 """Printing what the secret scanner found. A plain `scan` needs nothing else, not even click."""
 
 import json
-import os
 
 from gitsentry.errors import NotARepository
 from gitsentry.plain import plain
@@ -35,20 +34,8 @@ def project_here() -> Project:
         return Project.user_wide()
 
 
-def quick_scan(words: list[str]) -> int | None:
-    """The status of `scan [--json] [--staged | PATH...]`. None leaves it to the CLI.
-
-    That goes for errors too: the CLI meets them again, and reports them.
-    """
-    given = [word for word in words if word != "--json"]
-    # A pipe cannot be read a second time.
-    on_disk = all(w[:1] != "-" and (os.path.isdir(w) or os.path.isfile(w)) for w in given)
-    if given != ["--staged"] and not on_disk:
-        return None
-    try:
-        findings = scan_paths(project_here(), given) if on_disk else scan_staged(Project.open())
-        return show(findings, "--json" in words)
-    except KeyboardInterrupt:
-        return 130
-    except Exception:
-        return None
+def scan_plainly(words: list[str], as_json: bool) -> int:
+    """`scan --staged` or `scan PATH...`, with no other option."""
+    if words == ["--staged"]:
+        return show(scan_staged(Project.open()), as_json)
+    return show(scan_paths(project_here(), words), as_json)

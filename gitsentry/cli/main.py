@@ -1,17 +1,13 @@
-"""Finding the command, and turning every error into one line and an exit code."""
+"""Finding the command that the arguments name."""
 
-import io
 import os
-import sys
 from importlib import import_module
 
 import click
 
 from gitsentry.cli import commands
+from gitsentry.cli.output import fail
 from gitsentry.cli.topics import TOPICS
-from gitsentry.errors import SentryError, describe
-from gitsentry.project import redact
-from gitsentry.text import printable
 
 
 class Commands(click.Group):
@@ -53,36 +49,18 @@ def cli() -> None:
     """Save points, secret blocking and memory for coding agents, from inside git."""
 
 
-def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+def run() -> int:
     try:
         code = cli.main(
             prog_name="git sentry", complete_var="_GIT_SENTRY_COMPLETE", standalone_mode=False
         )
-        sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
-        code = 0
+        return 0
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f" See `{context.command_path} -h`." if context else ""
-        code = _fail(error.format_message() + hint, 2)
+        return fail(error.format_message() + hint, 2)
     except click.Abort:
-        code = 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 0
-    except Exception as error:
-        if os.environ.get("GITSENTRY_DEBUG") and not isinstance(error, SentryError):
-            raise
-        expected = isinstance(error, SentryError | OSError)
-        hint = "" if expected else " (a fault in gitsentry; GITSENTRY_DEBUG=1 shows where)"
-        code = _fail(describe(error) + hint, getattr(error, "exit_code", 2))
-    sys.exit(code if isinstance(code, int) else 0)
-
-
-def _fail(message: str, code: int) -> int:
-    print(printable(f"git sentry: {redact(message)}"), file=sys.stderr)
-    return code
+        return 130
+    return code if isinstance(code, int) else 0

@@ -1,42 +1,34 @@
-"""What commands share: their common options and the only ways they print."""
+"""The only ways that commands print."""
 
 import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
-import click
-
 from gitsentry.plain import plain
-from gitsentry.project import Project
+from gitsentry.project import Project, redact
 from gitsentry.text import printable
 
 Colour = Literal["red", "green", "yellow", "cyan", "dim", "bold"]
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
-global_option = click.option(
-    "--global", "user_wide", is_flag=True, help="Use the user-wide brain, not this repository's."
-)
 
-
-def open_project(user_wide: bool = False) -> Project:
-    return Project.user_wide() if user_wide else Project.open()
-
-
-def open_covering(*, lenient: bool = False) -> Project:
+@contextmanager
+def covering(*, lenient: bool = False) -> Iterator[Project]:
     """The project whose save points hold the current folder. Tells of a restore that was killed.
 
     Saving and restoring are `lenient`: a broken policy file may be just what is to be undone.
     """
     from gitsentry.savepoints.points import restore_fault
 
-    def warn() -> None:
-        for problem in project.settings.problems:
-            say((problem, "yellow"), err=True)
-
     project = Project.covering(lenient=lenient)
-    click.get_current_context().call_on_close(warn)
     if fault := project.faults().get(restore_fault(project)):
         say((fault["message"], "yellow"), err=True)
-    return project
+    try:
+        yield project
+    finally:
+        for problem in project.settings.problems:
+            say((problem, "yellow"), err=True)
 
 
 def print_json(value: Any) -> None:
@@ -45,12 +37,25 @@ def print_json(value: Any) -> None:
 
 def say(*parts: str | tuple[str, Colour], err: bool = False) -> None:
     """Print one line. Escapes in the text are spelled out; colour comes as (text, colour)."""
-    click.echo(
-        "".join(_styled(*p) if isinstance(p, tuple) else printable(p) for p in parts), err=err
-    )
+    stream = sys.stderr if err else sys.stdout
+    if stream.isatty():
+        import click
+
+        styled = (_styled(*p) if isinstance(p, tuple) else printable(p) for p in parts)
+        click.echo("".join(styled), err=err)
+    else:
+        texts = (printable(p[0] if isinstance(p, tuple) else p) for p in parts)
+        print("".join(texts), file=stream, flush=True)
+
+
+def fail(message: str, code: int) -> int:
+    say(f"git sentry: {redact(message)}", err=True)
+    return code
 
 
 def _styled(text: str, colour: Colour) -> str:
+    import click
+
     if colour in ("dim", "bold"):
         return click.style(printable(text), dim=colour == "dim", bold=colour == "bold")
     return click.style(printable(text), fg=colour)

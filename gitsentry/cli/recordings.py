@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from gitsentry.cli.output import open_covering, say
+from gitsentry.cli.options import open_covering
+from gitsentry.cli.output import say
 from gitsentry.errors import NotARepository
 from gitsentry.project import Project
 from gitsentry.text import printable

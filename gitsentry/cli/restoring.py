@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 import click
 
 from gitsentry import clock
-from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import print_json, say
 from gitsentry.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints.restore import Restored

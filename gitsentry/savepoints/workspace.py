@@ -115,13 +115,16 @@ class Workspace:
         notes, index = self._notes, self._copy_index()
         mirror = Mirror(self.git(index), self.repo.root, notes, self._limits)
         found = survey(self.repo, mirror.git, self._exclude_files(), notes)
-        if mirror.update(found.suspects, found.unwanted) or "tree" not in notes:
-            notes["tree"] = mirror.git.text("write-tree")
-            notes["file"] = index
+        changed = mirror.update(found.suspects, found.unwanted) or "tree" not in notes
         self.bytes_added += mirror.bytes_added
         self.repos = {"": self.repo, **found.nested}
         heads = {"": found.head} | {prefix: repo.head() for prefix, repo in found.nested.items()}
-        notes["repos"] = {p: self._describe(p, head, mirror.skipped) for p, head in heads.items()}
+        writing = mirror.git.start("write-tree") if changed else None
+        try:
+            notes["repos"] = {p: self._describe(p, h, mirror.skipped) for p, h in heads.items()}
+        finally:
+            if writing:
+                notes.update(tree=writing.finish().decode().strip(), file=index)
         repos = {prefix: known["state"] for prefix, known in notes["repos"].items()}
         details = {"umask": mirror.umask, "modes": dict(mirror.modes), "repos": repos}
         skipped = sorted([*mirror.skipped, *(f"{path}/" for path in found.unreadable)])

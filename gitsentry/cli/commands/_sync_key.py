@@ -9,7 +9,8 @@ import click
 
 from gitsentry import disk
 from gitsentry.cli.commands._sync_progress import progress_line
-from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.cli.options import global_option, json_option, open_project
+from gitsentry.cli.output import print_json, say
 from gitsentry.errors import NotARepository, SentryError
 from gitsentry.project import Project
 

@@ -3,7 +3,8 @@ from typing import IO
 
 import click
 
-from gitsentry.cli.output import json_option, say
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import say
 from gitsentry.plain import plain
 from gitsentry.project import Project
 

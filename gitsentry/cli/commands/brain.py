@@ -3,7 +3,8 @@ import sys
 import click
 
 from gitsentry.brain.publish import publish
-from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
 from gitsentry.text import plural
 

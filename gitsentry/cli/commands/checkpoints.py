@@ -1,7 +1,8 @@
 import click
 
 from gitsentry import clock
-from gitsentry.cli.output import json_option, open_covering, print_json, say
+from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.output import print_json, say
 from gitsentry.savepoints.points import list_points
 from gitsentry.text import one_line, plural
 

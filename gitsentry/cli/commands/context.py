@@ -1,6 +1,7 @@
 import click
 
-from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.cli.options import json_option, open_project
+from gitsentry.cli.output import print_json, say
 from gitsentry.project import current_session
 
 _ADVICE = {

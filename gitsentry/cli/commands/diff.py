@@ -1,6 +1,7 @@
 import click
 
-from gitsentry.cli.output import Colour, json_option, open_covering, print_json, say
+from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.cli.restoring import from_root
 from gitsentry.savepoints.diff import changes
 

@@ -1,6 +1,7 @@
 import click
 
-from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.cli.options import global_option, json_option, open_project
+from gitsentry.cli.output import print_json, say
 
 
 @click.command()

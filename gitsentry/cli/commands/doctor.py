@@ -2,7 +2,8 @@
 
 import click
 
-from gitsentry.cli.output import Colour, json_option, print_json, say
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.project import Project
 
 _COLOURS: dict[str, Colour] = {"ok": "green", "warn": "yellow", "fail": "red"}

@@ -1,6 +1,7 @@
 import click
 
-from gitsentry.cli.output import json_option, open_covering, print_json, say
+from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.output import print_json, say
 from gitsentry.guard.evaluate import evaluate
 from gitsentry.text import one_line
 

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 import click
 
 from gitsentry import disk
-from gitsentry.cli.output import global_option, json_option, open_project
+from gitsentry.cli.options import global_option, json_option, open_project
 
 
 @click.command()

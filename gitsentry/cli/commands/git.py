@@ -2,7 +2,7 @@ import subprocess
 
 import click
 
-from gitsentry.cli.output import global_option, open_project
+from gitsentry.cli.options import global_option, open_project
 from gitsentry.git.process import clean_environment
 
 

@@ -4,7 +4,8 @@ import time
 import click
 
 from gitsentry.brain.record import Record
-from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.cli.options import global_option, json_option, open_project
+from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
 from gitsentry.text import one_line
 

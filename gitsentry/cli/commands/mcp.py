@@ -3,7 +3,8 @@ import os
 import click
 
 from gitsentry import disk
-from gitsentry.cli.output import global_option, say
+from gitsentry.cli.options import global_option
+from gitsentry.cli.output import say
 from gitsentry.errors import NotARepository, SentryError
 from gitsentry.project import Project
 

@@ -1,6 +1,7 @@
 import click
 
-from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import print_json, say
 from gitsentry.errors import NotARepository, SentryError
 from gitsentry.memory.embedding import models
 from gitsentry.project import Project

@@ -3,7 +3,8 @@ import sys
 
 import click
 
-from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import print_json, say
 from gitsentry.errors import NotARepository
 from gitsentry.plugins import installed, starter
 from gitsentry.plugins.deliver import deliver

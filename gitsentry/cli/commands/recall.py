@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gitsentry.cli.embedding import show_progress
-from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.cli.options import global_option, json_option, open_project
+from gitsentry.cli.output import print_json, say
 from gitsentry.text import one_line, some
 
 if TYPE_CHECKING:

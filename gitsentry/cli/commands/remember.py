@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from gitsentry.brain.record import KNOWLEDGE_KINDS, SEVERITIES
-from gitsentry.cli.output import global_option, json_option, open_project, print_json, say
+from gitsentry.cli.options import global_option, json_option, open_project
+from gitsentry.cli.output import print_json, say
 
 
 @click.command()

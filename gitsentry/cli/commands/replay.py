@@ -1,6 +1,7 @@
 import click
 
-from gitsentry.cli.output import Colour, global_option, json_option, print_json, say
+from gitsentry.cli.options import global_option, json_option
+from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.cli.recordings import open_recordings
 from gitsentry.session.recorder.filing import headline
 from gitsentry.session.recorder.model import Prompt, Turn, dollars

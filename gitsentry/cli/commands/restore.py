@@ -1,6 +1,6 @@
 import click
 
-from gitsentry.cli.output import open_covering
+from gitsentry.cli.options import open_covering
 from gitsentry.cli.restoring import from_root, restore_options, show
 from gitsentry.project import current_session
 from gitsentry.savepoints.restore import restore

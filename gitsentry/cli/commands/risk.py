@@ -3,7 +3,8 @@ import sys
 
 import click
 
-from gitsentry.cli.output import Colour, json_option, open_covering, print_json, say
+from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.guard.risk import command_risk, staged_risk, task_risk
 from gitsentry.project import redact
 

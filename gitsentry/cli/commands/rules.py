@@ -2,7 +2,8 @@ import os
 
 import click
 
-from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.cli.options import json_option, open_project
+from gitsentry.cli.output import print_json, say
 from gitsentry.text import one_line, plural
 
 

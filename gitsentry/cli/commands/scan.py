@@ -3,7 +3,8 @@ import sys
 import click
 
 from gitsentry.cli.findings import project_here, show
-from gitsentry.cli.output import json_option, print_json
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import print_json
 from gitsentry.project import Project
 from gitsentry.secrets import scan
 from gitsentry.secrets.findings import Finding, blocking

@@ -1,7 +1,8 @@
 import click
 
 from gitsentry import clock
-from gitsentry.cli.output import global_option, json_option, print_json, say
+from gitsentry.cli.options import global_option, json_option
+from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
 from gitsentry.errors import SentryError, describe
 from gitsentry.project import Project

@@ -1,6 +1,7 @@
 import click
 
-from gitsentry.cli.output import global_option, json_option, print_json, say
+from gitsentry.cli.options import global_option, json_option
+from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
 from gitsentry.session.recorder.filing import cost_text
 from gitsentry.session.recorder.model import dollars

@@ -1,7 +1,8 @@
 import click
 
 from gitsentry import clock
-from gitsentry.cli.output import json_option, print_json, say
+from gitsentry.cli.options import json_option
+from gitsentry.cli.output import print_json, say
 from gitsentry.overview import overview
 from gitsentry.project import Project
 from gitsentry.text import one_line, plural

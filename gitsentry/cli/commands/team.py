@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 import click
 
 from gitsentry.cli.embedding import show_progress
-from gitsentry.cli.output import json_option, open_project, print_json, say
+from gitsentry.cli.options import json_option, open_project
+from gitsentry.cli.output import print_json, say
 from gitsentry.errors import Refused
 from gitsentry.text import plural
 
