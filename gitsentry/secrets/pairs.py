@@ -59,7 +59,8 @@ def _may_be_chosen(
         return values.is_chosen(value) or (wordy and values.is_wordy_password(value))
     # `secret: billing-tls-2024` names one that is kept elsewhere.
     if len(parts) == 1 and regex(r"[a-z\d]+(?:[-/.][a-z\d]+)+").fullmatch(value):
-        return source.kind == "code" and len(value) >= 20 and values.is_wordy_password(value)
+        words = value.rstrip("0123456789").rstrip("-")
+        return source.kind == "code" and len(value) >= 20 and values.is_wordy_password(words)
     if values.is_chosen(value):
         return True
     return wordy and len(value) >= 16 and "secret" in parts and values.is_wordy_password(value)
@@ -90,6 +91,8 @@ def _is_digest(source: Source, name: str, value: str, offset: int) -> bool:
     """Manifests and lock files list digests under the names of files and packages."""
     if not values.is_hex(value):
         return False
+    if _letters(name) in ("signingkey", "usersigningkey") and len(value) in (8, 16, 40):
+        return True  # git's name for the id of a GPG key
     under_path = regex(rf"[\w.]/{re.escape(name)}[\"']?: *[\"']?$").search(source.before(offset))
     return bool(under_path or regex(_FILE_NAME).search(name) or source.path.endswith(".lock"))
 

@@ -21,6 +21,7 @@ _STRING_OR_COMMENT = (
     r'''(?:\b[rbf]{1,2})?("""|\'\'\'|["'`])((?:\\.|(?!\1)[^\\])*)\1|(?:^|(?<=\s))(?:\#|//)[^\n]*'''
 )
 _SUBSTITUTION = r"(?<![\w/])s/(?:\\.|[^/\\\n])*/(?:\\.|[^/\\\n])*/"  # Perl's s/old/new/
+_MATCH = r"(?:\b(?:if|unless|and|or)|[=!]~) ?m?/(?:\\.|[^/\\\n])*/"  # and its `if /pattern/`
 _DELETES = (
     r"(?:\b|(?=\x02))(?:rmtree|remove_tree|os\.remove|removedirs|unlink|unlinkSync|rmSync|rmdirSync|removeSync"
     r"|emptyDirSync|rimraf(?:\.sync|Sync)?|(?:fs|fsp|fse|promises|Deno|\x02\))\.(?:rm|remove|emptyDir)"
@@ -60,7 +61,7 @@ class Code:
         self.strings: list[str] = []
         source = re.sub(r"""array_map\(['"]unlink['"],""", "unlink(", source)
         self.bare = re.sub(_STRING_OR_COMMENT, self._set_aside, source, flags=re.S)
-        self.bare = re.sub(_SUBSTITUTION, "", self.bare)
+        self.bare = re.sub(f"{_SUBSTITUTION}|{_MATCH}", "", self.bare)
         for name, alias in re.findall(r"\b(rmtree|remove|unlink|rmSync|rm) as (\w+)", self.bare):
             self.bare = re.sub(rf"(?<![.\w]){alias}\(", f"{name}(", self.bare)
 

@@ -23,17 +23,17 @@ class Phrase(NamedTuple):
 
 _ARGUMENT = r"""(?P<q>["'])?(?P<value>(?(q)[^"'\n]{4,200}|[^\s"'`;|&\\)-][^\s"'`;|\\)]{3,200}))"""
 _QUOTED = r"""[bu@N]?(?P<q>["'])(?P<value>[^"'\n]{4,200})(?P=q)"""
-_OTHER = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.$]{1,60})\s{0,40},\s{0,40}"""
+_OTHER = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.$]{1,60})(?:\.\w{1,20}\(\))?\s{0,40},\s{0,40}"""
 _LATER = r"\b[^\n|;]{0,200}?[ \t]"
 _SPOKEN = (
     r"""(?P<q>[`"'*]{0,3})(?P<value>[^\s`"']{5,120}?)[`"'*]{0,3}[.,;:)]{0,2}(?:\s|$|["'`]|\\n)"""
 )
 _LOGINS = (
     r"(?:BasicAuth|DigestAuth|NtlmAuth|basic_auth|NetworkCredential|PasswordCredentials?"
-    r"|PasswordAuthentication|PlainCredentials|BasicAWSCredentials|Credentials\.basic"
+    r"|PasswordAuthentication|PlainCredentials|BasicAWSCredentials|Credentials(?:\.basic|::new)"
     r"|\.login|\.authenticate|simple_bind_s|\.auth|UserPassword|WiFi\.begin)"
 )
-_CONNECTS = r"(?:getConnection|mysqli?_connect|new mysqli|new PDO|DBI->connect|PlainAuth)"
+_CONNECTS = r"(?:getConnection|mysqli?_connect|new (?:mysqli|PDO|Sequelize)|DBI->connect|PlainAuth)"
 _SIGNS = r"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)"
 _KEYED = r"(?:hmac\.new|HMAC(?:256|384|512)|Fernet|SecretKeySpec|hmacShaKeyFor|cookieParser)"
 _TAKES_P = (
@@ -162,6 +162,28 @@ PHRASES = (
         r"(?:snmp-server community|r[ow]community6?|enable (?:secret|password)(?: 0)?) +"
         + _ARGUMENT,
         "snmp-server community @@ RW",
+        "spoken",
+    ),
+    Phrase(
+        "device-password",
+        r"username [^\n]* (?:password|secret) |createUser \S+ (?:MD5|SHA)",
+        r"(?m)(?:^\s*username \S+(?: privilege \d+)? (?:password|secret)(?: [07])?"
+        rf"|\bcreateUser \S+ (?:MD5|SHA[\d-]*)) +{_ARGUMENT}",
+        "username ops privilege 15 password 0 @@",
+        "spoken",
+    ),
+    Phrase(
+        "key-argument",
+        r"""sonar.login["']? ?[=:] ?["']?\w{16}|_pk["']? ?[=:] ?["']?0x[0-9a-f]{16}""",
+        r"""(?:sonar.login|[a-z]_pk)["']? ?[=:] ?["']?(?P<value>\w{32,66})""",
+        "sonar.login=@@",
+        "key",
+    ),
+    Phrase(
+        "password-argument",
+        r"""[.:]auth\(["']""",
+        rf"[.:]auth\({_QUOTED}\)",
+        'red:auth("@@")',
         "spoken",
     ),
     Phrase(
