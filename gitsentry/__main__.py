@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -18,7 +19,7 @@ def _leave(status: list[int]) -> None:
     """Taking the interpreter apart would be a fifth of a hook's time."""
     if status:
         for stream in filter(None, (sys.stdout, sys.stderr)):
-            if not stream.closed:
+            with suppress(OSError, ValueError):  # a command has reported that already
                 stream.flush()
         os._exit(status[0])
 

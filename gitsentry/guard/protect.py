@@ -210,7 +210,7 @@ def _commits_at_stake(
 
         repo = repo_at(project, effect.folder)
         tips = commits(repo, effect.revisions or ["HEAD"])
-        if repo is project.repo and effect.revisions != ("HEAD",):  # a save point has HEAD anyway
+        if repo is project.repo and set(effect.revisions) - {"HEAD"}:  # a save point has HEAD
             keep += tips
         # A save point cannot keep a nested repository's other commits, so a branch has to.
         if grave or (repo is not project.repo and effect.destructive):

@@ -80,7 +80,7 @@ def undo(
             if not (steps := plan(space, now, point)).changes_nothing:
                 break
         else:
-            raise Refused("there is nothing to undo: no earlier save point differs from now")
+            raise _nothing_to_undo(project)
         result, after = _carry_out(space, now, steps, dry_run, "" if force else session)
         if result.saved:
             ahead = [*trail.get("ahead", []), [result.saved, trail.get("order")]]
@@ -105,6 +105,15 @@ def redo(
         if not dry_run:
             _trail(project).write({"tree": after, "order": order, "ahead": ahead} if ahead else {})
     return result
+
+
+def _nothing_to_undo(project: Project) -> Refused:
+    """A dropped stash or a deleted branch changes no file, but may be what is missed."""
+    cause = "there is nothing to undo: no earlier save point differs from now"
+    if not (last := points.latest(project)) or not last.kept:
+        return Refused(cause)
+    kept = some([commit[:12] for commit in last.kept])
+    return Refused(cause, f"`git sentry restore {last.id}` brings back the commits {kept}.")
 
 
 def _trail(project: Project) -> State:

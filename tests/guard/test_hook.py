@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitsentry.errors import Refused
 from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.savepoints.points import latest, list_points
@@ -99,6 +100,20 @@ def test_grave_commands_pin_one_safety_branch(repo, command):
     assert pins(repo) == [tip]
     assert latest(repo.project()).risky
     assert repo.git("branch", "--show-current") == "main"
+
+
+def test_undo_points_to_a_dropped_stash(repo):
+    repo.write({"README.md": "stashed"})
+    repo.git("stash")
+    stash = repo.git("rev-parse", "stash")
+    run(repo, "git stash drop")
+    with pytest.raises(Refused, match=f"git sentry restore .* {stash[:12]}"):
+        undo(repo.project())
+
+
+def test_a_wipe_of_files_speaks_of_no_kept_commit(repo):
+    run(repo, "rm -rf *")
+    assert undo(repo.project()).notes == []
 
 
 def test_dropped_stashes_and_branches_outlive_garbage_collection(repo):

@@ -19,7 +19,7 @@ def check(project: Project) -> Iterator[Check]:
     rules = policy.load(project).rules
     if trips := status.tripped(project):
         detail = f"{plural(len(trips), 'session')} stopped; the latest because {trips[0].reason}"
-        yield Check("breaker", "warn", detail, trips[0].remedy)
+        yield Check("breaker", "warn", f"{detail}.", trips[0].remedy)
     elif project.level < EVERYTHING and any(isinstance(r, Budget) and r.limit for r in rules):
         detail = f"limits are set, but at level {project.level} hooks do not enforce them"
         yield Check("breaker", "warn", detail, f"Set level to {EVERYTHING}.")
