@@ -9,6 +9,17 @@ from gitsentry.project import Project
 from gitsentry.savepoints.settings import INTERVAL, MAX_FILE_SIZE
 
 
+def test_a_list_grows_by_git_config_add(repo):
+    repo.git("config", "--global", "sentry.protectedBranches", "elsewhere")
+    for value in ("main", "release, stable"):
+        repo.git("config", "--add", "sentry.protectedBranches", value)
+    for value in ("2", "4"):
+        repo.git("config", "--add", "sentry.level", value)
+    settings = repo.project().settings
+    assert settings.get(PROTECTED_BRANCHES) == ("main", "release", "stable")
+    assert settings.get(LEVEL) == 4
+
+
 def test_the_nearest_source_wins(repo):
     repo.sentry("config", "level", "2", "--shared")
     assert repo.json("config", "level")["source"] == ".gitsentry.toml"

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from gitsentry import disk
-from gitsentry.config.setting import Setting
+from gitsentry.config.setting import Setting, strings
 from gitsentry.errors import SentryError, describe
 from gitsentry.git.process import Git
 from gitsentry.git.repo import Repo
@@ -63,13 +63,18 @@ class Settings:
 
     def explain(self, setting: Setting[T]) -> tuple[T, str]:
         """The value in force, and where it comes from."""
+        stored: str | list[str] | None = self._git_values.get(canonical(setting.key))
+        if stored and (len(stored) == 1 or setting.parse is not strings):
+            stored = stored[-1]
         for origin, value in (
             ("environment", os.environ.get(variable(setting.key)) or None),
-            ("git config", self.git_config.get(canonical(setting.key))),
+            ("git config", stored),
             (POLICY_FILE, look_up(self.policy, setting.key) if setting.shared else None),
         ):
             if value is not None:
                 try:
+                    if value is stored and isinstance(value, list):  # from `git config --add`
+                        value = [item for text in value for item in strings(text)]
                     return setting.parse(value), origin
                 except ValueError as error:
                     self._complain(SentryError(f"{setting.key} in {origin} must be {error}"))
@@ -87,14 +92,21 @@ class Settings:
             self._refreshed = now
 
     def reload(self) -> None:
-        for source in ("git_config", "policy"):
+        for source in ("_git_values", "policy"):
             vars(self).pop(source, None)
 
-    @cached_property
+    @property
     def git_config(self) -> dict[str, str]:
+        return {key: values[-1] for key, values in self._git_values.items()}
+
+    @cached_property
+    def _git_values(self) -> dict[str, list[str]]:
+        """Each key's values in the nearest scope that has it."""
         git = self._repo or Git(env={"GIT_DIR": os.devnull})
-        entries = git.config(r"^sentry\.")
-        return {canonical(key.removeprefix("sentry.")): value for key, value in entries}
+        scoped: dict[tuple[str, str], list[str]] = {}
+        for scope, key, value in git.scoped_config(r"^sentry\."):
+            scoped.setdefault((scope, canonical(key.removeprefix("sentry."))), []).append(value)
+        return {key: values for (_, key), values in scoped.items()}
 
     @cached_property
     def policy(self) -> dict[str, Any]:

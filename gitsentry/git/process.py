@@ -122,9 +122,14 @@ class Git:
                 stream.read(1)
 
     def config(self, pattern: str) -> list[tuple[str, str]]:
-        """Matching config entries, weakest first. A key with no value means true."""
-        found = nul_split(self.run("config", "-z", "--get-regexp", pattern, ok=(0, 1)))
-        return [(k, v if sep else "true") for k, sep, v in (e.partition("\n") for e in found)]
+        return [(key, value) for _, key, value in self.scoped_config(pattern)]
+
+    def scoped_config(self, pattern: str) -> list[tuple[str, str, str]]:
+        """Scope, key and value of matching entries, weakest first. No value means true."""
+        listing = self.run("config", "-z", "--show-scope", "--get-regexp", pattern, ok=(0, 1))
+        fields = nul_split(listing)
+        entries = zip(fields[::2], (entry.partition("\n") for entry in fields[1::2]), strict=True)
+        return [(scope, key, value if sep else "true") for scope, (key, sep, value) in entries]
 
     def _spawn(
         self, args: tuple[str, ...], stdin: int | IO[bytes], stderr: int | IO[bytes]
