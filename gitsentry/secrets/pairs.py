@@ -10,7 +10,7 @@ from gitsentry.secrets.source import Source, regex
 _SHORTEST = {"password": 5, "secret": 8, "loose": 16}
 _FILE_NAME = r"\.(?:[cm]?[jt]sx?|s?css|html?|py|rb|php|go|rs|java|[ch]|md|svg|png|map|json|ya?ml)$"
 _NEAR_PUBLIC = r"public|pubkey|cache|finger|checksum|digest|gpg|apt_key|keyserver|<\w+ [^<>]*$"
-_NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|username|[?&]key=$"
+_NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|username|login|[?&]key=$"
 
 
 def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool) -> str | None:

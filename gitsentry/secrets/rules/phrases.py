@@ -187,6 +187,12 @@ PHRASES = (
         "spoken",
     ),
     Phrase(
+        "password-argument",
+        r"(?:store|ks)\.load\(",
+        rf"(?:store|\bks)\.load\(\s*{_OTHER}{_QUOTED}\.toCharArray",
+        'keyStore.load(in, "@@".toCharArray())',
+    ),
+    Phrase(
         "typed-password",
         r"pass(?:word|wd)[^\n]*(?:send_?keys|fill|type)\(|\.(?:fill|type)\([^\n]*password",
         r"(?:pass(?:word|wd)[^\n;]{0,60}?\.(?:send_?keys|fill|type)\("
