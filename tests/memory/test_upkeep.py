@@ -56,7 +56,7 @@ def test_erase_names_the_copies_it_cannot_remove(repo):
     record = remember(project, "The office is above the bakery", supersedes=[old.id])
     handoff = project.ledger.append(Record("handoff", f"Decided:\n- {record.text}"))
     repo.sentry("brain", "publish", "--yes")
-    assert erase(project, record.id)[1:3] == ([handoff.id], ["sentry/brain"])
+    assert erase(project, record.id)[1:] == ([handoff.id], ["sentry/brain"], "")
     assert old.id not in found(project, "office Leeds")
     assert "published" in repo.sentry("erase", record.id).stdout
 

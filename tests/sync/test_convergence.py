@@ -102,7 +102,7 @@ def cramped(monkeypatch):
     monkeypatch.setattr(exchange, "refresh_index", lambda project, progress: None)
 
 
-@settings(max_examples=4)
+@settings(max_examples=6)
 @given(seed=st.integers(0, 1 << 32))
 def test_five_machines_converge(cramped, tmp_path, seed):
     root = Path(tempfile.mkdtemp(dir=tmp_path))
