@@ -69,6 +69,14 @@ class Project:
         """The global brain, which belongs to no repository."""
         return cls(None, lenient=lenient)
 
+    @classmethod
+    def anywhere(cls, *, lenient: bool = False) -> "Project":
+        """The repository here; outside one, the global brain."""
+        try:
+            return cls.open(lenient=lenient)
+        except NotARepository:
+            return cls.user_wide(lenient=lenient)
+
     @property
     def is_global(self) -> bool:
         return self._repo is None

@@ -63,18 +63,16 @@ class Settings:
 
     def explain(self, setting: Setting[T]) -> tuple[T, str]:
         """The value in force, and where it comes from."""
-        stored: str | list[str] | None = self._git_values.get(canonical(setting.key))
-        if stored and (len(stored) == 1 or setting.parse is not strings):
-            stored = stored[-1]
-        for origin, value in (
-            ("environment", os.environ.get(variable(setting.key)) or None),
-            ("git config", stored),
-            (POLICY_FILE, look_up(self.policy, setting.key) if setting.shared else None),
+        is_list = setting.parse is strings
+        for origin, values in (
+            ("environment", [os.environ.get(variable(setting.key)) or None]),
+            ("git config", self._git_values.get(canonical(setting.key), [None])),
+            (POLICY_FILE, [look_up(self.policy, setting.key) if setting.shared else None]),
         ):
-            if value is not None:
+            if (value := values[-1]) is not None:
                 try:
-                    if value is stored and isinstance(value, list):  # from `git config --add`
-                        value = [item for text in value for item in strings(text)]
+                    if is_list:  # `git config --add` gives a list several values
+                        value = [item for each in values for item in strings(each)]
                     return setting.parse(value), origin
                 except ValueError as error:
                     self._complain(SentryError(f"{setting.key} in {origin} must be {error}"))

@@ -14,7 +14,6 @@ import pygit2
 from gitsentry.project import Project
 from gitsentry.savepoints.diff import Entry
 from gitsentry.secrets.content import secrets_in
-from gitsentry.secrets.redaction import redact
 from gitsentry.secrets.settings import RULES
 
 _DOTENV = re.compile(r"(?i)(^|/)(\.env(rc|\.(?!example|sample|template|dist)[^/]*)?|[^/]+\.env)$")
@@ -85,8 +84,7 @@ def _redacted(project: Project, content: bytes, path: str) -> list[str] | None:
     """Its lines; None if the file as a whole is the secret."""
     if _DOTENV.search(path):
         return None
-    rules = project.settings.get(RULES)
-    text = redact(content.decode("utf-8-sig", "replace"), path, rules)
-    if any(secrets_in(BytesIO(text.encode()).read, path, rules)):
+    text = project.redact(content.decode("utf-8-sig", "replace"), path)
+    if any(secrets_in(BytesIO(text.encode()).read, path, project.settings.get(RULES))):
         return None
     return text.split("\n")

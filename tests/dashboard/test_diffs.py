@@ -8,12 +8,6 @@ from gitsentry.dashboard import diffs
 from gitsentry.dashboard.page import as_json
 
 
-def noise(length):
-    return "".join(
-        random.Random(length).choices("abcdefghjkmnpqrstuvwxyzABCDEFGH23456789", k=length)
-    )
-
-
 @pytest.fixture
 def change(repo, save):
     def between(before, after):

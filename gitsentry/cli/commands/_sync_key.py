@@ -11,7 +11,7 @@ from gitsentry import disk
 from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.errors import NotARepository, SentryError
+from gitsentry.errors import SentryError
 from gitsentry.project import Project
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def show(as_json: bool) -> None:
     """Print your public key, making a key if you have none."""
     from gitsentry.sync import keystore
 
-    found, place, new = keystore.own(_anywhere())
+    found, place, new = keystore.own(Project.anywhere())
     if as_json:
         print_json({"public_key": found.public, "key_place": place, "new_key": new})
     else:
@@ -45,9 +45,9 @@ def export_key(file: str) -> None:
     from gitsentry.sync import keystore
 
     if file == "-":
-        print(keystore.export(_anywhere()), end="")
+        print(keystore.export(Project.anywhere()), end="")
     else:
-        keystore.export(_anywhere(), file)
+        keystore.export(Project.anywhere(), file)
         say(f"Wrote your secret key to {file}. Keep it in a password manager or offline.")
 
 
@@ -67,7 +67,7 @@ def import_key(file: str, as_json: bool) -> None:
     else:
         text = sys.stdin.buffer.read(keystore.FILE_LIMIT).decode(errors="replace")
     keys = keystore.parse(text, "the input" if file == "-" else file)
-    place = keystore.keep(_anywhere(), keys)
+    place = keystore.keep(Project.anywhere(), keys)
     if as_json:
         print_json({"public_key": keys[0].public, "key_place": place})
     else:
@@ -132,14 +132,6 @@ def remind(place: str, new: bool, *, err: bool) -> None:
     say(f"Your {'new ' * new}sync key is in {place}", err=err)
     warning = "Back up the key: without it nobody can decrypt what you sync."
     say((warning, "yellow"), " Run `git sentry sync key export FILE`.", err=err)
-
-
-def _anywhere() -> Project:
-    """A key is the user's, so these commands work outside a repository too."""
-    try:
-        return Project.open()
-    except NotARepository:
-        return Project.user_wide()
 
 
 def _show(team: "Team", as_json: bool) -> None:

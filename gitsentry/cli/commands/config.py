@@ -4,7 +4,6 @@ from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.config.edit import Scope, all_settings, problems, set_value, setting_named
 from gitsentry.config.setting import Setting
-from gitsentry.errors import NotARepository
 from gitsentry.plain import plain
 from gitsentry.project import Project, redact
 
@@ -25,10 +24,7 @@ def command(words: tuple[str, ...], unset: bool, scope: Scope | None, as_json: b
         unset, words = unset or words[0] == "unset", words[1:]
     if len(words) > 2 - unset or (unset and not words) or (words and words[0].startswith("-")):
         raise click.UsageError("give a KEY to read it, and one VALUE or --unset to change it.")
-    try:
-        project = Project.open(lenient=True)
-    except NotARepository:
-        project = Project.user_wide(lenient=True)
+    project = Project.anywhere(lenient=True)
     if not words:
         return _list(project, as_json)
     setting = setting_named(words[0])

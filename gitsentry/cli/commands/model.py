@@ -2,7 +2,7 @@ import click
 
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.errors import NotARepository, SentryError
+from gitsentry.errors import SentryError
 from gitsentry.memory.embedding import models
 from gitsentry.project import Project
 
@@ -17,7 +17,7 @@ def command() -> None:
 @json_option
 def pull(name: str | None, as_json: bool) -> None:
     """Download a model, by default the configured one, and verify its checksums."""
-    project = _project()
+    project = Project.anywhere()
     model = models.known(project).get(name) if name else models.configured(project)
     if not model:
         cause = f"there is no model {name!r}" if name else "the settings name no model to download"
@@ -33,7 +33,7 @@ def pull(name: str | None, as_json: bool) -> None:
 @json_option
 def list_models(as_json: bool) -> None:
     """List the models that can be downloaded."""
-    known = models.known(_project()).values()
+    known = models.known(Project.anywhere()).values()
     if as_json:
         print_json([model._asdict() | {"present": model.present} for model in known])
         return
@@ -48,16 +48,9 @@ def status(as_json: bool) -> int:
     """Show which model is in use and whether it works. Exits 1 if it is failing."""
     from gitsentry.memory.embedding.status import model_status
 
-    found = model_status(_project())
+    found = model_status(Project.anywhere())
     if as_json:
         print_json(found)
     else:
         say((found.name, "bold"), f": {found.state} ({found.detail})")
     return int(found.state == "failing")
-
-
-def _project() -> Project:
-    try:
-        return Project.open()
-    except NotARepository:
-        return Project.user_wide()

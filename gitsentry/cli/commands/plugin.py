@@ -5,7 +5,6 @@ import click
 
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.errors import NotARepository
 from gitsentry.plugins import installed, starter
 from gitsentry.plugins.deliver import deliver
 from gitsentry.plugins.run import GROUPS
@@ -17,18 +16,11 @@ def command() -> None:
     """Make, check and switch on plugins."""
 
 
-def _anywhere() -> Project:
-    try:
-        return Project.open()
-    except NotARepository:
-        return Project.user_wide()
-
-
 @command.command("list")
 @json_option
 def list_command(as_json: bool) -> None:
     """List the installed plugins."""
-    found = installed.list_plugins(_anywhere())
+    found = installed.list_plugins(Project.anywhere())
     if as_json:
         print_json(found)
         return
@@ -61,7 +53,7 @@ def new(name: str, kind: str, folder: str, as_json: bool) -> None:
 @json_option
 def validate(name: str, as_json: bool) -> int:
     """Load a plugin and call its hooks with samples. An integration really sends one."""
-    trials = installed.validate(_anywhere(), name)
+    trials = installed.validate(Project.anywhere(), name)
     ok = all(trial.ok for trial in trials)
     if as_json:
         print_json({"ok": ok, "hooks": trials})

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from gitsentry.cli.findings import project_here, show
+from gitsentry.cli.findings import show
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json
 from gitsentry.project import Project
@@ -63,7 +63,7 @@ def command(
 
 
 def _in_paths(paths: tuple[str, ...], allowed: bool) -> list[Finding]:
-    project = project_here()
+    project = Project.anywhere()
     named = [path for path in paths if path != "-"]
     findings = scan.scan_paths(project, named, allowed=allowed) if named or not paths else []
     if "-" in paths:

@@ -42,7 +42,8 @@ def publish(name: str, yes: bool, as_json: bool) -> None:
     """
     from gitsentry.memory.embedding.models import pull_on_first_use
     from gitsentry.memory.team.membership import start_publishing
-    from gitsentry.memory.team.publish import publishes, server
+    from gitsentry.memory.team.publish import server
+    from gitsentry.memory.team.settings import publishes
 
     project = open_project()
     if not publishes(project):

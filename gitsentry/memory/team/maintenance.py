@@ -1,18 +1,18 @@
 """Publishing in the background, so that a server that is down delays nothing."""
 
 from gitsentry.errors import SentryError
-from gitsentry.memory.team.settings import PUBLISH
+from gitsentry.memory.team.settings import publishes
 from gitsentry.project import Project, redact
 
 
 def publish_soon(project: Project) -> None:
-    if not project.is_global and project.settings.get(PUBLISH):
+    if publishes(project):
         project.maintain_soon()
 
 
 def publish_erasures(project: Project) -> str:
     """These do not wait for the background. Returns why the server may still hold the text."""
-    if project.is_global or not project.settings.get(PUBLISH):
+    if not publishes(project):
         return ""
     try:
         from gitsentry.memory.index.refresh import follow
@@ -25,7 +25,7 @@ def publish_erasures(project: Project) -> str:
 
 
 def maintain(project: Project) -> None:
-    if project.is_global or not project.settings.get(PUBLISH):
+    if not publishes(project):
         project.clear_fault("team index")
         return
     try:

@@ -6,9 +6,9 @@ from gitsentry.errors import SentryError
 from gitsentry.memory.index.refresh import Progress
 from gitsentry.memory.index.reindex import Indexed
 from gitsentry.memory.team.postgres import TeamIndex
-from gitsentry.memory.team.publish import own_part, publish, publishes, repository_name, server
+from gitsentry.memory.team.publish import own_part, publish, repository_name, server
 from gitsentry.memory.team.server import Server, parameters
-from gitsentry.memory.team.settings import NAME, PUBLISH, URL
+from gitsentry.memory.team.settings import NAME, PUBLISH, URL, publishes
 from gitsentry.project import Project
 
 

@@ -8,7 +8,7 @@ from gitsentry.memory.index.refresh import Progress, follow, local_index
 from gitsentry.memory.index.reindex import Indexed, reindex
 from gitsentry.memory.team.postgres import TeamIndex
 from gitsentry.memory.team.server import Server
-from gitsentry.memory.team.settings import NAME, PUBLISH, URL
+from gitsentry.memory.team.settings import NAME, URL, publishes
 from gitsentry.project import Project
 
 MAX_NAME = 200
@@ -22,11 +22,6 @@ def server(project: Project) -> Server:
             raise SentryError("no team index is set up", "Run `git sentry team connect URL`.")
         _servers[project] = Server(url)
     return _servers[project]
-
-
-def publishes(project: Project) -> bool:
-    """The user-wide brain never does."""
-    return not project.is_global and project.settings.get(PUBLISH)
 
 
 def own_part(project: Project) -> TeamIndex:

@@ -9,7 +9,8 @@ from gitsentry.memory.ranking.hit import Hit
 from gitsentry.memory.ranking.query import MAX_CHARS, parse
 from gitsentry.memory.ranking.search import search
 from gitsentry.memory.team.postgres import TeamIndex
-from gitsentry.memory.team.publish import own_part, publish, publishes, server
+from gitsentry.memory.team.publish import own_part, publish, server
+from gitsentry.memory.team.settings import publishes
 from gitsentry.project import Project, redact
 
 

@@ -1,6 +1,7 @@
 """The team index. A cloned repository can neither name a server nor turn publishing on."""
 
 from gitsentry.config.setting import Setting, boolean, string
+from gitsentry.project import Project
 
 URL = Setting(
     "team.url",
@@ -23,3 +24,8 @@ PUBLISH = Setting(
     "Copy this repository's knowledge to the team index. The server sees the text.",
     shared=False,
 )
+
+
+def publishes(project: Project) -> bool:
+    """The user-wide brain never does."""
+    return not project.is_global and project.settings.get(PUBLISH)
