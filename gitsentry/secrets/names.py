@@ -11,7 +11,6 @@ from gitsentry.secrets.source import regex
 Role = Literal["password", "secret", "loose"]
 
 _TELLING = words.PASSWORD_NAMES | words.SECRET_NAMES | words.LOOSE_NAMES
-_KEPT_ELSEWHERE = frozenset({"existing", "pull", "tls"})  # these name a Kubernetes Secret
 _GLUED = r"(.{2,}?)(password|passwd|passphrase|secret|token|key|pwd|pass|pw)"
 _ORDINARY = r"(?:by|com|sur|tres|over|under|multi|low|high|band|render|sub|one|old)pass|.*monkey"
 
@@ -53,8 +52,6 @@ def role(name: str) -> Role | None:
             return None
         return "password" if plain else "secret" if len(word) > 4 else "loose"
     if word in words.SECRET_NAMES:
-        if word == "secret" and not _KEPT_ELSEWHERE.isdisjoint(before):
-            return "loose"
         return "secret" if plain and word not in ("secrets", "cred") else "loose"
     if before and before[-1] in words.NOT_CREDENTIALS:
         return None

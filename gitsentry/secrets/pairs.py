@@ -8,6 +8,7 @@ from gitsentry.secrets.rules.named import NAMED
 from gitsentry.secrets.source import Source, regex
 
 _SHORTEST = {"password": 5, "secret": 8, "loose": 16}
+_KEPT_ELSEWHERE = ("existing", "pull", "tls")  # before `secret`, these name a Kubernetes Secret
 _FILE_NAME = r"\.(?:[cm]?[jt]sx?|s?css|html?|py|rb|php|go|rs|java|[ch]|md|svg|png|map|json|ya?ml)$"
 _NEAR_PUBLIC = r"public|pubkey|cache|finger|checksum|digest|gpg|apt_key|keyserver|<\w+ [^<>]*$"
 _NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|username|login|[?&]key=$"
@@ -58,7 +59,8 @@ def _may_be_chosen(
             return values.is_memorable(value.replace(" ", ""))
         return values.is_chosen(value) or (wordy and values.is_wordy_password(value))
     # `secret: billing-tls-2024` names one that is kept elsewhere.
-    if len(parts) == 1 and regex(r"[a-z\d]+(?:[-/.][a-z\d]+)+").fullmatch(value):
+    may_name = len(parts) == 1 or parts[-2] in _KEPT_ELSEWHERE
+    if may_name and regex(r"[a-z\d]+(?:[-/.][a-z\d]+)+").fullmatch(value):
         words = value.rstrip("0123456789").rstrip("-")
         return source.kind == "code" and len(value) >= 20 and values.is_wordy_password(words)
     if values.is_chosen(value):
@@ -91,8 +93,8 @@ def _is_digest(source: Source, name: str, value: str, offset: int) -> bool:
     """Manifests and lock files list digests under the names of files and packages."""
     if not values.is_hex(value):
         return False
-    if _letters(name) in ("signingkey", "usersigningkey") and len(value) in (8, 16, 40):
-        return True  # git's name for the id of a GPG key
+    if name.lower() == "user.signingkey" or (name == "signingkey" and "gitconfig" in source.path):
+        return True  # the id of a GPG key
     under_path = regex(rf"[\w.]/{re.escape(name)}[\"']?: *[\"']?$").search(source.before(offset))
     return bool(under_path or regex(_FILE_NAME).search(name) or source.path.endswith(".lock"))
 
