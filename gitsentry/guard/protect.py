@@ -14,7 +14,7 @@ from gitsentry.guard.exposure import commits, exposure, projects, repo_at, targe
 from gitsentry.guard.risk import action_of, reasons_of, site
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.guard.shell.call import UNKNOWN
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.points import latest
 from gitsentry.text import one_line, some
@@ -46,7 +46,9 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
         ways_back += filter(None, [prepared.way_back])
     if questions:
         answer.ask(
-            redact(f"gitsentry: this call {some(questions, 3)}. That needs the user's approval.")
+            project.redact(
+                f"gitsentry: this call {some(questions, 3)}. That needs the user's approval."
+            )
         )
     elif branches and movable:
         from gitsentry.guard.safety import switch
@@ -57,7 +59,7 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
     if ways_back and (
         score >= _WORTH_TELLING or directives.issue(project, event.session, "undo", "", track=False)
     ):
-        answer.context.append(redact(f"gitsentry: {' '.join(ways_back)}"))
+        answer.context.append(project.redact(f"gitsentry: {' '.join(ways_back)}"))
     if questions or branches or score >= _WORTH_TELLING:
         data = {
             "action": "ask" if questions else "save",
@@ -70,7 +72,7 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
 
 
 def refuse(project: Project, event: Event, tool: Tool, answer: Answer, reason: str) -> None:
-    answer.deny(redact(f"gitsentry: {reason}. It was not run."))
+    answer.deny(project.redact(f"gitsentry: {reason}. It was not run."))
     _record(project, event, tool, answer, "block", reason, {"action": "deny", "score": 10})
 
 
@@ -83,7 +85,7 @@ def _record(
     reason: str,
     data: dict[str, Any],
 ) -> None:
-    what = one_line(redact(_subject(project, tool)[:20_000]), 300)
+    what = one_line(project.redact(_subject(project, tool)[:20_000]), 300)
     entry = Record(
         kind,
         f"{what}: {reason}",
@@ -156,11 +158,11 @@ def _prepare(
         ).point
         lost = uncovered(project, losses, point.skipped, include)
     except (SentryError, OSError) as error:
-        cause = redact(describe(error))
+        cause = project.redact(describe(error))
         answer.tell_both(f"gitsentry: no save point could be taken: {cause}")
         if any(effect.destructive for effect in effects):
             answer.ask(
-                redact(
+                project.redact(
                     f"gitsentry: this call {some(reasons_of(effects), 3)}, "
                     "and nothing could be saved first."
                 )

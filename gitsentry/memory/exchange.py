@@ -20,7 +20,7 @@ from gitsentry.memory.renames import track
 from gitsentry.memory.sources.json_records import read_json
 from gitsentry.memory.terms import listed
 from gitsentry.plain import plain
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 
 BATCH = 4000
 BATCH_BYTES = 4 << 20
@@ -91,7 +91,7 @@ def import_records(
         stage.execute(_STAGE).fetchall()
         try:
             with stage:
-                twice, refused = _stage(stage, source)
+                twice, refused = _stage(project, stage, source)
             with disk.locked(project.path("import.lock"), timeout=3600), stage:
                 refused += _confine_hiding(stage)
                 known, erased = _drop_known(project, stage)
@@ -136,26 +136,28 @@ def _undone(remedy: str) -> str:
     return f"{remedy} Nothing was imported.".strip()
 
 
-def _stage(stage: apsw.Connection, source: Iterable[tuple[str, Record]]) -> tuple[int, int]:
+def _stage(
+    project: Project, stage: apsw.Connection, source: Iterable[tuple[str, Record]]
+) -> tuple[int, int]:
     twice = refused = 0
     for place, record in source:
         if record.kind in CONTROL_KINDS:
             refused += 1
             continue
         try:
-            id, body = _checked(record)
+            id, body = _checked(project, record)
         except SentryError as error:
             raise SentryError(f"{place}: {error.cause}", _undone(error.remedy)) from None
         row = (_raw(id), record.time or "undated", ascii(place)[1:-1], body)
         stage.execute("INSERT OR IGNORE INTO staged VALUES (?, ?, ?, ?)", row)
         if not stage.changes():
             earlier = stage.execute("SELECT body FROM staged WHERE id = ?", row[:1]).get
-            _same(place, record, json.loads(earlier).get("text", ""), "an earlier line")
+            _same(project, place, record, json.loads(earlier).get("text", ""), "an earlier line")
             twice += 1
     return twice, refused
 
 
-def _checked(record: Record) -> tuple[str, bytes]:
+def _checked(project: Project, record: Record) -> tuple[str, bytes]:
     """Refuse now what the ledger would refuse halfway through."""
     if _deeper(record.data, MAX_DEPTH - 2):
         raise SentryError(f"the record is nested deeper than the limit of {MAX_DEPTH - 2}")
@@ -163,21 +165,23 @@ def _checked(record: Record) -> tuple[str, bytes]:
         body = canonical(record.body())
     except ValueError:
         raise SentryError("the record holds NaN or Infinity, which JSON does not allow") from None
-    if len(body) > MAX_RECORD or (len(body) > 1 << 16 and len(_redacted(body)) > MAX_RECORD):
+    if len(body) > MAX_RECORD or (
+        len(body) > 1 << 16 and len(_redacted(project, body)) > MAX_RECORD
+    ):
         raise SentryError("the record is larger than the limit of 1 MB", "Split it.")
     if not record.id:
         # The same content gets the same id anywhere. A secret must not be guessable from it.
-        content = _redacted(canonical(record._replace(text="").body()), record.text)
+        content = _redacted(project, canonical(record._replace(text="").body()), record.text)
         return sha256(content).hexdigest()[:16], body
     if len(record.id) > MAX_ID:
         raise SentryError(f"the id is longer than the limit of {MAX_ID} characters")
-    if redact(record.id) != record.id:
+    if project.redact(record.id) != record.id:
         raise SentryError("the id looks like a secret", "Give the record another.")
     return record.id, body
 
 
-def _redacted(body: bytes, text: str = "") -> bytes:
-    return _raw(redact(f"{text}\n{body.decode()}"))
+def _redacted(project: Project, body: bytes, text: str = "") -> bytes:
+    return _raw(project.redact(f"{text}\n{body.decode()}"))
 
 
 def _deeper(value: object, depth: int) -> bool:
@@ -187,8 +191,12 @@ def _deeper(value: object, depth: int) -> bool:
     return depth == 0 or any(_deeper(item, depth - 1) for item in items)
 
 
-def _same(place: str, record: Record, other_text: str, holder: str) -> None:
-    if record.id and record.text != other_text and redact(record.text) != redact(other_text):
+def _same(project: Project, place: str, record: Record, other_text: str, holder: str) -> None:
+    if (
+        record.id
+        and record.text != other_text
+        and project.redact(record.text) != project.redact(other_text)
+    ):
         raise SentryError(
             f"{place}: {holder} has the id {record.id!r} with another text",
             _undone("Records never change: give this one a new id, or none."),
@@ -228,7 +236,7 @@ def _drop_known(project: Project, stage: apsw.Connection) -> tuple[int, int]:
             if _name(id) in doomed:
                 erased += 1
             elif found := stored.get(_name(id)):
-                _same(place, _record(id, body), found.text, "the brain")
+                _same(project, place, _record(id, body), found.text, "the brain")
                 known += 1
             else:
                 continue

@@ -6,7 +6,6 @@ import click
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.guard.risk import command_risk, staged_risk, task_risk
-from gitsentry.project import redact
 
 _MEANING = {
     "allow": "It changes nothing, so it goes ahead.",
@@ -46,7 +45,8 @@ def command(
     else:
         risk = staged_risk(project) if task is None else task_risk(project, task)
     risk = risk._replace(
-        reasons=tuple(map(redact, risk.reasons)), split=tuple(map(redact, risk.split))
+        reasons=tuple(map(project.redact, risk.reasons)),
+        split=tuple(map(project.redact, risk.split)),
     )
     if as_json:
         print_json(risk)

@@ -10,7 +10,7 @@ from gitsentry.guard.orders.changes import Changed
 from gitsentry.guard.orders.judge import Violation
 from gitsentry.guard.orders.patterns import Deadline
 from gitsentry.guard.orders.rule import Rule, declared
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 
 if TYPE_CHECKING:
     from gitsentry.guard.orders.propose import Proposal
@@ -80,7 +80,7 @@ def check_rules(
     proposed, unchecked = sort_orders(project, rules)
     return Report(
         all(violation.action != "block" for violation in found),
-        [violation._replace(why=redact(violation.why)) for violation in found],
+        [violation._replace(why=project.redact(violation.why)) for violation in found],
         [rule.name for rule in rules if rule.name not in unsure],
         skipped,
         proposed,

@@ -14,7 +14,7 @@ from gitsentry.guard.orders.judge import Violation
 from gitsentry.guard.orders.patterns import Deadline
 from gitsentry.guard.orders.rule import Rule, declared
 from gitsentry.guard.orders.settings import SKIP
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.text import one_line
 
 WRITE_SECONDS, COMMIT_SECONDS = 3, 20
@@ -70,7 +70,9 @@ def act_on(project: Project, found: list[Violation], session: str, answer: Answe
         overridden = violation.action == "block" and violation.rule in skip
         groups.setdefault("override" if overridden else violation.action, []).append(violation)
     for kind, violations in groups.items():
-        lines = [one_line(redact(str(violation)), 400) for violation in violations[:MOST_SHOWN]]
+        lines = [
+            one_line(project.redact(str(violation)), 400) for violation in violations[:MOST_SHOWN]
+        ]
         if len(violations) > MOST_SHOWN:
             lines.append(f"and {len(violations) - MOST_SHOWN} more: `git sentry rules check`")
         text = "gitsentry: against this repository's rules:\n  " + "\n  ".join(lines)

@@ -14,7 +14,7 @@ from gitsentry.guard.orders.mentions import missing_paths
 from gitsentry.guard.orders.prose import Sentence
 from gitsentry.guard.orders.rule import declared
 from gitsentry.guard.orders.settings import MAX_LINES
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.text import one_line
 
 MAX_BYTES = 32 << 10  # Codex, by default, reads no further
@@ -51,14 +51,16 @@ def lint(project: Project, paths: list[str] | None = None) -> list[Finding]:
         findings += _size(path, text, project.settings.get(MAX_LINES))
         if (copy := (documents.scope(path), text)) not in seen:  # kept for another agent
             seen.add(copy)
-            scopes[copy[0]] += prose.sentences(path, text)
+            scopes[copy[0]] += prose.sentences(path, project.redact(text))
     for sentences in scopes.values():
         orders = [sentence for sentence in sentences if sentence.is_order]
         findings += [*_vague(orders), *_duplicates(orders), *_contradictions(orders)]
     everything = [sentence for sentences in scopes.values() for sentence in sentences]
     for sentence, path in missing_paths(repo, files, everything):
         findings.append(_at(sentence, "missing-path", f"{path} does not exist"))
-    return sorted(finding._replace(message=redact(finding.message)) for finding in set(findings))
+    return sorted(
+        finding._replace(message=project.redact(finding.message)) for finding in set(findings)
+    )
 
 
 def _size(path: str, text: str, budget: int) -> Iterator[Finding]:
@@ -111,7 +113,7 @@ def _against(order: Sentence) -> str:
 
 
 def _quoted(order: Sentence) -> str:
-    return f'{order.path}:{order.line}, "{one_line(redact(order.text), 70)}"'
+    return f'{order.path}:{order.line}, "{one_line(order.text, 70)}"'
 
 
 def _at(sentence: Sentence, kind: str, message: str) -> Finding:

@@ -12,7 +12,7 @@ from gitsentry.guard.orders import documents, prose
 from gitsentry.guard.orders.patterns import escape
 from gitsentry.guard.orders.prose import NEGATIVE, Sentence
 from gitsentry.guard.orders.rule import Rule, parse
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 
 _NOT = rf"\b{NEGATIVE}(?: ever| manually| directly| hand)?[ -]"
 _NAME = r"(?>`[^`]+`|[\w*.-]*/[\w*./-]*[\w*/]|[\w*.-]+/|[\w*-]*\.\w[\w.]*\w)"
@@ -189,7 +189,7 @@ def sort_orders(project: Project, rules: Sequence[Rule]) -> tuple[list[Proposal]
         for sentence in prose.sentences(path, prose.read(repo, path)):
             if not sentence.is_order:
                 continue
-            sentence = sentence._replace(text=redact(sentence.text))
+            sentence = sentence._replace(text=project.redact(sentence.text))
             if sentence.text in reasons:
                 continue
             if not (rule := rule_for(sentence)):

@@ -18,7 +18,7 @@ from gitsentry.memory.embedding.base import (
     Vectors,
     well_formed,
 )
-from gitsentry.project import redact
+from gitsentry.scrub import Redact
 
 PASSAGE_CHARS = 1000
 QUERY_SECONDS, BATCH_SECONDS = 3, 120
@@ -29,7 +29,7 @@ _REMEDY = "Check `model.url`, `model.name` and GITSENTRY_MODEL_KEY."
 class EndpointEmbedder(Embedder):
     local = False
 
-    def __init__(self, model: str, prefixes: Prefixes, url: str) -> None:
+    def __init__(self, model: str, prefixes: Prefixes, url: str, redact: Redact) -> None:
         super().__init__(f"endpoint {model}", prefixes)
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
@@ -41,11 +41,12 @@ class EndpointEmbedder(Embedder):
         self._url = parts._replace(path=path).geturl()
         self._host = parts.netloc
         self._model = model
+        self._redact = redact
 
     def _encode(self, texts: Sequence[str], prefix: str, passages: int) -> list[Vectors]:
         is_query = passages == 1
         # Records were redacted when they were stored; a query may be a prompt with a secret in it.
-        split = [_split(redact(text) if is_query else text, passages) for text in texts]
+        split = [_split(self._redact(text) if is_query else text, passages) for text in texts]
         inputs = [f"{prefix} {passage}".strip() or "." for each in split for passage in each]
         seconds = QUERY_SECONDS if is_query else BATCH_SECONDS
         batches = (inputs[start : start + _BATCH] for start in range(0, len(inputs), _BATCH))

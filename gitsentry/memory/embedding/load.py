@@ -9,6 +9,7 @@ from gitsentry.memory.embedding import models
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable, Prefixes
 from gitsentry.memory.embedding.settings import NAME, POOLING, QUERY_PREFIX, RECORD_PREFIX, URL
 from gitsentry.project import Project
+from gitsentry.scrub import Redact
 
 _MODEL_FILES = ("model_quantized.onnx", "model.onnx")
 
@@ -27,7 +28,7 @@ def require_embedder(project: Project) -> Embedder:
     if name.lower() == "none":
         raise ModelUnavailable("`model.name` is none")
     if url := setting(URL):
-        return _endpoint(name, prefixes, url)
+        return _endpoint(name, prefixes, url, project.redact)
     model = models.configured(project)
     if model and not model.present:
         raise ModelUnavailable("the model is not downloaded", "Run `git sentry model pull`.")
@@ -63,10 +64,10 @@ def _onnx(
 
 
 @lru_cache(maxsize=2)
-def _endpoint(name: str, prefixes: Prefixes, url: str) -> Embedder:
+def _endpoint(name: str, prefixes: Prefixes, url: str, redact: Redact) -> Embedder:
     from gitsentry.memory.embedding.endpoint import EndpointEmbedder
 
-    return EndpointEmbedder(name, prefixes, url)
+    return EndpointEmbedder(name, prefixes, url, redact)
 
 
 def _fingerprint(file: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitsentry import clock
 from gitsentry.memory.facts import brains, current
 from gitsentry.memory.routing.label import Item
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.text import one_line
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def note_route(project: Project, request: str, route: "Route") -> None:
         if route.items:
             state["last"] = {
                 "time": clock.iso(),
-                "request": one_line(redact(request), 100),
+                "request": one_line(project.redact(request), 100),
                 "items": [i if i.path else i._replace(text="", notes=()) for i in route.items],
                 "tokens": route.tokens,
                 "library_tokens": route.library_tokens,

@@ -11,7 +11,7 @@ from gitsentry.memory.ranking.search import search
 from gitsentry.memory.team.postgres import TeamIndex
 from gitsentry.memory.team.publish import own_part, publish, server
 from gitsentry.memory.team.settings import publishes
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 
 
 def search_team(
@@ -27,5 +27,5 @@ def search_team(
         model = None
         notes.append("Searched by keyword only: the team index holds another model's vectors.")
     # The server sees the query's terms.
-    query = parse(redact(text[: 2 * MAX_CHARS]), clock.epoch(wanted.as_of or wanted.now))
+    query = parse(project.redact(text[: 2 * MAX_CHARS]), clock.epoch(wanted.as_of or wanted.now))
     return search([index], query, model, wanted, limit), notes

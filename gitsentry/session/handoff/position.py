@@ -8,7 +8,7 @@ from gitsentry.errors import SentryError
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 from gitsentry.git.status import Status, status
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.session.handoff.document import Handoff
 from gitsentry.text import one_line, plural, some
 
@@ -20,13 +20,14 @@ def subject(repo: Repo, commit: str) -> str:
     return repo.text(*_LOG, "-1", "--format=%s", commit, "--") if commit else ""
 
 
-def commits_made(repo: Repo, tip: str, start: str, since: str, until: str = "") -> list[str]:
+def commits_made(project: Project, tip: str, start: str, since: str, until: str = "") -> list[str]:
     """Oldest first. `start` was HEAD at the time `since`."""
     span = [f"--since={int(clock.epoch(since))} +0000"]
     span += [f"--until={int(clock.epoch(until)) + 1} +0000"] if until else []
     options = (f"-{MOST_COMMITS}", "--first-parent", "--reverse", "--format=%h %s", *span)
-    listing = repo.text(*_LOG, *options, tip, *[f"^{start}"] * bool(start), "--") if tip else ""
-    return [one_line(redact(line), 100) for line in listing.splitlines()]
+    revisions = (tip, *[f"^{start}"] * bool(start), "--")
+    listing = project.repo.text(*_LOG, *options, *revisions) if tip else ""
+    return [one_line(project.redact(line), 100) for line in listing.splitlines()]
 
 
 def left_behind(repo: Repo, when: str) -> Status:
@@ -67,7 +68,7 @@ def _differences(project: Project, handoff: Handoff, now: Status) -> Iterator[st
         if handoff.commit and not then:
             yield "that commit is not in this clone, so pull first"
         elif now.commit:
-            yield from _history(repo, then, now.commit)
+            yield from _history(project, then, now.commit)
             names = ("-r", "-z", "--name-only")
             listing = ("diff-tree", *names, then) if then else ("ls-tree", *names)
             committed = set(nul_split(repo.run(*listing, now.commit)))
@@ -81,12 +82,13 @@ def _differences(project: Project, handoff: Handoff, now: Status) -> Iterator[st
         yield f"changed: {some(edited, 4)}"
 
 
-def _history(repo: Repo, then: str | None, head: str) -> Iterator[str]:
+def _history(project: Project, then: str | None, head: str) -> Iterator[str]:
+    repo = project.repo
     if then and (dropped := int(repo.text("rev-list", "--count", f"{head}..{then}"))):
         yield f"{plural(dropped, 'commit')} left the branch (reset, amended, rebased or not pulled)"
     span = f"{then}..{head}" if then else head
     if count := int(repo.text("rev-list", "--count", span, "--")):
-        newest = redact(repo.text(*_LOG, "-2", "--format=%s", span, "--")).splitlines()
+        newest = project.redact(repo.text(*_LOG, "-2", "--format=%s", span, "--")).splitlines()
         named = ", ".join(f'"{one_line(line, 50)}"' for line in newest) + ", …" * (count > 2)
         yield f"{plural(count, 'new commit')} ({named})"
 

@@ -7,7 +7,8 @@ from typing import Any
 from gitsentry import disk
 from gitsentry.errors import SentryError
 from gitsentry.events import Tool
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
+from gitsentry.scrub import Redact
 from gitsentry.session.handoff import visit
 from gitsentry.text import one_line
 
@@ -19,20 +20,22 @@ MOST = 15
 
 def note(project: Project, session: str, tool: Tool) -> None:
     with visit.state(project, session).edit() as known:
-        known["tasks"] = after(known.get("tasks", {}), tool)
+        known["tasks"] = after(known.get("tasks", {}), tool, project.redact)
 
 
-def after(tasks: dict[str, list[str]], tool: Tool) -> dict[str, list[str]]:
+def after(tasks: dict[str, list[str]], tool: Tool, redact: Redact) -> dict[str, list[str]]:
     """Id -> [text, status], once `tool` has run."""
     items = tool.input.get("todos", tool.input.get("plan"))
     if isinstance(items, list):
-        tasks = {str(n): _task(item) for n, item in enumerate(items) if isinstance(item, dict)}
+        tasks = {
+            str(n): _task(item, redact) for n, item in enumerate(items) if isinstance(item, dict)
+        }
     elif tool.name == "TaskCreate":
         made = tool.output.get("task") if isinstance(tool.output, dict) else None
         id = made.get("id") if isinstance(made, dict) else tool.id
-        tasks = tasks | {str(id): _task(tool.input)}
+        tasks = tasks | {str(id): _task(tool.input, redact)}
     elif (id := str(tool.input.get("taskId"))) in tasks:
-        changed = zip(_task(tool.input), tasks[id], strict=True)
+        changed = zip(_task(tool.input, redact), tasks[id], strict=True)
         tasks = tasks | {id: [new or old for new, old in changed]}
     return {id: task for id, task in tasks.items() if task[0] and task[1] not in _OVER}
 
@@ -43,7 +46,7 @@ def open_tasks(project: Project, session: str) -> list[str]:
     return (own or _from_file(project))[:MOST]
 
 
-def _task(item: Mapping[str, Any]) -> list[str]:
+def _task(item: Mapping[str, Any], redact: Redact) -> list[str]:
     names = ("content", "subject", "step", *(() if "taskId" in item else ("description",)))
     text = next((str(item[name]) for name in names if item.get(name)), "")
     return [one_line(redact(text), 160) if text else "", str(item.get("status", ""))]

@@ -94,7 +94,7 @@ def gather(project: Project, source: Summary | None, now: Status, until: str = "
         if concluded and " " in source.last_message
         else "",
         commits=position.commits_made(
-            repo, handoff.commit, known.get("start", ""), source.started, until
+            project, handoff.commit, known.get("start", ""), source.started, until
         ),
         uncommitted=sorted(now.changed, key=lambda path: path not in edited)[:MOST_FILES],
         decisions=[one_line(record.text, 200) for record in decided],

@@ -15,7 +15,7 @@ from gitsentry.errors import SentryError
 from gitsentry.guard.orders import documents
 from gitsentry.guard.orders.rule import declared
 from gitsentry.memory.facts import current
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.text import one_line, plural
 
 _LANGUAGES = {
@@ -82,7 +82,10 @@ class Survey:
         if name not in sections:
             return None
         # An HTML comment in repository text could end the section early.
-        lines = (one_line(redact(line), 240).replace("<!--", "<! --") for line in sections[name]())
+        lines = (
+            one_line(self._project.redact(line), 240).replace("<!--", "<! --")
+            for line in sections[name]()
+        )
         return [f"- {line}" for line in lines] or ["None found."]
 
     @cached_property

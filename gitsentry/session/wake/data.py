@@ -10,7 +10,8 @@ from gitsentry.config.setting import boolean, choice, duration, string, strings
 from gitsentry.config.tables import Table, fields
 from gitsentry.errors import SentryError, describe
 from gitsentry.guard.orders.documents import inside
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
+from gitsentry.scrub import Redact
 from gitsentry.session.wake.settings import DATA_CHECKS
 from gitsentry.text import one_line, plural, some
 
@@ -72,14 +73,14 @@ def findings(project: Project) -> Iterator[str]:
         if key not in known and time.process_time() > end:
             yield f"{check.file} was not checked yet: `git sentry wake` goes on with it"
             continue
-        known[key] = kept[key] = known.get(key) or _survey(check, path)
+        known[key] = kept[key] = known.get(key) or _survey(check, path, project.redact)
         if verdicts := list(_verdicts(check, kept[key], time.time())):
             yield f"{check.file}: {'; '.join(verdicts)}" + (f". {check.then}" if check.then else "")
     if kept != state.read():
         state.write(kept)
 
 
-def _survey(check: DataCheck, path: str) -> dict[str, Any]:
+def _survey(check: DataCheck, path: str, redact: Redact) -> dict[str, Any]:
     """All that the verdicts need, whatever the time is then."""
     from gitsentry.session.wake import dates, rows
 
