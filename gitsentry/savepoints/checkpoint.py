@@ -11,6 +11,7 @@ from gitsentry.brain.record import Record
 from gitsentry.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints import points, sessions
+from gitsentry.savepoints.coverage import Coverage
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Snapshot, Workspace, workspace
 from gitsentry.text import one_line
@@ -24,6 +25,7 @@ _DUE = (100, 200 << 20, 86400)
 class Saved(NamedTuple):
     point: SavePoint
     created: bool
+    coverage: Coverage  # of the present, also when the save point is an earlier one
 
     def as_json(self) -> dict[str, Any]:
         return self.point.as_json() | {"created": self.created}
@@ -55,9 +57,11 @@ def checkpoint(
         return record(space, now, draft, space.including(now, include))
 
 
-def record(space: Workspace, now: Snapshot, draft: SavePoint, whole: Snapshot) -> Saved:
+def record(
+    space: Workspace, now: Snapshot, draft: SavePoint, whole: Snapshot | None = None
+) -> Saved:
     """Give the last capture a ref. `whole` is that capture with any ignored files added."""
-    project = space.project
+    project, whole = space.project, whole or now
     marker = points.marker(project)
     known = marker.read()
     last = points.latest(project)
@@ -68,9 +72,9 @@ def record(space: Workspace, now: Snapshot, draft: SavePoint, whole: Snapshot) -
         and whole.tree in (now.tree, last.tree)
         and set(draft.kept) <= set(last.kept)
     ):
-        saved = Saved(_pinned(project, last, draft), created=False)
+        saved = Saved(_pinned(project, last, draft), False, whole.coverage)
     else:
-        saved = Saved(_created(project, whole, draft, last, known), created=True)
+        saved = Saved(_created(project, whole, draft, last, known), True, whole.coverage)
     space.keep()
 
     count, size, since = known.get("unmaintained", (0, 0, time.time()))
@@ -120,7 +124,7 @@ def _created(
 
 def _pinned(project: Project, last: SavePoint, draft: SavePoint) -> SavePoint:
     point = last._replace(named=last.named or draft.named, risky=last.risky or draft.risky)
-    if draft.named and (name := _message(project, draft.message)) not in last.message.split("; "):
+    if draft.named and not last.is_called(name := _message(project, draft.message)):
         point = point._replace(message=f"{last.message}; {name}" if last.named else name)
     if point != last:
         points.pin(project, point)

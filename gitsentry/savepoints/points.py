@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from gitsentry import clock, disk
 from gitsentry.errors import SentryError
 from gitsentry.project import Project
-from gitsentry.state import State, file_name
+from gitsentry.savepoints.identity import identity
+from gitsentry.state import State
 
-VERSION = 1
+VERSION = 2
 ID_LENGTH = 12
 REFS = "refs/savepoints"
 PINS = "refs/pins"  # what was said of a save point after it was taken
@@ -28,7 +29,7 @@ class SavePoint(NamedTuple):
     named: bool = False
     risky: bool = False
     skipped: tuple[str, ...] = ()  # paths that it does not cover
-    included: tuple[str, ...] = ()  # ignored paths that it holds
+    included: tuple[str, ...] = ()  # format 1: the ignored paths that it holds
     kept: tuple[str, ...] = ()  # commits besides HEAD that the store keeps for it
     order: int = 0  # rises with each save point of a worktree, whatever the clock does
     commit: str = ""
@@ -44,13 +45,16 @@ class SavePoint(NamedTuple):
     def ref(self) -> str:
         return f"{REFS}/{self.worktree}/{self.order:015d}-{self.id}"
 
+    def is_called(self, name: str) -> bool:
+        """A state that was named twice has both names in its message, as "a; b"."""
+        return self.named and f"; {name}; " in f"; {self.message}; "
+
     def as_json(self) -> dict[str, Any]:
         return dict(zip(self._fields[:-4], self, strict=False))
 
 
 def worktree_key(project: Project) -> str:
-    name = project.repo.worktree
-    return f"linked-{file_name(name)}" if name else "main"
+    return identity(project).key
 
 
 def restore_fault(project: Project) -> str:
@@ -66,9 +70,18 @@ def marker(project: Project) -> State:
 def latest(project: Project) -> SavePoint | None:
     if project.is_global:
         return None
-    if known := marker(project).read().get("point"):
-        return SavePoint.from_json(known)
+    known = marker(project).read().get("point")
+    if known and has_ref(project, (point := SavePoint.from_json(known)).ref):
+        return point
     return next(iter(list_points(project, limit=1)), None)
+
+
+def has_ref(project: Project, ref: str) -> bool:
+    """Whether the store still has this ref, without starting git."""
+    store = project.store.path
+    return os.path.isfile(os.path.join(store, ref)) or f" {ref}\n".encode() in disk.read_bytes(
+        os.path.join(store, "packed-refs")
+    )
 
 
 def list_points(
@@ -78,7 +91,9 @@ def list_points(
     if everywhere:
         return sorted(_read(project, [REFS]), key=lambda point: -point.order)[:limit]
     count = [f"--count={limit}"] if limit else []
-    return _read(project, ["--sort=-refname", *count, f"{REFS}/{worktree_key(project)}"])
+    key, since = identity(project)
+    found = _read(project, ["--sort=-refname", *count, f"{REFS}/{key}"])
+    return [point for point in found if point.order >= since]
 
 
 def find(project: Project, name: str) -> SavePoint:
@@ -89,7 +104,7 @@ def find(project: Project, name: str) -> SavePoint:
         found = _read(project, [f"{REFS}/*/*-{prefix}*"])
     if len(found) > 1:
         raise SentryError(f"more than one save point starts with {name}", "Give more of its id.")
-    found = found or [p for p in list_points(project) if p.named and p.message == name]
+    found = found or [p for p in list_points(project) if p.is_called(name)]
     if not found:
         raise SentryError(
             f"there is no save point {name!r}", "`git sentry checkpoints` lists them."

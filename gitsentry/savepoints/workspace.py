@@ -11,6 +11,7 @@ from gitsentry.git.process import Git, GitError
 from gitsentry.git.repo import Head, Repo
 from gitsentry.project import Project
 from gitsentry.savepoints import staged
+from gitsentry.savepoints.coverage import Coverage
 from gitsentry.savepoints.history import History, copy_tree
 from gitsentry.savepoints.mirror import MAX_FILES, Limits, Mirror
 from gitsentry.savepoints.points import worktree_key
@@ -28,6 +29,10 @@ class Snapshot(NamedTuple):
     details: dict[str, Any]  # {"umask", "modes", "repos": {prefix: staged.describe(…)}}
     skipped: tuple[str, ...]
     included: tuple[str, ...] = ()
+
+    @property
+    def coverage(self) -> Coverage:
+        return Coverage(self.details, self.skipped, self.included)
 
 
 @contextmanager
@@ -56,7 +61,7 @@ class Workspace:
         self._limits = Limits(*map(project.settings.get, (MAX_FILE_SIZE, MAX_NEW_SIZE)))
         self._core = dict(self.repo.config(r"^core\.(excludesfile|ignorecase|precomposeunicode)$"))
 
-    def capture(self) -> Snapshot:
+    def capture(self, *, thorough: bool = False) -> Snapshot:
         """A file that changes while git reads it is tried again; a damaged index is rebuilt."""
         for attempt in range(1, _ATTEMPTS):
             before = self._notes.get("file")
