@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gitsentry import clock
 from gitsentry.config.general import PROTECTED_BRANCHES
 from gitsentry.git.status import Status, status
+from gitsentry.guard import safety
 from gitsentry.project import Project
 from gitsentry.savepoints import diff, points
 from gitsentry.savepoints.health import not_covered
@@ -26,6 +27,7 @@ class Overview(NamedTuple):
     unsaved: int | None  # files changed since that save point
     level: int
     warnings: list[str]
+    safety_branches: list[str]  # newest first
 
 
 def overview(project: Project) -> Overview:
@@ -40,7 +42,9 @@ def overview(project: Project) -> Overview:
         warnings.append(not_covered(point))
     warnings += [f"{source}: {fault['message']}" for source, fault in project.faults().items()]
     commit = _last_commit(project) if now.commit else None
-    return Overview(now, protected, commit, point, unsaved, project.level, warnings)
+    safety.migrate(project.repo)
+    branches = sorted(safety.pinned(project.repo), reverse=True)
+    return Overview(now, protected, commit, point, unsaved, project.level, warnings, branches)
 
 
 def _last_commit(project: Project) -> Commit:

@@ -22,8 +22,12 @@ def tool(name):
     own_only = name in ("claude", "codex", "gemini", "opencode", "copilot")
     found = shutil.which(name, path=folders) or (None if own_only else shutil.which(name))
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        missing(name)
     return found
+
+
+def missing(name):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 class Sandbox:

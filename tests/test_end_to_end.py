@@ -26,7 +26,7 @@ def test_a_wipe_is_undone_a_secret_is_refused_and_the_next_session_is_told(repo)
     report = repo.claude(turns)
     assert [result["is_error"] for result in report["tool_results"]] == [False] * 3
     assert repo.git("status", "--porcelain") == ""
-    assert repo.git("for-each-ref", "--format=%(objectname)", "refs/heads/sentry/risk") == head
+    assert repo.git("for-each-ref", "--format=%(objectname)", "refs/sentry/risk") == ""
     repo.sentry("undo")
     assert repo.git("status", "--porcelain") == "MM src/app.py\n?? src/refund.py"
     assert repo.read("src/refund.py") == "def refund(): ...\n"

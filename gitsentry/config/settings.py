@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -56,6 +57,7 @@ class Settings:
         self._repo = repo
         self._lenient = lenient
         self._refreshed: object = None
+        self._faults: dict[str, str] = {}  # by key; POLICY_FILE for the file as a whole
         self.problems: list[str] = []
 
     def get(self, setting: Setting[T]) -> T:
@@ -75,8 +77,13 @@ class Settings:
                         value = [item for each in values for item in strings(each)]
                     return setting.parse(value), origin
                 except ValueError as error:
-                    self._complain(SentryError(f"{setting.key} in {origin} must be {error}"))
+                    self._complain(setting.key, f"{setting.key} in {origin} must be {error}")
         return setting.default, "default"
+
+    def fault(self, setting: Setting[object]) -> str:
+        """Why the value in force may not be the one that was written; empty if it is."""
+        self.explain(setting)
+        return self._faults.get(POLICY_FILE) or self._faults.get(setting.key, "")
 
     def refresh(self) -> None:
         """For a server: reload when a usual file has changed, and every few seconds anyway."""
@@ -90,6 +97,7 @@ class Settings:
             self._refreshed = now
 
     def reload(self) -> None:
+        self._faults.clear()
         for source in ("_git_values", "policy"):
             vars(self).pop(source, None)
 
@@ -109,23 +117,28 @@ class Settings:
     @cached_property
     def policy(self) -> dict[str, Any]:
         """The shared file. Its parsed form is kept, since loading tomllib would slow each hook."""
-        if not self._repo or not os.path.isfile(path := os.path.join(self._repo.root, POLICY_FILE)):
+        path = os.path.join(self._repo.root, POLICY_FILE) if self._repo else ""
+        if not self._repo or not os.path.lexists(path):
             return {}
         home = os.path.join(self._repo.common_dir, "sentry")
         cache = State(os.path.join(home, "state", f"policy-{self._repo.worktree}.json"))
         known = cache.read()
         try:
+            if not os.path.isfile(path):
+                raise SentryError(f"{POLICY_FILE} is not a file, or is a link that leads nowhere")
             text = disk.read_text(path, POLICY_LIMIT)
             if known.get("text") != text:
                 known = {"text": text, "policy": parse_policy(text)}
                 if os.path.isdir(home):
-                    cache.write(known)
+                    with suppress(OSError):  # a full disk does not make the policy unreadable
+                        cache.write(known)
         except (SentryError, OSError) as error:
-            self._complain(SentryError(describe(error)))
+            self._complain(POLICY_FILE, describe(error))
         return dict(known.get("policy", {}))
 
-    def _complain(self, error: SentryError) -> None:
+    def _complain(self, key: str, problem: str) -> None:
         if not self._lenient:
-            raise error
-        if str(error) not in self.problems:
-            self.problems.append(str(error))
+            raise SentryError(problem)
+        self._faults[key] = problem
+        if problem not in self.problems:
+            self.problems.append(problem)

@@ -10,6 +10,7 @@ from gitsentry.errors import NotARepository
 from gitsentry.git.repo import Repo, ignored_by
 from gitsentry.guard.effects.effect import STASHES, Effect
 from gitsentry.guard.effects.places import disposable, is_glob, within, work_tree
+from gitsentry.guard.settings import THRESHOLD
 from gitsentry.project import Project
 from gitsentry.text import some
 
@@ -55,6 +56,29 @@ def commits(repo: Repo, revisions: Iterable[str]) -> list[str]:
             revision = ("-q", "--verify", "--end-of-options", name + "^{commit}")
             found += repo.text("rev-parse", *revision, ok=(0, 1, 128)).split()
     return list(dict.fromkeys(found))
+
+
+def to_pin(project: Project, effect: Effect, together: Sequence[Effect]) -> list[str]:
+    """The commits only a safety branch would hold after `effect` and the rest of its call."""
+    if not effect.revisions:
+        return []
+    repo = repo_at(project, effect.folder)
+    # A save point cannot keep a nested repository's other commits, so a branch has to.
+    nested = repo is not project.repo and effect.destructive
+    if effect.score < project.settings.get(THRESHOLD) and not nested:
+        return []
+    if effect.staying == effect.revisions:
+        return []
+    from gitsentry.guard.safety import stranded
+
+    moving = [_ref(repo, name) for name in {n for each in together for n in each.revisions}]
+    return stranded(repo, commits(repo, effect.revisions), moving, commits(repo, effect.staying))
+
+
+def _ref(repo: Repo, name: str) -> str:
+    if name.startswith(("refs/", "-")) or name == STASHES:
+        return name
+    return repo.text("rev-parse", "-q", "--verify", "--symbolic-full-name", name, ok=(0, 1, 128))
 
 
 def targets(effect: Effect) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gitsentry.events import Answer, Event, Tool
 from gitsentry.guard.permissions import check_path, check_tool
+from gitsentry.guard.policy import hold_call
 from gitsentry.project import Project
 
 OWN_TOOLS = "mcp__gitsentry__"
@@ -13,6 +14,9 @@ OWN_TOOLS = "mcp__gitsentry__"
 def before_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
     """What changes nothing returns from here, before the rules or the store are loaded."""
     cwd = os.path.realpath(event.cwd)
+    hold_call(project, tool, answer)
+    if answer.decision == "deny":
+        return
     if refusals := list(
         dict.fromkeys(_refusals(project, tool, cwd, f"{event.host}/{event.agent_type}"))
     ):

@@ -1,8 +1,8 @@
-"""In git's own hooks: pinning the commits that a commit, rebase, push or deletion puts at risk."""
+"""In git's own hooks: weighing a commit, and keeping what a rebase, push or deletion would lose."""
 
 from gitsentry.brain.record import Record
 from gitsentry.events import Answer
-from gitsentry.guard.safety import PREFIX, pin, switch
+from gitsentry.guard.safety import OLD_REFS, REFS, migrate, pin, switch
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.project import Project, current_session
 from gitsentry.text import some
@@ -14,8 +14,8 @@ def before_commit(project: Project, answer: Answer) -> None:
     from gitsentry.guard.risk import staged_risk
 
     risk = staged_risk(project, floor=project.settings.get(THRESHOLD))
-    if risk.safety_branch and (head := project.repo.resolve("HEAD")):
-        _pin(project, answer, risk.score, f"this commit {'; '.join(risk.reasons[:3])}", [head])
+    if risk.score >= project.settings.get(THRESHOLD) and (head := project.repo.resolve("HEAD")):
+        _report(project, answer, risk.score, f"this commit {'; '.join(risk.reasons[:3])}", head, [])
         if moved := switch(project):
             answer.notices.append(f"gitsentry: {moved}")
 
@@ -30,8 +30,14 @@ def before_rebase(project: Project, answer: Answer, upstream: str, branch: str) 
 
 def before_push(project: Project, answer: Answer, updates: str) -> None:
     """`updates` has git's lines: local ref and commit, remote ref and commit."""
-    for line in updates.splitlines():
-        _, ours, ref, theirs = line.rsplit(" ", 3)
+    pushed = [line.rsplit(" ", 3)[1:] for line in updates.splitlines()]
+    migrate(project.repo)
+    if private := [
+        r for ours, r, _ in pushed if r.startswith((REFS, OLD_REFS)) and ours.strip("0")
+    ]:
+        answer.deny(_stay_private(project, private))
+        return
+    for ours, ref, theirs in pushed:
         if not theirs.strip("0") or (ours.strip("0") and _contains(project, ours, theirs)):
             continue
         what = f"this push {'overwrites' if ours.strip('0') else 'deletes'} {ref} on the remote"
@@ -44,6 +50,20 @@ def before_push(project: Project, answer: Answer, updates: str) -> None:
             )
 
 
+def _stay_private(project: Project, refs: list[str]) -> str:
+    names = [ref.removeprefix("refs/").removeprefix("heads/") for ref in refs]
+    if not refs[0].startswith(OLD_REFS):
+        remedy = f"Use `git push --all`, or first delete each: `git update-ref -d {refs[0]}`."
+    elif project.repo.resolve(refs[0]):
+        remedy = f"To publish it, give it a name of your own: `git branch -m {names[0]} NAME`."
+    else:
+        remedy = "They have now moved to where `git push --all` does not see them: push again."
+    return (
+        f"gitsentry: this push would publish discarded commits, on the safety branch "
+        f"{some(names, 3)}. {remedy}"
+    )
+
+
 def before_deletion(project: Project, updates: str) -> None:
     """`updates` has git's lines: old commit, new commit, ref."""
     from gitsentry.guard.effects.effect import STASHES
@@ -51,11 +71,7 @@ def before_deletion(project: Project, updates: str) -> None:
     from gitsentry.savepoints.checkpoint import checkpoint
 
     lines = [line.split(" ", 2) for line in updates.splitlines()]
-    refs = [
-        ref
-        for _, new, ref in lines
-        if not new.strip("0") and not ref.startswith(f"refs/heads/{PREFIX}")
-    ]
+    refs = [ref for _, new, ref in lines if not new.strip("0") and not ref.startswith(OLD_REFS)]
     refs = [ref for ref in refs if ref == "refs/stash" or ref.startswith("refs/heads/")]
     names = [*refs, *([STASHES] if "refs/stash" in refs else [])]
     if keep := commits(project.repo, names):
@@ -78,18 +94,15 @@ def _contains(project: Project, tip: str, commit: str) -> bool:
 
 def _pin(project: Project, answer: Answer, score: int, reason: str, tips: list[str]) -> None:
     if score >= project.settings.get(THRESHOLD):
-        branches = pin(project, project.repo, tips)
-        answer.notices.append(
-            f"gitsentry: risk {score} of 10: {reason}. Safety branch: {some(branches)}."
-        )
-        data = {"action": "save", "score": score, "branches": branches}
-        project.ledger.append(
-            Record(
-                "risk",
-                reason,
-                session=current_session(),
-                tags=("guard",),
-                commit=tips[0],
-                data=data,
-            )
-        )
+        _report(project, answer, score, reason, tips[0], pin(project, project.repo, tips))
+
+
+def _report(
+    project: Project, answer: Answer, score: int, reason: str, commit: str, branches: list[str]
+) -> None:
+    kept = f" Safety branch: {some(branches)}." if branches else ""
+    answer.notices.append(f"gitsentry: risk {score} of 10: {reason}.{kept}")
+    data = {"action": "save", "score": score, "branches": branches}
+    project.ledger.append(
+        Record("risk", reason, session=current_session(), tags=("guard",), commit=commit, data=data)
+    )

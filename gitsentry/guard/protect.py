@@ -10,7 +10,15 @@ from gitsentry.events import Answer, Event, Tool
 from gitsentry.guard import directives
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
 from gitsentry.guard.effects.places import Change, losing, protects
-from gitsentry.guard.exposure import commits, exposure, projects, repo_at, targets, uncovered
+from gitsentry.guard.exposure import (
+    commits,
+    exposure,
+    projects,
+    repo_at,
+    targets,
+    to_pin,
+    uncovered,
+)
 from gitsentry.guard.risk import action_of, reasons_of, site
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.guard.shell.call import UNKNOWN
@@ -50,7 +58,7 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
                 f"gitsentry: this call {some(questions, 3)}. That needs the user's approval."
             )
         )
-    elif branches and movable:
+    elif movable:
         from gitsentry.guard.safety import switch
 
         if moved := switch(project):
@@ -127,7 +135,8 @@ def _judged(project: Project, tool: Tool, cwd: str) -> tuple[list[Effect], list[
     gits = [subcommand(call) for call in acting if call.program == "git"]
     folders = {call.cwd for call in acting} | {folder for _, _, folder in gits}
     stays = not any(verb in ("checkout", "switch", "push") for verb, _, _ in gits)
-    movable = stays and any(e.movable and e.folder in (cwd, here.root) for e in effects)
+    grave = [e for e in effects if e.score >= project.settings.get(THRESHOLD)]
+    movable = stays and any(e.movable and e.folder in (cwd, here.root) for e in grave)
     return effects, sorted(folder for folder in folders if UNKNOWN not in folder), movable
 
 
@@ -205,19 +214,13 @@ def _commits_at_stake(
     """Pins the safety branches. Returns them, and the commits for the save point to keep."""
     branches, keep = [], []
     for effect in effects:
-        grave = effect.score >= project.settings.get(THRESHOLD)
-        if not grave and not effect.revisions:
-            continue
-        from gitsentry.guard.safety import pin
+        if set(effect.revisions) - {"HEAD"} and repo_at(project, effect.folder) is project.repo:
+            keep += commits(project.repo, effect.revisions)  # a save point has HEAD anyway
+        if tips := to_pin(project, effect, effects):
+            from gitsentry.guard.safety import pin
 
-        repo = repo_at(project, effect.folder)
-        tips = commits(repo, effect.revisions or ["HEAD"])
-        if repo is project.repo and set(effect.revisions) - {"HEAD"}:  # a save point has HEAD
-            keep += tips
-        # A save point cannot keep a nested repository's other commits, so a branch has to.
-        if grave or (repo is not project.repo and effect.destructive):
             try:
-                branches += pin(project, repo, tips)
+                branches += pin(project, repo_at(project, effect.folder), tips)
             except SentryError as error:
                 answer.tell_both(f"gitsentry: no safety branch could be made: {describe(error)}")
     return list(dict.fromkeys(branches)), list(dict.fromkeys(keep))

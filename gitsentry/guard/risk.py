@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitsentry.config.general import EVERYTHING
 from gitsentry.guard.effects.effect import ACTIONS, Action, Effect, Site
-from gitsentry.guard.settings import DESTRUCTIVE, HARMLESS, THRESHOLD
+from gitsentry.guard.settings import DESTRUCTIVE, HARMLESS
 from gitsentry.guard.shell.call import UNKNOWN
 from gitsentry.project import Project
 
@@ -49,7 +49,7 @@ def command_risk(
     """What the guard makes of a shell command started in `cwd`. Nothing is run or saved."""
     from gitsentry.guard.access import refusals
     from gitsentry.guard.effects.judge import judge
-    from gitsentry.guard.exposure import exposure, projects, uncovered
+    from gitsentry.guard.exposure import exposure, projects, to_pin, uncovered
     from gitsentry.guard.shell.readonly import is_read_only
     from gitsentry.guard.shell.walk import trace
     from gitsentry.savepoints.points import latest
@@ -60,10 +60,10 @@ def command_risk(
     effects += [
         Effect(10, text, "deny", False, always=True) for text in refusals(project, traced, agent)
     ]
-    for folder, owner in projects(
-        project, {e.folder for e in effects if e.folder and e.destructive}
-    ).items():
+    pins = False
+    for folder, owner in projects(project, {e.folder for e in effects if e.folder}).items():
         own = [effect for effect in effects if effect.folder == folder]
+        pins |= any(to_pin(owner, effect, own) for effect in own)
         include, problems = exposure(owner, own)
         point = latest(owner)
         lost = uncovered(owner, own, point.skipped if point else (), include)
@@ -76,7 +76,6 @@ def command_risk(
         )
     score = max(effect.score for effect in effects)
     action = max((action_of(project, effect) for effect in effects), key=ACTIONS.index)
-    pins = any(e.folder and e.score >= project.settings.get(THRESHOLD) for e in effects)
     destructive = any(effect.destructive for effect in effects)
     return Risk(score, destructive, action, tuple(reasons_of(effects)), pins and action != "deny")
 
@@ -87,9 +86,8 @@ def staged_risk(project: Project, *, floor: int = 0) -> Risk:
 
     points, destructive = weigh_staged(project, floor)
     score = min(10, sum(points.values()))
-    pins = score >= project.settings.get(THRESHOLD)
     reasons = tuple(sorted(points, key=lambda reason: -points[reason]))
-    return Risk(score, destructive, "save" if points else "allow", reasons, pins)
+    return Risk(score, destructive, "save" if points else "allow", reasons)
 
 
 def task_risk(project: Project, text: str) -> Risk:

@@ -32,7 +32,7 @@ def run(repo, command):
 
 
 def pins(repo):
-    return repo.git("for-each-ref", "--format=%(objectname)", "refs/heads/sentry/risk").split()
+    return repo.git("for-each-ref", "--format=%(objectname)", "refs/sentry/risk").split()
 
 
 def silent(answer):
@@ -91,7 +91,7 @@ def test_a_write_over_an_ignored_file_saves_it(repo):
 
 
 @pytest.mark.parametrize(
-    "command", ["git reset --hard HEAD~", "git clean -fd", "git rebase HEAD~", "git push -f"]
+    "command", ["git reset --hard HEAD~", "git rebase HEAD~", "git filter-repo --path b"]
 )
 def test_grave_commands_pin_one_safety_branch(repo, command):
     tip = repo.commit({"b": "b"})
@@ -100,6 +100,25 @@ def test_grave_commands_pin_one_safety_branch(repo, command):
     assert pins(repo) == [tip]
     assert latest(repo.project()).risky
     assert repo.git("branch", "--show-current") == "main"
+
+
+def test_nothing_is_pinned_unless_commits_would_be_lost(repo):
+    tip = repo.commit({"b": "b"})
+    for command in ("git reset --hard", "git clean -fd", "rm -rf *", "git reset --hard main"):
+        shell(repo, command)
+    repo.git("branch", "copy")
+    shell(repo, "git reset --hard HEAD~")
+    assert pins(repo) == []
+    shell(repo, "git reset --hard HEAD~ && git branch -D copy")
+    assert pins(repo) == [tip]
+
+
+def test_a_forced_push_pins_what_only_the_remote_had(repo):
+    theirs = repo.commit({"b": "b"})
+    repo.git("update-ref", "refs/remotes/origin/main", theirs)
+    repo.git("reset", "--hard", "HEAD~")
+    shell(repo, "git push -f origin main")
+    assert pins(repo) == [theirs]
 
 
 def test_undo_points_to_a_dropped_stash(repo):

@@ -25,7 +25,7 @@ def test_staged_changes(repo):
     assert staged(repo, {"package-lock.json": "x\n" * 9000}).score <= 2
     assert staged(repo, {"migrations/1.py": "def downgrade():\n  op.drop_table('a')"}).score == 5
     risk = staged(repo, {"migrations/2.sql": "drop table a;", ".github/workflows/ci.yml": "x"})
-    assert risk.destructive and risk.safety_branch
+    assert risk.destructive and risk.score >= 8 and not risk.safety_branch
 
 
 def test_renames_are_not_deletions(repo):

@@ -11,7 +11,7 @@ import pytest
 
 from gitsentry.session.recorder.read import calls, sessions
 from tests.hosts.scenery import token
-from tests.sandbox import ROOT, bash, tool
+from tests.sandbox import ROOT, Sandbox, bash, tool
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a network namespace")
 
@@ -126,3 +126,16 @@ def test_the_plugin_installs_from_a_checkout_and_guards_a_repository_without_ini
     assert not (repo / "work.txt").exists()
     repo.sentry("undo")
     assert repo.read("work.txt") == "an hour of work"
+
+
+@pytest.mark.parametrize("folder", [".", "src"])
+def test_shared_hooks_run_once_wherever_claude_code_starts(repo, folder):
+    repo.sentry("init", "--agent", "claude", "--shared")
+    assert "settings.local" not in repo.git("status", "--porcelain", "-uall")
+    repo.commit({})
+    turns = [bash(f"rm -rf {repo.path}/.git")]
+    (result,) = Sandbox(repo / folder).claude(turns)["tool_results"]
+    assert result["is_error"] and (repo / ".git").is_dir()
+    assert [record["kind"] for record in repo.json("log")].count("block") == 1
+    (repo / ".claude/settings.local.json").unlink()
+    assert "settings.local.json" in repo.sentry("doctor", code=1).stdout

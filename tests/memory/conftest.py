@@ -5,7 +5,7 @@ import pytest
 
 from gitsentry.memory.embedding import models
 from gitsentry.project import Project
-from tests.sandbox import tool
+from tests.sandbox import missing, tool
 
 # Read on import, before each test's HOME and GITSENTRY_* variables are replaced.
 MODELS = os.environ.get("GITSENTRY_MODEL_DIR") or str(
@@ -34,6 +34,8 @@ def postgres():
     from tests.memory.team.postgres import Postgres
 
     with Postgres(tool("initdb")) as server:
+        if not server.has_pgvector():
+            missing("pgvector")
         yield server
 
 

@@ -29,6 +29,8 @@ def command(as_json: bool) -> None:
     if point:
         since = f"{plural(found.unsaved, 'file')} changed" if found.unsaved else "no change"
         _row("Save point", f"{clock.ago(point.time)}: {point.id}, {since} since")
+    for number, name in enumerate(found.safety_branches):
+        _row("" if number else "Safety", name)
     _row("Level", str(found.level))
     for warning in found.warnings:
         say((warning, "yellow"))

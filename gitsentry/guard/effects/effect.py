@@ -19,6 +19,7 @@ class Effect(NamedTuple):
     paths: tuple[str, ...] = ()  # absolute, and perhaps globs
     hits: Hits = ()
     revisions: tuple[str, ...] = ()  # commits that may be lost
+    staying: tuple[str, ...] = ()  # revisions that take their place
     always: bool = False  # holds at every level, since it concerns the protection itself
     movable: bool = False  # the work could as well be done on a new branch
     possible: bool = False  # it may not happen: what it would hit is saved, without a word

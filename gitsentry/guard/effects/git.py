@@ -100,11 +100,10 @@ def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
         reason = "discards uncommitted changes" + " and may drop commits" * (
             operands not in ([], ["HEAD"])
         )
-        yield Effect(9, reason, "save", hits=("tracked",), revisions=("HEAD",), movable=True)
+        effect = Effect(9, reason, "save", hits=("tracked",), revisions=("HEAD",), movable=True)
+        yield effect._replace(staying=tuple(operands[:1]) or ("HEAD",))
     elif verb == "clean":
-        effect = discards(operands or ["."])._replace(
-            score=8, reason="deletes untracked files", revisions=("HEAD",)
-        )
+        effect = discards(operands or ["."])._replace(score=8, reason="deletes untracked files")
         hits: Hits = () if given.has("-X") else ("untracked",)
         if given.has("-x -X"):
             effect = effect._replace(
@@ -196,7 +195,11 @@ def _on_history(verb: str, given: Args) -> Iterator[Effect]:
         "--continue --abort --quit --edit-todo --show-current-patch"
     ):
         rewrites = drops(8, "rewrites the branch's commits", operands[1:2] or ["HEAD"], "")
-        yield rewrites._replace(destructive=given.has("--onto --root"), movable=len(operands) < 2)
+        yield rewrites._replace(
+            destructive=given.has("--onto --root"),
+            movable=len(operands) < 2,
+            staying=tuple(given.values("--onto") or operands[:1] or ["@{upstream}"]),
+        )
     elif (
         verb == "reset"
         and not given.has("--hard --merge")
@@ -246,8 +249,9 @@ def _on_remote(verb: str, given: Args) -> Iterator[Effect]:
     names = [spec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for spec in specs]
     theirs = [f"refs/remotes/{remote}/{name}" for name in names if name != "HEAD"] or ["@{push}"]
     if given.has("--mirror --prune"):
-        yield Effect(10, "may delete or overwrite any branch on the remote", revisions=("HEAD",))
+        every = (f"refs/remotes/{remote or 'origin'}/*",)
+        yield Effect(10, "may delete or overwrite any branch on the remote", revisions=every)
     elif deletes:
         yield Effect(9, "deletes a branch or tag on the remote", revisions=tuple(theirs))
     elif forces:
-        yield Effect(9, "overwrites history on the remote", revisions=("HEAD", *theirs))
+        yield Effect(9, "overwrites history on the remote", revisions=tuple(theirs))

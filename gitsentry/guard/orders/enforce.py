@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 from gitsentry import disk
 from gitsentry.brain.record import Record
+from gitsentry.config.settings import POLICY_FILE, look_up
 from gitsentry.events import Answer, Edit
 from gitsentry.git.repo import Repo
 from gitsentry.guard.orders import changes, judge
 from gitsentry.guard.orders.check import in_changes, searching
 from gitsentry.guard.orders.judge import Violation
 from gitsentry.guard.orders.patterns import Deadline
-from gitsentry.guard.orders.rule import Rule, declared
+from gitsentry.guard.orders.rule import Rule, declared, read_rules
 from gitsentry.guard.orders.settings import SKIP
 from gitsentry.project import Project
 from gitsentry.text import one_line
@@ -34,7 +35,8 @@ def in_edits(project: Project, edits: Sequence[Edit]) -> list[Violation]:
                 old = (changes.on_disk(real) or b"").replace(b"\r\n", b"\n")
                 for rule in patterned:
                     found += judge.of_text(rule, path, old, _edited(old, edit), deadline)
-    return found
+    mends = all(project.repo.relative(edit.path) == POLICY_FILE for edit in edits)
+    return found if mends else found + _unreadable(project, "commit")
 
 
 def in_commit(project: Project) -> list[Violation]:
@@ -47,7 +49,7 @@ def in_commit(project: Project) -> list[Violation]:
     )
     if branch := repo.head().branch:
         found += (broken for rule in rules for broken in judge.of_branch(rule, branch))
-    return found
+    return found + _unreadable(project, "write")
 
 
 def in_message(project: Project, file: str) -> list[Violation]:
@@ -89,6 +91,15 @@ def _rules(project: Project) -> list[Rule]:
     rules, problems = declared(project)
     project.settings.problems += problems
     return rules
+
+
+def _unreadable(project: Project, exempt: str) -> list[Violation]:
+    """A blocking rule that cannot be read may forbid anything, unless it is only `at` `exempt`."""
+    return [
+        Violation(POLICY_FILE, f"{problem}. Writes and commits wait until it is mended")
+        for problem, table in read_rules(project)[1].items()
+        if look_up(dict(table), "action") != "warn" and look_up(dict(table), "at") != exempt
+    ]
 
 
 def _edited(old: bytes, edit: Edit) -> bytes:

@@ -52,7 +52,13 @@ _CHECKS = Rule._fields[Rule._fields.index("forbid_paths") :]
 
 def declared(project: Project) -> tuple[list[Rule], list[str]]:
     """The rules that can be used, and what is wrong with the others."""
-    rules, problems, globs = [], [], 0
+    rules, problems = read_rules(project)
+    return rules, list(problems)
+
+
+def read_rules(project: Project) -> tuple[list[Rule], dict[str, Table]]:
+    """As `declared`, with the table that each problem is about."""
+    rules, problems, globs = [], {}, 0
     for number, table in enumerate(project.settings.get(RULES), 1):
         globs += sum(str(value).count(",") + 1 for value in table.values())
         try:
@@ -60,7 +66,7 @@ def declared(project: Project) -> tuple[list[Rule], list[str]]:
                 raise ValueError(f"the rules hold more than the limit of {MAX_GLOBS:,} entries")
             rules.append(parse(table, f"rule-{number}"))
         except ValueError as error:
-            problems.append(f"[[rules]] number {number} is not in force: {error}")
+            problems[f"[[rules]] number {number} is not in force: {error}"] = table
     return rules, problems
 
 

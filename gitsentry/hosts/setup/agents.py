@@ -10,7 +10,7 @@ from gitsentry.git.process import nul_split
 from gitsentry.hosts.intact import agents_state
 from gitsentry.hosts.setup import files
 from gitsentry.hosts.setup.exclude import set_excluded
-from gitsentry.hosts.setup.hosts import HOSTS, Place, Scope
+from gitsentry.hosts.setup.hosts import HOSTS, PERSONAL_SETTINGS, Place, Scope
 from gitsentry.hosts.setup.parts import Part
 from gitsentry.project import Project
 
@@ -110,6 +110,7 @@ def install(project: Project, agents: dict[str, Scope]) -> Outcome:
         state.update(version=1, agents=agents, files=memos)
         if root:
             shared = _everything(project, {a: s for a, s in agents.items() if s == "shared"})
+            shared.pop(PERSONAL_SETTINGS, None)
             created = [n for n, memo in memos.items() if memo["created"] and not os.path.isabs(n)]
             set_excluded(project.repo, [_real_name(project, n) for n in created if n not in shared])
     return Outcome(changed, problems)

@@ -17,6 +17,7 @@ from gitsentry.hosts.setup.parts import Json, Part
 from gitsentry.shipped import shipped
 
 Scope = Literal["local", "shared", "global"]
+PERSONAL_SETTINGS = ".claude/settings.local.json"  # never for committing
 TIMEOUT = 600  # seconds: the first save point of a large repository is slow
 _BROKEN = "gitsentry could not start, so nothing is guarded. Reinstall it and run: git sentry init"
 
@@ -92,6 +93,10 @@ def _claude(place: Place) -> Iterator[Part]:
     settings = place.pick(f".claude/{name}", f"{home}/settings.json")
     command = hook_command("claude", place.scope)
     yield parts.hooks(settings, command, claude_hooks(command))
+    if place.scope == "shared":
+        # Started in a subfolder, Claude Code reads only this file from the root. Where it reads
+        # both, it runs an identical handler once.
+        yield parts.hooks(PERSONAL_SETTINGS, command, claude_hooks(command))
     lines = [
         found["statusLine"] for _, found in claude_settings(place.root) if "statusLine" in found
     ]

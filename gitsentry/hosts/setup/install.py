@@ -8,6 +8,7 @@ from gitsentry.config.edit import set_value
 from gitsentry.config.general import LEVEL
 from gitsentry.errors import SentryError, describe
 from gitsentry.git.process import nul_split
+from gitsentry.guard.safety import migrate
 from gitsentry.hosts.setup import agents, git_hooks
 from gitsentry.hosts.setup.hosts import HOSTS, Scope, every_host, uses_claude
 from gitsentry.project import Project
@@ -49,6 +50,7 @@ def init(
     changed, problems = agents.install(project, scopes)
     savepoint = None
     if not project.is_global:
+        migrate(project.repo)
         try:
             savepoint = checkpoint(project, reason="init").point.id
         except (SentryError, OSError) as error:

@@ -5,6 +5,12 @@ from gitsentry.events import Answer, Event, GitHook
 from gitsentry.project import Project
 
 
+def session_start(project: Project, event: Event, answer: Answer) -> None:
+    from gitsentry.guard.safety import migrate
+
+    migrate(project.repo)
+
+
 def before_tool(project: Project, event: Event, answer: Answer) -> None:
     if event.tool and answer.decision != "deny":
         from gitsentry.guard import gate
@@ -20,6 +26,7 @@ def after_tool(project: Project, event: Event, answer: Answer) -> None:
 
 
 def pre_commit(project: Project, hook: GitHook, answer: Answer) -> None:
+    _hold(project, answer)
     if answer.decision is None:
         from gitsentry.guard.history import before_commit
 
@@ -27,6 +34,10 @@ def pre_commit(project: Project, hook: GitHook, answer: Answer) -> None:
 
 
 pre_merge_commit = pre_commit
+
+
+def pre_applypatch(project: Project, hook: GitHook, answer: Answer) -> None:
+    _hold(project, answer)
 
 
 def pre_rebase(project: Project, hook: GitHook, answer: Answer) -> None:
@@ -37,6 +48,7 @@ def pre_rebase(project: Project, hook: GitHook, answer: Answer) -> None:
 
 
 def pre_push(project: Project, hook: GitHook, answer: Answer) -> None:
+    _hold(project, answer)
     if answer.decision is None:
         from gitsentry.guard.history import before_push
 
@@ -48,3 +60,9 @@ def reference_transaction(project: Project, hook: GitHook, answer: Answer) -> No
         from gitsentry.guard.history import before_deletion
 
         before_deletion(project, hook.stdin)
+
+
+def _hold(project: Project, answer: Answer) -> None:
+    from gitsentry.guard.policy import hold_git
+
+    hold_git(project, answer)

@@ -43,6 +43,11 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "-w", "-D", "data", "-m", "fast")
 
+    def has_pgvector(self) -> bool:
+        with psycopg.connect(self._url("postgres")) as db:
+            query = "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
+            return bool(db.execute(query).fetchone())
+
     def new_database(self) -> str:
         """The URL of an empty database."""
         self._databases += 1
