@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from gitsentry import disk
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 
@@ -36,6 +37,17 @@ class Status(NamedTuple):
 def operation(repo: Repo) -> str | None:
     marks = (m for m in _OPERATIONS if os.path.exists(os.path.join(repo.git_dir, m)))
     return next((_OPERATIONS[mark] for mark in marks), None)
+
+
+def progress(repo: Repo) -> str:
+    """A rebase, `am`, cherry-pick or revert under way, and the commit at which it has stopped."""
+    name = operation(repo)
+    if name not in ("rebase", "cherry-pick", "revert"):
+        return ""
+    if os.path.exists(os.path.join(repo.git_dir, "rebase-apply", "applying")):
+        return "am"
+    stop = os.path.join(repo.git_dir, f"{name.upper().replace('-', '_')}_HEAD")
+    return f"{name} {disk.read_bytes(stop).decode(errors='replace')}".strip()
 
 
 def status(repo: Repo) -> Status:

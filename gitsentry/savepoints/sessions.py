@@ -1,4 +1,4 @@
-"""Which agent sessions share a working tree, so that one does not take back another's work."""
+"""Who is at work in a working tree, and which save points began a step of theirs."""
 
 import time
 from typing import Any
@@ -7,6 +7,29 @@ from gitsentry.project import Project
 from gitsentry.savepoints.points import SavePoint, marker
 
 _IDLE = 1800  # a session that was killed says no goodbye
+_REMEMBERED_STEPS = 200
+_BEGIN_A_STEP = ("tool", "risk", "restore")
+_END_A_STEP = ("turn", "after")
+
+
+def note_save(known: dict[str, Any], draft: SavePoint, order: int) -> None:
+    """An unchanged state keeps its save point, whose own reason tells only of its first use."""
+    steps = known.get("steps", {})
+    if draft.reason in _BEGIN_A_STEP:
+        steps[str(order)] = [draft.session, draft.reason != "restore" or draft.risky]
+    elif draft.reason in _END_A_STEP and steps.get(str(order), [None])[0] == draft.session:
+        steps[str(order)] = [draft.session, False]
+    known["steps"] = dict(list(steps.items())[-_REMEMBERED_STEPS:])
+    if draft.session and draft.reason in ("tool", "risk"):
+        note_acting(known, draft.session, order)
+
+
+def began_a_step(known: dict[str, Any], point: SavePoint) -> bool:
+    """Whether what changed right after `point` was the doing of a tool call or a restore."""
+    if noted := known.get("steps", {}).get(str(point.order)):
+        return bool(noted[1])
+    within_a_call = point.session and point.reason in ("commit", "merge", "rebase")
+    return bool(point.reason in ("tool", "risk") or point.risky or within_a_call)
 
 
 def note_acting(known: dict[str, Any], session: str, order: int) -> None:

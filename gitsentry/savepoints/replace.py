@@ -1,0 +1,145 @@
+"""Replacing and removing the user's files, each only while it is still the version that was saved.
+
+New content is drafted beside the store and renamed into place, so a file is never half written,
+and the check of a file comes right before its rename, however many files there are.
+"""
+
+import errno
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+
+from gitsentry import disk
+from gitsentry.git.loose import object_id
+from gitsentry.savepoints import trees
+from gitsentry.savepoints.points import worktree_key
+from gitsentry.savepoints.workspace import Workspace
+
+CHANGED = "it changed meanwhile"
+
+
+def replace_files(
+    space: Workspace, changes: trees.Changes, saved: Mapping[str, str], modes: Mapping[str, int]
+) -> list[str]:
+    """Returns the paths that were left alone because they no longer are as `saved` has them."""
+    root = space.repo.root
+    drafts = space.project.path("worktrees", worktree_key(space.project), "drafts")
+    write = {path: entry for path, entry in changes.items() if entry}
+    remove = [path for path in changes if path not in write]
+    _discard(drafts)
+    try:
+        if write:
+            trees.check_out(space.git(), write, drafts)
+        changed = [path for path in remove if not _remove(root, path, saved.get(path))]
+        _remove_empty_folders(root, remove)
+        for path in write:
+            draft = os.path.join(drafts, path)
+            if path in modes:
+                os.chmod(draft, modes[path])
+            if not _put(draft, root, path, saved.get(path)):
+                changed.append(path)
+    finally:
+        _discard(drafts)
+    for path in modes.keys() - write.keys():
+        if _is_reached_directly(root, path) and _holds(os.path.join(root, path), saved.get(path)):
+            with suppress(FileNotFoundError):
+                os.chmod(os.path.join(root, path), modes[path])
+        else:
+            changed.append(path)
+    return changed
+
+
+def _remove(root: str, path: str, saved: str | None) -> bool:
+    full = os.path.join(root, path)
+    if not (_is_reached_directly(root, path) and _holds(full, saved)):
+        return False
+    _despite_read_only(full, lambda: disk.remove(full))
+    return True
+
+
+def _put(draft: str, root: str, path: str, saved: str | None) -> bool:
+    full = os.path.join(root, path)
+    if not _is_reached_directly(root, path):
+        return False
+    os.makedirs(os.path.dirname(full), exist_ok=True)
+    if os.path.isdir(full) and not os.path.islink(full):
+        for folder, _, _ in os.walk(full, topdown=False):
+            with suppress(OSError):  # not empty
+                os.rmdir(folder)
+    try:
+        return _rename(draft, full, saved)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+    near = os.path.join(os.path.dirname(full), f".sentry-{os.urandom(4).hex()}.tmp")
+    try:
+        return _rename(shutil.copy(draft, near, follow_symlinks=False), full, saved)
+    finally:
+        disk.remove(near)
+
+
+def _rename(draft: str, full: str, saved: str | None) -> bool:
+    if unchanged := _holds(full, saved):
+        _despite_read_only(full, lambda: os.replace(draft, full))
+    return unchanged
+
+
+def _holds(full: str, saved: str | None) -> bool:
+    """Whether nothing would be lost with this file: it is absent, or has the saved content."""
+    if not (before := disk.stamp(full)):
+        return True
+    if os.path.islink(full):
+        found = object_id("blob", os.fsencode(os.readlink(full)))
+    elif saved and os.path.isfile(full):
+        digest = hashlib.sha1(b"blob %d\0" % before[1], usedforsecurity=False)
+        with suppress(FileNotFoundError), open(full, "rb", buffering=0) as file:
+            while chunk := file.read(1 << 16):
+                digest.update(chunk)
+        found = digest.hexdigest()
+    else:
+        return False
+    return bool(saved and saved.endswith(found)) and disk.stamp(full) == before
+
+
+def _is_reached_directly(root: str, path: str) -> bool:
+    """Whether all that exists above `path` is real folders: nothing is written through a link."""
+    while path := path.rpartition("/")[0]:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if not stat.S_ISDIR(os.lstat(os.path.join(root, path)).st_mode):
+                return False
+    return True
+
+
+def _despite_read_only(full: str, act: Callable[[], None]) -> None:
+    """Windows neither deletes nor replaces a file that is marked read-only."""
+    try:
+        act()
+    except PermissionError:
+        if not os.path.lexists(full) or (mode := os.lstat(full).st_mode) & stat.S_IWUSR:
+            raise
+        os.chmod(full, mode | stat.S_IWUSR)
+        try:
+            act()
+        except OSError:
+            os.chmod(full, mode)
+            raise
+
+
+def _remove_empty_folders(root: str, removed: Iterable[str]) -> None:
+    here = os.getcwd() if os.path.isdir(os.curdir) and os.stat(os.curdir).st_nlink else ""
+    for folder in sorted({os.path.dirname(path) for path in removed}, reverse=True):
+        with suppress(OSError):  # not empty
+            while folder and (full := os.path.normpath(os.path.join(root, folder))) != here:
+                os.rmdir(full)
+                folder = os.path.dirname(folder)
+
+
+def _discard(drafts: str) -> None:
+    for folder, _, names in os.walk(drafts):
+        for full in (os.path.join(folder, name) for name in names):
+            if not os.path.islink(full):
+                os.chmod(full, 0o600)
+    shutil.rmtree(drafts, ignore_errors=True)
