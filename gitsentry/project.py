@@ -91,6 +91,10 @@ class Project:
     def level(self) -> int:
         return self.settings.get(LEVEL)
 
+    def user_name(self) -> str:
+        """Git's `user.name`; empty outside a repository."""
+        return self._repo.text("config", "user.name", ok=(0, 1)) if self._repo else ""
+
     def redact(self, text: str, path: str = "") -> str:
         """`text` without its secrets, by the user's rules too. The scanner loads on first use."""
         from gitsentry.secrets.redaction import redact as scrub

@@ -1,7 +1,7 @@
 """The orphan `brain` branch. Importing pygit2 is slow, so hooks do not come here."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
@@ -16,6 +16,7 @@ from gitsentry.errors import SentryError
 SEGMENT = 250  # records a file
 SHELF = 50_000  # records a folder
 _ERASED = "erased.jsonl"
+_WITHHELD = b',"withheld":{'
 
 pygit2.settings.enable_fsync_gitdir(True)
 
@@ -115,7 +116,7 @@ class Branch:
                     )
                 link, clock, known[entry.seq] = entry.link, max(clock, entry.clock), entry.hash
                 doomed.update(entry.erases())
-                if entry.body is None:
+                if entry.blank:
                     bodiless.add(entry.id)
                 hidden = entry.id in self.erased and not entry.erases()
                 lines.append((entry.without_body() if hidden else entry).line())
@@ -127,6 +128,18 @@ class Branch:
         if unordered := bodiless - self.erased:
             raise Damaged(f"record {min(unordered)} has lost its body, and no record erased it")
         return added, clock
+
+    def reveal(self, opened: Callable[[Entry], Entry]) -> bool:
+        """Give withheld entries the bodies that `opened` finds. Returns whether any changed."""
+        files = {}
+        for path in self.files():
+            stored = self.read(path)
+            lines = stored.splitlines(keepends=True)
+            now = b"".join(opened(Entry.parse(x)).line() if _WITHHELD in x else x for x in lines)
+            if now != stored:
+                files[path] = now
+        self._write(files)
+        return bool(files)
 
     def commit(self, message: str) -> None:
         """Call it under the store's lock."""
@@ -143,14 +156,14 @@ class Branch:
     def _erase(self, ids: set[str]) -> None:
         self.erased |= ids
         files = {_ERASED: b"".join(canonical(id) + b"\n" for id in sorted(self.erased))}
-        marks = {b'{"v":1,"id":' + canonical(id) for id in ids}
+        marks = {canonical(id) for id in ids}
         for replica in self.replicas():
             for path in self.segments(replica):
                 lines = self.read(path).splitlines(keepends=True)
                 for number, line in enumerate(lines):
-                    if line.partition(b',"replica":"')[0] in marks:
+                    if line.partition(b',"replica":"')[0].partition(b',"id":')[2] in marks:
                         entry = Entry.parse(line)
-                        if entry.body is not None and not entry.erases():
+                        if not entry.blank and not entry.erases():
                             lines[number] = entry.without_body().line()
                             files[path] = b"".join(lines)
                             self.lost_bodies = True

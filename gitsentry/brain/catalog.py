@@ -13,6 +13,7 @@ from gitsentry.brain.cache import Cache, drop_old_pages
 from gitsentry.brain.entry import Entry, canonical, readable
 from gitsentry.brain.ledger import Ledger
 from gitsentry.brain.record import Record
+from gitsentry.brain.writers import teammates, writers_state
 from gitsentry.errors import SentryError
 
 T = TypeVar("T")
@@ -50,6 +51,8 @@ class Catalog:
         self._ledger = ledger
         self._cache = Cache(os.path.join(ledger.store.home, "catalog.db"), 1, _SCHEMA)
         self._fresh: object = None
+        self._writers = writers_state(ledger.store.home).path
+        self._teammates: dict[str, str] = {}
 
     def get(self, id: str) -> Record | None:
         return self.get_many([id]).get(id)
@@ -59,12 +62,14 @@ class Catalog:
         query = f"SELECT {_COLUMNS} FROM records WHERE id = ?"
         wanted = [(_raw(id),) for id in ids]
         rows = self._use(lambda db: list(db.executemany(query, wanted)))
-        return {record.id: record for record in map(_record, rows)}
+        return {record.id: record for record in map(self._record, rows)}
 
     def resolve(self, prefix: str) -> Record:
         """The record with this id, or the only one whose id starts so."""
         query = f"SELECT {_COLUMNS} FROM records WHERE id >= ? AND id < ? ORDER BY id LIMIT 2"
-        found = [_record(row) for row in self._rows(query, (_raw(prefix), _raw(prefix) + b"\xff"))]
+        found = [
+            self._record(row) for row in self._rows(query, (_raw(prefix), _raw(prefix) + b"\xff"))
+        ]
         if found and (found[0].id == prefix or (len(found) == 1 and len(prefix) >= 4)):
             return found[0]
         problem = "more than one record starts with" if len(found) > 1 else "no record has the id"
@@ -101,7 +106,7 @@ class Catalog:
             values += [before.clock, _raw(before.id)]
         by = "time DESC, clock DESC" if order == "time" else "clock DESC, id DESC"
         query = f"SELECT {_COLUMNS} FROM records WHERE {' AND '.join(terms)} ORDER BY {by} LIMIT ?"
-        return list(map(_record, self._rows(query, (*values, -1 if limit is None else limit))))
+        return list(map(self._record, self._rows(query, (*values, -1 if limit is None else limit))))
 
     def keys(self, kind: str) -> list[str]:
         """The distinct keys of one kind, at one look-up a key."""
@@ -119,7 +124,7 @@ class Catalog:
         WHERE (clock, id) > (?, ?) AND body IS NOT NULL ORDER BY clock, id LIMIT 2000"""
         place = (0, b"")
         while rows := self._rows(query, place):
-            yield from map(_record, rows)
+            yield from map(self._record, rows)
             place = (rows[-1][4], rows[-1][1])
 
     def position(self) -> tuple[str, int]:
@@ -131,7 +136,7 @@ class Catalog:
     def arrivals(self, after: int, limit: int = 2000) -> list[tuple[int, Record]]:
         """Records in the order they reached this machine. A later one replaces its namesake."""
         query = f"SELECT n, {_COLUMNS} FROM records WHERE n > ? ORDER BY n LIMIT ?"
-        return [(row[0], _record(row[1:])) for row in self._rows(query, (after, limit))]
+        return [(row[0], self._record(row[1:])) for row in self._rows(query, (after, limit))]
 
     def counts(self) -> dict[str, int]:
         rows = self._rows("SELECT kind, count(*) FROM records GROUP BY kind", ())
@@ -146,14 +151,24 @@ class Catalog:
     def close(self) -> None:
         self._cache.close()
 
+    def _record(self, row: Sequence[Any]) -> Record:
+        body, id, replica, seq, clock = row
+        fields = None if body is None else json.loads(body)
+        record = Record.from_body(fields, id.decode("utf-8", "surrogatepass"), replica, seq, clock)
+        if (name := self._teammates.get(replica)) and fields:
+            return record._replace(teammate=name, author=record.author or name)
+        return record
+
     def _rows(self, query: str, values: Sequence[Any]) -> list[tuple[Any, ...]]:
         return self._use(lambda db: list(db.execute(query, values)))
 
     def _use(self, work: Callable[[apsw.Connection], T]) -> T:
         def caught_up(db: apsw.Connection) -> T:
-            now = (db, disk.stamp(self._ledger.journal.path), self._ledger.store.brain_tip())
+            stamps = map(disk.stamp, (self._ledger.journal.path, self._writers))
+            now = (db, self._ledger.store.brain_tip(), *stamps)
             if now != self._fresh:
                 self._catch_up(db)
+                self._teammates = teammates(self._ledger.store.home)
                 self._fresh = now
             return work(db)
 
@@ -176,7 +191,8 @@ class Catalog:
             reached = {}
             for entry in news:
                 reached[entry.replica] = entry.seq
-                db.execute(_INSERT, _row(entry))
+                if entry.shown is not None or entry.blank:
+                    db.execute(_INSERT, _row(entry))
                 for id in entry.erases():
                     db.execute("INSERT OR IGNORE INTO erased VALUES (?)", (_raw(id),))
             if reached:
@@ -193,13 +209,7 @@ def _raw(text: str) -> bytes:
 
 
 def _row(entry: Entry) -> tuple[Any, ...]:
-    body = entry.body or {"kind": "erased"}
+    body = entry.shown or {"kind": "erased"}
     columns = (_raw(body.get(name, "")) for name in ("kind", "key", "session", "time"))
-    stored = None if entry.body is None else canonical(entry.body)
+    stored = None if entry.shown is None else canonical(entry.shown)
     return (_raw(entry.id), entry.replica, entry.seq, entry.clock, *columns, stored)
-
-
-def _record(row: Sequence[Any]) -> Record:
-    body, id, replica, seq, clock = row
-    fields = None if body is None else json.loads(body)
-    return Record.from_body(fields, id.decode("utf-8", "surrogatepass"), replica, seq, clock)

@@ -12,7 +12,7 @@ KNOWLEDGE_KINDS = (
 
 
 class Record(NamedTuple):
-    """Immutable. The ledger fills in `id` and `time` when empty, and the last four fields."""
+    """Immutable. The ledger fills in `id` and `time` when empty, and the last five fields."""
 
     kind: str
     text: str
@@ -30,6 +30,16 @@ class Record(NamedTuple):
     seq: int = 0
     clock: int = 0
     erased: bool = False
+    teammate: str = ""  # who wrote it, unless this user did
+
+    @property
+    def credit(self) -> str:
+        """To be shown wherever its text is."""
+        return f"by {self.teammate}" if self.teammate else ""
+
+    @property
+    def signed_text(self) -> str:
+        return f"({self.credit}) {self.text}" if self.teammate else self.text
 
     def body(self) -> dict[str, Any]:
         """The part that can be erased. Empty fields are left out."""
@@ -62,12 +72,8 @@ class Record(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         """What `log` and `export` print."""
-        return {
-            "id": self.id,
-            "kind": self.kind,
-            "time": self.time,
-            "text": self.text,
-        } | self.body()
+        first = {"id": self.id, "kind": self.kind, "time": self.time, "text": self.text}
+        return first | self.body() | ({"teammate": self.teammate} if self.teammate else {})
 
 
-_BODY = tuple(name for name in Record._fields[:-4] if name != "id")
+_BODY = tuple(name for name in Record._fields[:-5] if name != "id")

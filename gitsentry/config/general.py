@@ -17,6 +17,13 @@ PROTECTED_BRANCHES: Setting[tuple[str, ...]] = Setting(
     ("main", "master", "trunk", "production", "release/*"),
     "Branches (globs) on which risky work counts for more.",
 )
+SHARE_SESSIONS = Setting(
+    "team.share_sessions",
+    boolean,
+    False,
+    "Let the team read your prompts, commands, agents' replies and automatic handoffs.",
+    shared=False,
+)
 AUTO_MAINTAIN = Setting(
     "maintenance.auto",
     boolean,

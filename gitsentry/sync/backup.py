@@ -13,7 +13,8 @@ from gitsentry.project import Project
 from gitsentry.sync import keystore, roster
 from gitsentry.sync.exchange import WAIT_SECONDS, silent
 from gitsentry.sync.pin import Pin
-from gitsentry.sync.pull import pull, refresh_index
+from gitsentry.sync.privacy import Privacy
+from gitsentry.sync.pull import privacy_of, pull, refresh_index
 from gitsentry.sync.push import push
 from gitsentry.sync.refusals import Forged, RolledBack, Tampered, UnknownOwner
 from gitsentry.sync.remote import Progress, Remote
@@ -49,7 +50,9 @@ def export_brain(project: Project, path: str, *, progress: Progress = silent) ->
             with zipfile.ZipFile(out, "w") as file, _opened(project, file, progress) as remote:
                 remote.key, remote.roster = key, new_roster(project, key)
                 remote.roots = remote.told_roots()
-                records = push(project.ledger.branch(), remote)
+                Privacy(project, remote).learn()
+                # Nothing needs a seal in a file that only this user's key opens.
+                records = push(project.ledger.branch(), remote, lambda entry: entry)
                 whole = remote.roster._replace(seen=remote.coverage())
                 remote.send(whole.name, whole.sealed(key))
             out.flush()
@@ -77,7 +80,7 @@ def import_brain(
             admit(project, remote, Pin(), Consent(same_project=same_project))
         except (Tampered, Forged, RolledBack, UnknownOwner):
             raise damaged from None
-        records = pull(project, remote).records
+        records = pull(project, remote, privacy_of(project, remote)).records
         refresh_index(project, progress)
     return Imported(path, records)
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from gitsentry.brain.entry import Damaged, Entry, Link, canonical
 from gitsentry.errors import SentryError
 
-FORMAT = 1
+FORMAT = 2
 FULL = 2 << 20  # bytes of records at which a bundle is closed
 LIMIT = 32 << 20
 _TYPES = {b"commit": 1, b"tree": 2, b"blob": 3}
@@ -61,7 +61,7 @@ class Draft:
         lines.append(entry.line())
         self.runs.append(Run(span, lines))
         self.size += len(lines[-1])
-        if entry.body is None:
+        if entry.blank:
             self.blanks += 1
         elif not entry.erases():
             self.bodies.append(entry.id)

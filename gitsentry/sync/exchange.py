@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 from typing import NamedTuple
 
 from gitsentry import clock, disk
@@ -13,8 +14,9 @@ from gitsentry.project import Project, redact
 from gitsentry.sync import address, belonging, keystore, roster, work
 from gitsentry.sync.level import appended_since, note_level
 from gitsentry.sync.pin import Pin
-from gitsentry.sync.pull import pull, refresh_index
-from gitsentry.sync.push import push, send, tidy
+from gitsentry.sync.privacy import Privacy
+from gitsentry.sync.pull import privacy_of, pull, refresh_index
+from gitsentry.sync.push import compact, crowded, push, send, tidy
 from gitsentry.sync.refusals import RolledBack
 from gitsentry.sync.remote import Progress, Remote
 from gitsentry.sync.transports.contract import Raced
@@ -144,22 +146,15 @@ class Exchange:
         self._url = url
         self._consent = consent
         self._pulled = self._pushed = 0
+        self._compacts = True
         self.pin = Pin.of(project, address.digest(url))
 
     def run(self, admitted: Callable[[], None] = lambda: None) -> Synced:
         """Goes round again while others write, so that an erasure made meanwhile is honoured."""
         remote = self._remote
-        for left in reversed(range(ROUNDS)):
-            listed, sent = set(remote.listing), remote.uploaded
-            try:
-                self._round(admitted)
-            except (Raced, RolledBack) as error:
-                # A listing taken during a compaction can miss both the old and the new bundles.
-                time.sleep(random.uniform(0.02, 0.1) * (ROUNDS - left))
-                remote.listing = remote.transport.list()
-                if not left or (isinstance(error, RolledBack) and set(remote.listing) == listed):
-                    raise
-                continue
+        for _ in range(ROUNDS):
+            sent = remote.uploaded
+            self._whole_round(admitted)
             if remote.uploaded == sent:
                 break
             expected, remote.listing = remote.listing, remote.transport.list()
@@ -171,6 +166,28 @@ class Exchange:
         counts = (self._pulled, self._pushed, remote.downloaded, remote.uploaded)
         return Synced(shown, *counts, len(remote.listing))
 
+    def _whole_round(self, admitted: Callable[[], None]) -> None:
+        """A race is lost only to a writer who got ahead, so trying again comes to an end."""
+        remote, deadline, in_vain = self._remote, time.monotonic() + WAIT_SECONDS, 0
+        for lost in count(1):
+            listed = set(remote.listing)
+            try:
+                return self._round(admitted)
+            except (Raced, RolledBack) as error:
+                # A listing taken during a compaction can miss both the old and the new bundles.
+                time.sleep(random.uniform(0.02, 0.1) * min(lost, 20))
+                remote.listing = remote.transport.list()
+                if set(remote.listing) == listed:
+                    in_vain += ROUNDS if isinstance(error, RolledBack) else 1
+                if in_vain >= ROUNDS or time.monotonic() > deadline:
+                    raise
+
+    def _compact(self, privacy: Privacy, erased: set[str]) -> None:
+        """Once a sync: writers who each merged what the others had merged would never finish."""
+        if self._compacts and crowded(self._remote.bundles):
+            self._compacts = False
+            compact(self._remote, privacy, erased)
+
     def _round(self, admitted: Callable[[], None]) -> None:
         project, remote = self._project, self._remote
         pin = admit(project, remote, self.pin, self._consent)
@@ -180,23 +197,26 @@ class Exchange:
         self._remember(pin._replace(place=address.digest(self._url)))
         record_trust(remote)
         remote.roots = remote.roots or belonging.roots(project)
+        privacy = privacy_of(project, remote)
         if not self._consent.repair and (appended := appended_since(project, remote)):
-            self._pushed += send(remote, appended.entries, len(appended.entries))
-            tidy(remote, appended.erased, ())
+            self._pushed += send(remote, privacy.seal, appended.entries, len(appended.entries))
+            tidy(remote, privacy, appended.erased, ())
+            self._compact(privacy, appended.erased)
             note_level(project, remote, appended.tip, appended.erased)
         else:
-            self._both_ways()
+            self._both_ways(privacy)
         work.upkeep(remote, repair=self._consent.repair)
         self.pin = self.pin._replace(seen=remote.coverage())
 
-    def _both_ways(self) -> None:
+    def _both_ways(self, privacy: Privacy) -> None:
         project, remote = self._project, self._remote
-        pulled = pull(project, remote)
+        pulled = pull(project, remote, privacy)
         self._pulled += pulled.records
         branch = project.ledger.branch()
-        self._pushed += push(branch, remote, pulled.losers)
+        self._pushed += push(branch, remote, privacy.seal, pulled.losers)
         if not (pulled.waiting and pulled.losers):  # else they hold what is not yet rescued
-            tidy(remote, branch.erased, pulled.losers)
+            tidy(remote, privacy, branch.erased, pulled.losers)
+            self._compact(privacy, branch.erased)
         if not pulled.waiting:
             note_level(project, remote, branch.tip, branch.erased)
 

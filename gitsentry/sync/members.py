@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from gitsentry.errors import Refused, SentryError
 from gitsentry.project import Project
-from gitsentry.sync import address, roster
+from gitsentry.sync import address, roster, work
 from gitsentry.sync.exchange import Exchange, connected, required_url, silent
 from gitsentry.sync.keys import Key, fingerprint, public_key
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.pull import refresh_index
 from gitsentry.sync.remote import Progress, Remote
 from gitsentry.sync.roster import Roster
+from gitsentry.sync.transports.contract import Raced
 from gitsentry.sync.trust import Consent, admit
-from gitsentry.sync.work import WORK
 from gitsentry.text import one_line
 
 
@@ -38,7 +38,7 @@ def team(project: Project) -> Team:
 
 
 def add(project: Project, key: str, name: str = "", *, progress: Progress = silent) -> Team:
-    """They can read everything that the remote holds, from before they joined too."""
+    """They can read what is the team's on the remote, from before they joined too."""
     public = public_key(key)
 
     def change(remote: Remote) -> Roster:
@@ -46,9 +46,9 @@ def add(project: Project, key: str, name: str = "", *, progress: Progress = sile
         if public not in members and len(members) >= roster.MAX_MEMBERS:
             raise SentryError(f"a brain has at most {roster.MAX_MEMBERS} members")
         label = one_line(name) or members.get(public, "")
-        return remote.roster._replace(members=members | {public: label})
+        return _without_old_keys(remote)._replace(members=members | {public: label})
 
-    return _amend(project, change, progress)
+    return _amend(project, progress, _fresh_key, change)
 
 
 def remove(project: Project, who: str, *, progress: Progress = silent) -> Team:
@@ -66,19 +66,40 @@ def remove(project: Project, who: str, *, progress: Progress = silent) -> Team:
         rest = {public: name for public, name in members.items() if public not in found}
         return _rotated(remote)._replace(members=rest)
 
-    return _amend(project, change, progress)
+    return _amend(project, progress, change)
 
 
 def rotate(project: Project, *, progress: Progress = silent) -> Team:
-    return _amend(project, _rotated, progress)
+    return _amend(project, progress, _rotated)
 
 
 def _rotated(remote: Remote) -> Roster:
-    carried = [*remote.bundles, *(name for name in remote.listing if name.endswith(WORK))]
+    carried = [*remote.bundles, *work.names(remote)]
     return remote.roster._replace(keys=[Key(), *remote.roster.keys], carried=carried)
 
 
-def _amend(project: Project, change: Callable[[Remote], Roster], progress: Progress) -> Team:
+def _fresh_key(remote: Remote) -> Roster | None:
+    """Format 1 objects quote prompts and commands, and copies of them outlive their deletion."""
+    if remote.roster.v == roster.FORMAT:
+        return None
+    remote.delete(work.names(remote), purge=True)  # for their labels; the senders have them
+    return _rotated(remote)
+
+
+def _without_old_keys(remote: Remote) -> Roster:
+    """What follows `_fresh_key`, once everything is under the new key."""
+    found = remote.roster
+    if found.v == roster.FORMAT:
+        return found
+    if left := remote.listing.keys() & found.carried:
+        raise Raced(min(left))
+    outworn = [key.signer for key in found.keys[1:]]
+    return found._replace(v=roster.FORMAT, keys=found.keys[:1], outworn=outworn, carried=[])
+
+
+def _amend(
+    project: Project, progress: Progress, *changes: Callable[[Remote], Roster | None]
+) -> Team:
     url = required_url(project)
     with connected(project, url, progress) as remote:
         exchange = Exchange(project, remote, url, Consent())
@@ -88,9 +109,11 @@ def _amend(project: Project, change: Callable[[Remote], Roster], progress: Progr
                 "only the owner of this brain can change its members or its shared key",
                 "That is whoever ran the first `git sentry sync init`.",
             )
-        changed = change(remote)._replace(number=remote.roster.number + 1, seen=remote.coverage())
-        remote.send(changed.name, changed.sealed(remote.key))
-        exchange.run()  # if this is killed, any member's next sync finishes it
+        for change in changes:
+            if changed := change(remote):
+                changed = changed._replace(number=changed.number + 1, seen=remote.coverage())
+                remote.send(changed.name, changed.sealed(remote.key))
+                exchange.run()  # if this is killed, any member's next sync finishes it
         refresh_index(project, progress)
         return _team(url, remote)
 
@@ -99,4 +122,4 @@ def _team(url: str, remote: Remote) -> Team:
     found = remote.roster
     members = [Member(key, name, key == remote.key.public) for key, name in found.members.items()]
     shown = address.without_credentials(url)
-    return Team(shown, fingerprint(found.owner), members, len(found.keys) - 1)
+    return Team(shown, fingerprint(found.owner), members, len(found.keys) + len(found.outworn) - 1)

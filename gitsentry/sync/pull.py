@@ -11,6 +11,7 @@ from gitsentry.project import Project
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Span
 from gitsentry.sync.forks import stop_writing, untangle
+from gitsentry.sync.privacy import Privacy
 from gitsentry.sync.remote import Progress, Remote
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class _Fork(Exception):
         self.replica = replica
 
 
-def pull(project: Project, remote: Remote) -> Pulled:
+def pull(project: Project, remote: Remote, privacy: Privacy) -> Pulled:
     """All of it or nothing. The store's lock is never held while the network is in use."""
     project.ledger.fold()
     stop_writing(project, remote.cut)
@@ -40,7 +41,7 @@ def pull(project: Project, remote: Remote) -> Pulled:
     added = 0
     while True:
         try:
-            gained, waiting = _absorb(project, remote, losers, rescued)
+            gained, waiting = _absorb(project, remote, privacy, losers, rescued)
             added += gained
             if not gained:  # a second pass compares overlapping bundles with what was merged
                 return Pulled(added, losers, waiting)
@@ -53,8 +54,18 @@ def pull(project: Project, remote: Remote) -> Pulled:
             forked.add(fork.replica)
             stop_writing(project, [fork.replica])
             untangled = untangle(project, remote, fork.replica)
+            privacy.inherit(fork.replica, {entry.replica for entry in untangled.rescued})
             losers |= untangled.losers
             rescued += untangled.rescued
+
+
+def privacy_of(project: Project, remote: Remote) -> Privacy:
+    """Learn who wrote what, and open the records whose key has come since they did."""
+    privacy = Privacy(project, remote)
+    privacy.learn()
+    if privacy.open_stored():
+        disk.write_atomic(project.path(_INDEX_DUE), b"")
+    return privacy
 
 
 def refresh_index(project: Project, progress: Progress) -> None:
@@ -79,7 +90,7 @@ def hash_at(branch: "Branch", replica: str, seq: int) -> str:
 
 
 def _absorb(
-    project: Project, remote: Remote, losers: set[Span], rescued: list[Entry]
+    project: Project, remote: Remote, privacy: Privacy, losers: set[Span], rescued: list[Entry]
 ) -> tuple[int, bool]:
     wanted = {name: set(summary.spans) - losers for name, summary in remote.bundles.items()}
     spans = set().union(*wanted.values())
@@ -87,7 +98,7 @@ def _absorb(
     ends = branch.ends()
     news = {span for span in spans if span.last > ends.get(span.replica, Link()).seq}
     if stop_writing(project, {span.replica for span in news}):  # we were restored from a backup
-        return _absorb(project, remote, losers, rescued)
+        return _absorb(project, remote, privacy, losers, rescued)
     _compare(branch, spans - news)
     if not news and not rescued:
         return 0, False
@@ -104,8 +115,8 @@ def _absorb(
         stops = _stops(incoming(), branch.erased)
     project.ledger.fold()  # first, so that `absorb` counts only what came
     disk.write_atomic(project.path(_INDEX_DUE), b"")
-    added = project.ledger.absorb(e for e in incoming() if e.seq < stops.get(e.replica, e.seq + 1))
-    return added, bool(stops)
+    taken = (e for e in incoming() if e.seq < stops.get(e.replica, e.seq + 1))
+    return project.ledger.absorb(map(privacy.open, taken)), bool(stops)
 
 
 def _compare(branch: "Branch", spans: set[Span]) -> None:
@@ -157,7 +168,7 @@ def _stops(entries: Iterable[Entry], erased: set[str]) -> dict[str, int]:
     """
     blanks, orders = [], []
     for entry in entries:
-        if entry.body is None and entry.id not in erased:
+        if entry.blank and entry.id not in erased:
             blanks.append((entry.replica, entry.seq, entry.id))
         elif ids := entry.erases():
             orders.append((entry.replica, entry.seq, ids))

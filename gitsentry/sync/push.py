@@ -4,13 +4,14 @@ A bundle is deleted only once a newer one holds all of its entries. So whatever 
 beside each other, and wherever one is killed, the remote loses nothing.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from gitsentry.brain.entry import Damaged, Entry, canonical
 from gitsentry.sync import bundle, roster
 from gitsentry.sync.bundle import Draft, Span
+from gitsentry.sync.privacy import Privacy
 from gitsentry.sync.pull import hash_at
 from gitsentry.sync.remote import Remote, Summary
 from gitsentry.sync.transports.contract import Raced
@@ -20,18 +21,19 @@ if TYPE_CHECKING:
 
 MAX_SMALL = 24  # bundles under half full that the remote may hold
 MERGED = 16  # how many of the smallest become one; the others have had their turn
+Seal = Callable[[Entry], Entry]
 
 
-def push(branch: "Branch", remote: Remote, losers: Collection[Span] = ()) -> int:
+def push(branch: "Branch", remote: Remote, seal: Seal, losers: Collection[Span] = ()) -> int:
     """Send what the branch has and the remote lacks. Returns how many records that was."""
     remote.cut |= {span.replica for span in losers}
     held = remote.coverage(without=losers)
     ahead = {r: end.seq - held.get(r, 0) for r, end in branch.ends().items()}
     starts = {replica: held.get(replica, 0) for replica, count in ahead.items() if count > 0}
-    return send(remote, _linked(branch, starts), sum(map(ahead.__getitem__, starts)))
+    return send(remote, seal, _linked(branch, starts), sum(map(ahead.__getitem__, starts)))
 
 
-def send(remote: Remote, entries: Iterable[tuple[str, Entry]], total: int) -> int:
+def send(remote: Remote, seal: Seal, entries: Iterable[tuple[str, Entry]], total: int) -> int:
     """Each entry comes with the hash of the one before it."""
     draft, sent = Draft(), 0
     for previous, entry in entries:
@@ -39,14 +41,14 @@ def send(remote: Remote, entries: Iterable[tuple[str, Entry]], total: int) -> in
             remote.progress("Uploading", sent, total)
             remote.add(draft)
             draft = Draft()
-        draft.add(previous, entry)
+        draft.add(previous, seal(entry))
         sent += 1
     if draft.runs or _has_news(remote):
         remote.add(draft)
     return sent
 
 
-def tidy(remote: Remote, erased: set[str], losers: Collection[Span]) -> None:
+def tidy(remote: Remote, privacy: Privacy, erased: set[str], losers: Collection[Span]) -> None:
     """Call it after `push`, so that the remote has every erasure and every rescued entry."""
     replaced = {name for summary in remote.bundles.values() for name in summary.replaces}
     old_rosters = {n for n in remote.listing if n.endswith(".keys.age") and n < remote.roster.name}
@@ -57,13 +59,18 @@ def tidy(remote: Remote, erased: set[str], losers: Collection[Span]) -> None:
         name
         for name, summary in list(remote.bundles.items())
         if summary.signer != remote.roster.keys[0].signer
+        or summary.v < bundle.FORMAT
         or any(span in losers for span in summary.spans)
         or remote.holds_any(name, erased, digest)
     }
-    _rewrite(remote, unfit, erased, losers)
+    _rewrite(remote, unfit, erased, losers, privacy.seal_old)
     _retire(remote, unfit, purge=True)
+
+
+def compact(remote: Remote, privacy: Privacy, erased: set[str]) -> None:
+    """Call it after `tidy`. Raises Raced when another writer is at it too."""
     while crowd := crowded(remote.bundles):
-        _rewrite(remote, crowd, erased, losers)
+        _rewrite(remote, crowd, erased, (), privacy.seal_old)
         _retire(remote, crowd, purge=False)
 
 
@@ -82,7 +89,7 @@ def _linked(branch: "Branch", starts: dict[str, int]) -> Iterator[tuple[str, Ent
     for replica, start in starts.items():
         previous = hash_at(branch, replica, start)
         for entry in branch.entries(replica, start):
-            if entry.body is None and entry.id not in branch.erased:
+            if entry.blank and entry.id not in branch.erased:
                 raise Damaged(f"record {entry.id} lost its body", "Run `git sentry doctor --fix`.")
             yield previous, entry
             previous = entry.hash
@@ -91,21 +98,26 @@ def _linked(branch: "Branch", starts: dict[str, int]) -> Iterator[tuple[str, Ent
 def _has_news(remote: Remote) -> bool:
     """Whether a manifest has something to tell even without a record."""
     cut = {replica for summary in remote.bundles.values() for replica in summary.cut}
-    return bool(remote.cut - cut) or remote.roots != remote.told_roots()
+    unclaimed = (remote.writers.keys() & remote.coverage().keys()) - remote.told_writers().keys()
+    return bool(remote.cut - cut or unclaimed) or remote.roots != remote.told_roots()
 
 
-def _rewrite(remote: Remote, names: set[str], erased: set[str], losers: Collection[Span]) -> None:
+def _rewrite(
+    remote: Remote, names: set[str], erased: set[str], losers: Collection[Span], seal_old: Seal
+) -> None:
     """Built from the bundles themselves, so it holds all they did whatever this ledger has."""
     groups = list(_groups({name: remote.bundles[name] for name in names}))
     for done, group in enumerate(groups):
         remote.progress("Rewriting", done, len(groups))
         found: dict[tuple[str, int], tuple[str, Entry]] = {}
-        for run in (run for name in group for run in remote.runs(name) if run.span not in losers):
+        for name, run in ((n, r) for n in group for r in remote.runs(n) if r.span not in losers):
             for previous, entry in bundle.linked(run):
                 place = (entry.replica, entry.seq)
                 if entry.id in erased and not entry.erases():
                     entry = entry.without_body()
-                if place not in found or entry.body is None:
+                elif remote.bundles[name].v < bundle.FORMAT:
+                    entry = seal_old(entry)
+                if place not in found or entry.blank or found[place][1].body is not None:
                     found[place] = previous, entry
         draft = Draft()
         for place in sorted(found):

@@ -21,6 +21,7 @@ from gitsentry.sync.transports.contract import Stat, Transport
 BUNDLE = ".bundle.age"
 MAX_SEEN = 100  # chains that a bundle vouches for besides its own
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it, out of how much
+Writers = dict[str, list[str]]  # replica -> its writer's public key and name
 
 
 class Summary(NamedTuple):
@@ -35,6 +36,8 @@ class Summary(NamedTuple):
     cut: list[str]  # chains that forked or lost a part, for which `seen` no longer binds
     roots: list[str]
     replaces: list[str]
+    v: int = 1  # in format 1, private records are not sealed
+    writers: Writers = {}  # noqa: RUF012
     clean_of: str = ""  # digest of the last set of erased ids that it was checked against
 
 
@@ -59,6 +62,7 @@ class Remote:
         self.void: set[str] = set()  # written under a key that was already retired
         self.cut: set[str] = set()
         self.roots: list[str] = []
+        self.writers: Writers = {}  # what this machine knows, for the next bundle to tell
         self.roster: Roster
         self.key: Key  # this user's
         self._summaries = State(os.path.join(folder, "bundles.json"))
@@ -90,7 +94,7 @@ class Remote:
             just_sent = summary.stat == (stat.size, "")
             if summary.signer in signers and (just_sent or summary.stat == stat):
                 self._known[name] = summary._replace(stat=stat)
-        bad = []
+        bad, outworn = [], set()
         unknown = [name for name in names if name not in self._known]
         done, total = 0, sum(self.listing[name].size for name in unknown)
         for name in unknown:
@@ -98,7 +102,10 @@ class Remote:
             done += self.listing[name].size
             try:
                 disk.remove(self.spooled(name))
-                self._inspect(name)
+                if self.is_outworn(name):
+                    outworn.add(name)
+                else:
+                    self._inspect(name)
             except (Tampered, Forged, OtherProject):
                 if not tolerant:
                     raise
@@ -108,7 +115,7 @@ class Remote:
             for name, summary in self._known.items()
             if summary.signer == signers[0] or name in self.roster.carried
         }
-        self.void = self._known.keys() - self.bundles.keys()
+        self.void = (self._known.keys() - self.bundles.keys()) | outworn
         self.cut = {replica for summary in self.bundles.values() for replica in summary.cut}
         self.roots = self.told_roots()
         return bad
@@ -117,6 +124,14 @@ class Remote:
         """A brain that began before its project's first commit learns of that from a bundle."""
         told = [self.roster.project.get("roots", []), *(s.roots for s in self.bundles.values())]
         return sorted({root for roots in told for root in roots})
+
+    def told_writers(self, without: Collection[str] = ()) -> Writers:
+        told = (s.writers for name, s in sorted(self.bundles.items()) if name not in without)
+        return {replica: writer for writers in told for replica, writer in writers.items()}
+
+    @property
+    def has_had_team(self) -> bool:
+        return len(self.roster.members) > 1 or any(n.endswith(".trust.age") for n in self.listing)
 
     def coverage(self, without: Collection[Span] = ()) -> dict[str, int]:
         return coverage(s for b in self.bundles.values() for s in b.spans if s not in without)
@@ -151,7 +166,11 @@ class Remote:
         spans = [run.span for run in draft.runs]
         held = coverage([*spans, *(s for b in self.bundles.values() for s in b.spans)])
         longest = sorted(held, key=held.__getitem__)[-MAX_SEEN:]
+        told = self.told_writers(without=replaces).keys() - {span.replica for span in spans}
+        writers = self.told_writers() | self.writers
         manifest = {
+            "v": bundle.FORMAT,
+            "writers": {r: who for r, who in writers.items() if r in held and r not in told},
             "brain": self.roster.brain,
             "seen": {r: held[r] for r in {*longest, *(s.replica for s in spans)} & held.keys()},
             "cut": sorted(self.cut),
@@ -198,6 +217,14 @@ class Remote:
             (k for k in self.roster.keys if signed_by(k.signer, signature, statement)), None
         )
 
+    def is_outworn(self, name: str, limit: int = bundle.LIMIT) -> bool:
+        """Whether it was written under a retired key of which only the signing half is left."""
+        if not self.roster.outworn:
+            return False
+        signature, dot, suffix = name.partition(".")
+        statement = _statement(self.fetch(name, limit), dot + suffix)
+        return any(signed_by(signer, signature, statement) for signer in self.roster.outworn)
+
     def delete(self, names: Collection[str], *, purge: bool) -> None:
         if names:
             self.transport.delete(names, purge=purge)
@@ -238,11 +265,10 @@ class Remote:
     def _note(self, name: str, key: Key, manifest: dict[str, Any], draft: Draft) -> None:
         ids = json.dumps(draft.bodies).encode()
         disk.write_atomic(os.path.join(self._ids, _short(name)), ids, durable=False)
-        told = (manifest[field] for field in ("seen", "cut", "roots", "replaces"))
+        told = (manifest[field] for field in ("seen", "cut", "roots", "replaces", "v"))
         spans = [run.span for run in draft.runs]
-        self._known[name] = Summary(
-            self.listing[name], key.signer, draft.size, draft.blanks, spans, *told
-        )
+        summary = Summary(self.listing[name], key.signer, draft.size, draft.blanks, spans, *told)
+        self._known[name] = summary._replace(writers=manifest.get("writers", {}))
 
     def _diagnosis(self, name: str, sealed: bytes) -> Exception:
         """Names what is wrong with a bundle whose signature does not hold."""

@@ -5,7 +5,7 @@ Its plaintext is an age identity file, so stock `age -i` takes it as it is.
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gitsentry.brain.entry import canonical
@@ -13,7 +13,8 @@ from gitsentry.errors import SentryError
 from gitsentry.sync.keys import Key, encrypt, signed_by
 from gitsentry.sync.refusals import Forged
 
-FORMAT = 1
+FORMAT = 2
+OWNER = "owner"  # the first member's name
 LIMIT = 16 << 20
 MAX_MEMBERS = 500
 _CONTEXT = b"gitsentry roster\n"
@@ -28,13 +29,15 @@ class Roster(NamedTuple):
     seen: dict[str, int]  # how far the remote held each chain when this was written
     carried: list[str]  # objects under a retired key that were there before it was retired
     keys: list[Key]  # the shared key, then the retired ones
+    v: int = FORMAT  # 1: objects under these keys may have held private records unsealed
+    outworn: Sequence[str] = ()  # signing keys of retired keys that new members must not have
 
     @property
     def name(self) -> str:
         return f"{self.number:09d}.keys.age"
 
     def sealed(self, owner: Key) -> bytes:
-        fields = self._asdict() | {"v": FORMAT}
+        fields = self._asdict()
         del fields["keys"]
         secrets = "".join(f"{key.secret}\n" for key in self.keys)
         signed = b"# %s\n%s" % (canonical(fields), secrets.encode())
@@ -56,6 +59,7 @@ def parse(name: str, plain: bytes) -> Roster:
             if fields["v"] > FORMAT:
                 raise SentryError("the remote was made by a newer gitsentry", "Upgrade gitsentry.")
             fields["keys"] = [Key(secret.decode()) for secret in secrets]
+            fields.setdefault("outworn", ())
             roster = Roster._make(fields[field] for field in Roster._fields)
             if roster.name == name and roster.keys:
                 return roster

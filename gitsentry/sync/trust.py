@@ -34,7 +34,8 @@ class Consent(NamedTuple):
 def new_roster(project: Project, owner: Key, brain: str = "") -> Roster:
     described = belonging.describe(project)
     brain = brain or os.urandom(16).hex()
-    return Roster(1, brain, described, owner.signer, {owner.public: "owner"}, {}, [], [Key()])
+    members = {owner.public: roster.OWNER}
+    return Roster(1, brain, described, owner.signer, members, {}, [], [Key()])
 
 
 def admit(project: Project, remote: Remote, pin: Pin, consent: Consent) -> Pin:

@@ -27,9 +27,9 @@ def send(remote: Remote, plain: BinaryIO) -> str:
 def opened(remote: Remote, name: str) -> Iterator[BinaryIO | None]:
     """The verified plaintext; None if it was written under a key that was already retired."""
     sealed = remote.fetch(name, LIMIT)
-    if (key := remote.signer_of(name, sealed)) is None:
+    if (key := remote.signer_of(name, sealed)) is None and not remote.is_outworn(name, LIMIT):
         raise Tampered(name)
-    if key is not remote.roster.keys[0] and name not in remote.roster.carried:
+    if not key or (key is not remote.roster.keys[0] and name not in remote.roster.carried):
         yield None
         return
     with open(sealed, "rb") as source, open(remote.spooled("plain"), "w+b") as plain:
