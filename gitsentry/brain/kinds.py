@@ -120,8 +120,10 @@ def for_team(record: Record, *, opted_in: bool = False) -> Record | None:
     """The record as others may read it. A user opts in for their own records only."""
     if record.erased or (opted_in and not record.teammate):
         return record
-    if (part := team_part(record.body())) is None:
+    if (part := team_part(body := record.body())) is None:
         return None
+    if part == body:
+        return record
     shown = Record.from_body(part, record.id, record.replica, record.seq, record.clock)
     return shown._replace(teammate=record.teammate)
 

@@ -4,11 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 SEVERITIES = ("low", "medium", "high", "critical")
-# What `recall` searches by default. Every other kind is routine audit or bookkeeping.
-KNOWLEDGE_KINDS = (
-    *("note", "decision", "fact", "pattern", "incident", "violation"),
-    *("handoff", "digest", "commit"),
-)
 
 
 class Record(NamedTuple):

@@ -77,7 +77,7 @@ def _sort_out(versions: Versions) -> tuple[list[Entry], list[Entry]]:
     ends: dict[str, Link] = {}
     sound, stranded = [], []
     for (replica, seq), found in sorted(versions.items()):
-        found = [entry for entry in found if entry.body is not None or entry.id in erased]
+        found = [entry for entry in found if not entry.blank or entry.id in erased]
         end, before = ends.get(replica, Link()), versions.get((replica, seq - 1), [])
         if good := [entry for entry in found if entry.follows(end)]:
             ends[replica] = good[0].link

@@ -87,7 +87,7 @@ def verify(ledger: Ledger) -> Report:
             chains[entry.replica] = Chain(entry.replica)
         chains[entry.replica].add(entry)
         erased.update(entry.erases())
-        if entry.body is None:
+        if entry.blank:
             bodiless.append(entry)
 
     with ledger.journal.lock():

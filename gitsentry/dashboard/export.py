@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gitsentry import clock, disk
-from gitsentry.brain.record import KNOWLEDGE_KINDS
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.dashboard.page import STATIC, as_json, asset, policy
 from gitsentry.dashboard.queries import EVENT_KINDS, QUERIES, newest
 from gitsentry.errors import Refused, SentryError

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from gitsentry import clock
-from gitsentry.brain.record import KNOWLEDGE_KINDS, Record
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import Record
 from gitsentry.dashboard.diffs import diff
 from gitsentry.hosts.setup.doctor import diagnose
 from gitsentry.memory import facts, proposals, recall, walk

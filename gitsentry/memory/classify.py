@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from gitsentry.brain.kinds import TROUBLE_KINDS
 from gitsentry.brain.record import Record
 from gitsentry.memory.topics import CAUSES, TAGS, Topic
 
 READ_CHARS = 4000
-TROUBLE_KINDS = ("incident", "violation")
 _ENTITY = r"""(?x)
     `([^`\s]{3,60})`
   | \b( [A-Za-z][A-Za-z0-9]{0,30}(?:_[A-Za-z0-9]{1,30}){1,8}      # snake_case

@@ -4,8 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from gitsentry import clock
+from gitsentry.brain.kinds import TROUBLE_KINDS
 from gitsentry.brain.record import Record
-from gitsentry.memory.classify import TROUBLE_KINDS
 from gitsentry.memory.facts import current, gravest_first
 from gitsentry.memory.proposals import proposals
 from gitsentry.memory.terms import listed
@@ -86,7 +86,7 @@ def as_markdown(summary: Digest) -> str:
 def _item(record: Record) -> str:
     replaced = [f"replaces {id}" for id in listed(record.data, "supersedes")[:3]]
     notes = ", ".join(filter(None, (record.id, record.severity, *replaced)))
-    return f"- {record.time[:10]} {one_line(record.text, 160)} ({notes})"
+    return f"- {record.time[:10]} {one_line(record.signed_text, 160)} ({notes})"
 
 
 def _commonest(names: list[str]) -> dict[str, int]:

@@ -12,6 +12,7 @@ import apsw
 
 from gitsentry import disk
 from gitsentry.brain.entry import MAX_LINE, canonical
+from gitsentry.brain.kinds import for_team
 from gitsentry.brain.ledger import MAX_DEPTH, MAX_ID
 from gitsentry.brain.record import Record
 from gitsentry.errors import SentryError
@@ -44,10 +45,11 @@ class Imported(NamedTuple):
 
 
 def export_records(
-    project: Project, *, kinds: Sequence[str] = (), since: str = ""
+    project: Project, *, kinds: Sequence[str] = (), since: str = "", team: bool = False
 ) -> Iterator[dict[str, Any]]:
     """Every record that still has its body, oldest first; hidden and superseded ones too."""
-    for record in project.catalog.all():
+    records = project.catalog.all()
+    for record in filter(None, map(for_team, records)) if team else records:
         wanted = record.kind in kinds if kinds else True
         if wanted and record.kind not in CONTROL_KINDS and record.time >= since:
             yield plain(record)

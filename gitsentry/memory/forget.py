@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitsentry.brain.entry import canonical
-from gitsentry.brain.record import KNOWLEDGE_KINDS, Record
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import Record
 from gitsentry.errors import Refused
 from gitsentry.memory.facts import standings
 from gitsentry.memory.index.refresh import refresh

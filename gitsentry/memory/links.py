@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 import apsw
 
 from gitsentry.brain.cache import Cache, drop_old_pages
-from gitsentry.brain.record import KNOWLEDGE_KINDS, Record
-from gitsentry.memory.classify import TROUBLE_KINDS
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS, TROUBLE_KINDS
+from gitsentry.brain.record import Record
 from gitsentry.memory.terms import is_binding, listed, starts
 from gitsentry.project import Project
 

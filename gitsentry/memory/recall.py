@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from gitsentry import clock, disk
+from gitsentry.brain.kinds import AUDIT_KINDS
 from gitsentry.brain.record import SEVERITIES
 from gitsentry.errors import SentryError
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
-from gitsentry.memory.index.document import AUDIT_KINDS
 from gitsentry.memory.index.filters import Filter
 from gitsentry.memory.index.local import LocalIndex
 from gitsentry.memory.index.refresh import (

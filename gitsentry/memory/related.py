@@ -2,7 +2,8 @@
 
 from math import log
 
-from gitsentry.brain.record import KNOWLEDGE_KINDS, Record
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import Record
 from gitsentry.memory.classify import READ_CHARS, entities_of, words
 from gitsentry.memory.facts import current
 from gitsentry.memory.links import links

@@ -5,7 +5,8 @@ import posixpath
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from gitsentry.brain.record import KNOWLEDGE_KINDS, SEVERITIES, Record
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import SEVERITIES, Record
 from gitsentry.errors import SentryError
 from gitsentry.memory.classify import classified
 from gitsentry.memory.dates import boundary

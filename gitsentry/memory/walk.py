@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gitsentry.brain.record import KNOWLEDGE_KINDS, Record
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import Record
 from gitsentry.errors import SentryError
 from gitsentry.memory.classify import classified, entities_of
 from gitsentry.memory.facts import Standing, standings

@@ -1,8 +1,13 @@
-"""Handing this machine's new records to the integrations, at least once each."""
+"""Handing this machine's new records to the integrations, at least once each.
+
+An integration passes them on to other people, so it gets what the team may read.
+"""
 
 from itertools import islice
 
 from gitsentry import disk
+from gitsentry.brain.kinds import for_team
+from gitsentry.config.general import SHARE_SESSIONS
 from gitsentry.plugins.run import call_one, enabled
 from gitsentry.project import Project
 
@@ -32,8 +37,10 @@ def _deliver_to(project: Project, name: str) -> str:
     after = {other: end.seq for other, end in project.ledger.branch().ends().items()}
     after[replica] = state.read()[name].get(replica, 0)
     news = (entry for entry in project.ledger.entries(after) if entry.replica == replica)
+    opted_in = project.settings.get(SHARE_SESSIONS)
     while batch := list(islice(news, BATCH)):
-        records = [entry.record() for entry in batch if entry.body is not None]
+        shown = (for_team(e.record(), opted_in=opted_in) for e in batch if e.body is not None)
+        records = [record for record in shown if record]
         if error := call_one(project, "integration", name, records=records).error:
             return error
         with state.edit() as cursors:

@@ -42,4 +42,4 @@ def orient(project: Project, query: str = "", files: Sequence[str] = ()) -> Orie
 
 def _line(record: Record) -> str:
     negative = "Don't: " if record.data.get("negative") else ""
-    return f"[{record.id}, {record.time[:10]}] {negative}{one_line(record.text, 400)}"
+    return f"[{record.id}, {record.time[:10]}] {negative}{one_line(record.signed_text, 400)}"

@@ -5,7 +5,6 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import count
 from typing import NamedTuple
 
 from gitsentry import clock, disk
@@ -168,12 +167,14 @@ class Exchange:
 
     def _whole_round(self, admitted: Callable[[], None]) -> None:
         """A race is lost only to a writer who got ahead, so trying again comes to an end."""
-        remote, deadline, in_vain = self._remote, time.monotonic() + WAIT_SECONDS, 0
-        for lost in count(1):
+        remote, deadline = self._remote, time.monotonic() + WAIT_SECONDS
+        lost = in_vain = 0
+        while True:
             listed = set(remote.listing)
             try:
                 return self._round(admitted)
             except (Raced, RolledBack) as error:
+                lost += 1
                 # A listing taken during a compaction can miss both the old and the new bundles.
                 time.sleep(random.uniform(0.02, 0.1) * min(lost, 20))
                 remote.listing = remote.transport.list()

@@ -53,8 +53,10 @@ def pull(project: Project, remote: Remote, privacy: Privacy) -> Pulled:
                 ) from None
             forked.add(fork.replica)
             stop_writing(project, [fork.replica])
+            before = set(project.ledger.branch().replicas())
             untangled = untangle(project, remote, fork.replica)
-            privacy.inherit(fork.replica, {entry.replica for entry in untangled.rescued})
+            moved = set(project.ledger.branch().replicas()) - before
+            privacy.inherit(fork.replica, moved | {entry.replica for entry in untangled.rescued})
             losers |= untangled.losers
             rescued += untangled.rescued
 

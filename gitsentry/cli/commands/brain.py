@@ -5,6 +5,7 @@ import click
 from gitsentry.brain.publish import publish
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
+from gitsentry.config.general import SHARE_SESSIONS
 from gitsentry.project import Project
 from gitsentry.text import plural
 
@@ -20,11 +21,14 @@ def command() -> None:
 def publish_command(yes: bool, as_json: bool) -> None:
     """Copy the brain into this repository as the plaintext branch sentry/brain."""
     project = Project.open()
-    warning = "sentry/brain is plaintext: once it is pushed, anyone with access reads every record."
+    opted_in = project.settings.get(SHARE_SESSIONS)
+    warning = "sentry/brain is plaintext: once it is pushed, anyone with access reads " + (
+        "it, your prompts and commands too." if opted_in else "what the team may read."
+    )
     say((warning, "yellow"), err=True)
     if not yes and sys.stdin.isatty():
         click.confirm("Publish?", abort=True, err=True)
-    done = publish(project.ledger, project.repo)
+    done = publish(project.ledger, project.repo, opted_in=opted_in)
     if as_json:
         print_json(done)
     else:

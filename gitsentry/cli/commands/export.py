@@ -14,12 +14,21 @@ from gitsentry.cli.options import global_option, json_option, open_project
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, not standard output.")
 @click.option("-k", "--kind", "kinds", multiple=True, help="Only records of this kind.")
 @click.option("--since", metavar="WHEN", help="Only records since a date, or of the last 30d.")
+@click.option("--team", is_flag=True, help="Only what the team may read: no prompts or commands.")
 @global_option
 @json_option
 def command(
-    output: str | None, kinds: tuple[str, ...], since: str | None, user_wide: bool, as_json: bool
+    output: str | None,
+    kinds: tuple[str, ...],
+    since: str | None,
+    team: bool,
+    user_wide: bool,
+    as_json: bool,
 ) -> None:
-    """Print every record as JSON lines, oldest first, for `import` to read."""
+    """Print every record as JSON lines, oldest first, for `import` to read.
+
+    It is your backup, so it holds your private records too.
+    """
     from gitsentry.memory.dates import boundary
     from gitsentry.memory.exchange import export_records
 
@@ -27,6 +36,7 @@ def command(
         open_project(user_wide),
         kinds=[kind.lower() for kind in kinds],
         since=boundary(since) if since else "",
+        team=team,
     )
     if output in (None, "-"):
         _write(records, sys.stdout)

@@ -64,4 +64,4 @@ def _show(record: Record, as_json: bool) -> None:
         print(json.dumps(record.as_json()), flush=True)
         return
     when = f"  {record.time[:16].replace('T', ' ')}Z  {record.kind:<10} "
-    say((record.id, "cyan"), (when, "dim"), one_line(record.text))
+    say((record.id, "cyan"), (when, "dim"), one_line(record.signed_text))

@@ -70,6 +70,7 @@ def _show(hit: "Hit", full: bool) -> None:
         hit.kind,
         record.severity,
         hit.time[:10],
+        record.credit,
         "don't" if record.data.get("negative") else "",
         "" if confidence is None else f"confidence {confidence}",
         "" if hit.source == "project" else f"[{hit.source}]",

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from gitsentry.brain.record import KNOWLEDGE_KINDS, SEVERITIES
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import SEVERITIES
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 

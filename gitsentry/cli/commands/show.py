@@ -35,13 +35,13 @@ def command(id: str, depth: int, edges: tuple[str, ...], user_wide: bool, as_jso
     if len(shown.history) > 1:
         say(("History", "bold"))
         for standing, version in shown.history:
-            about = f" {version.time[:10]} {standing:<11} {one_line(version.text, 70)}"
+            about = f" {version.time[:10]} {standing:<11} {one_line(version.signed_text, 70)}"
             say("  ", (version.id, "yellow"), about)
     if shown.edges:
         say(("Edges", "bold"))
     for step in shown.edges:
         edge = " ".join(filter(None, (step.source * (step.depth > 1), step.edge, step.via)))
-        text = one_line(step.record.text, 70)
+        text = one_line(step.record.signed_text, 70)
         say("  " * step.depth, (f"{edge} -> ", "dim"), (step.record.id, "yellow"), f" {text}")
 
 
@@ -58,6 +58,7 @@ def _fields(shown: "Shown") -> dict[str, object]:
     return {
         "time": record.time,
         "author": record.author,
+        "teammate": record.teammate,
         "session": record.session,
         "severity": record.severity,
         "commit": record.commit[:12],

@@ -4,19 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gitsentry.brain.kinds import AUDIT_KINDS
 from gitsentry.brain.record import Record
 from gitsentry.memory.ranking.english import TELLS_TIME
 from gitsentry.memory.ranking.terms import terms
 from gitsentry.memory.terms import listed
 
-# Routine records. Every other kind, an imported one included, is knowledge.
-AUDIT_KINDS = frozenset(
-    {
-        *("erased", "erasure", "retraction", "retirement", "repair", "verdict"),
-        *("savepoint", "restore", "drop", "block", "override", "risk"),
-        *("session", "counter", "directive", "handoff_done"),
-    }
-)
 MAX_NAME = 200  # of what a database puts in a B-tree
 NEVER = "~"  # sorts after every time
 

@@ -41,6 +41,7 @@ def tokens_in(text: str) -> int:
 def record_item(record: Record, *, source: str = "", stale: str = "", score: float = 0) -> Item:
     data, confidence = record.data, record.data.get("confidence")
     notes = (
+        record.credit,
         record.time[:10],
         record.severity and f"{record.severity} severity",
         record.files[0] if 0 < len(record.files) <= 2 else "",

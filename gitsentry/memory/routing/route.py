@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitsentry.brain.record import KNOWLEDGE_KINDS
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.errors import SentryError
 from gitsentry.memory.classify import entities_of, tags_of, words
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable

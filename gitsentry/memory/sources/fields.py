@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from gitsentry.brain.record import KNOWLEDGE_KINDS, SEVERITIES, Record
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import SEVERITIES, Record
 from gitsentry.config.setting import boolean
 from gitsentry.errors import SentryError
 from gitsentry.memory.dates import boundary, stored_time

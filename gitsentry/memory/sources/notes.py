@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from gitsentry.brain.record import KNOWLEDGE_KINDS, Record
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.record import Record
 from gitsentry.errors import SentryError
 from gitsentry.memory.classify import classified, words
 from gitsentry.memory.dates import stored_time

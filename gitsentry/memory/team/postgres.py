@@ -1,13 +1,14 @@
 """The index in PostgreSQL: full-text search for terms, pgvector's HNSW for meaning."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from gitsentry.brain.kinds import for_team
 from gitsentry.brain.record import Record
 from gitsentry.memory.embedding.base import Vectors
 from gitsentry.memory.index.base import Candidate, Cursor, Found, Statistics
-from gitsentry.memory.index.document import Changes, storable
+from gitsentry.memory.index.document import Changes, document, storable
 from gitsentry.memory.index.filters import Dialect, Filter, condition
 from gitsentry.memory.team import schema, writes
 from gitsentry.memory.team.server import Server
@@ -20,7 +21,14 @@ _CURSOR = "SELECT generation, arrival FROM cursors WHERE repository = %s AND gen
 class TeamIndex:
     """Reads every repository. Writes as `repository`, from the catalog of one `generation`."""
 
-    def __init__(self, server: Server, repository: str = "", generation: str = "") -> None:
+    def __init__(
+        self,
+        server: Server,
+        repository: str = "",
+        generation: str = "",
+        shown: Callable[[Record], Record | None] = for_team,
+    ) -> None:
+        self._shown = shown
         self.server = server
         self._repository = storable(repository)
         self._publisher = (self._repository, generation)
@@ -29,6 +37,8 @@ class TeamIndex:
         return Cursor(*next(iter(self.server.rows(_CURSOR, *self._publisher)), ()))
 
     def apply(self, changes: Changes, before: Cursor, after: Cursor) -> None:
+        shown = ((n, self._shown(record)) for n, record, _ in changes.added)
+        changes = changes._replace(added=[(n, r, document(r)) for n, r in shown if r])
         with self.server.writing() as db:
             if Cursor(*db.execute(_CURSOR, self._publisher).fetchone() or ()) == before:
                 writes.apply(db, self._repository, changes)
@@ -134,7 +144,8 @@ class TeamIndex:
         found = {}
         for key, repository, clock, body in self.server.rows(query, list(keys)):
             fields = json.loads(body)
-            found[key] = Found(Record.from_body(fields, fields["id"], "", 0, clock), repository)
+            record = Record.from_body(fields, fields["id"], "", 0, clock)
+            found[key] = Found(record._replace(teammate=fields.get("teammate", "")), repository)
         return found
 
     def _keys(self, query: str, *values: Any) -> list[int]:

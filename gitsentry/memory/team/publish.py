@@ -1,8 +1,12 @@
 """Copying one repository's knowledge to the team index. Git stays the truth."""
 
 import re
+from functools import cache
 from weakref import WeakKeyDictionary
 
+from gitsentry.brain.kinds import for_team
+from gitsentry.brain.record import Record
+from gitsentry.config.general import SHARE_SESSIONS
 from gitsentry.errors import Refused, SentryError
 from gitsentry.memory.index.refresh import Progress, follow, local_index
 from gitsentry.memory.index.reindex import Indexed, reindex
@@ -25,7 +29,14 @@ def server(project: Project) -> Server:
 
 
 def own_part(project: Project) -> TeamIndex:
-    return TeamIndex(server(project), repository_name(project), project.catalog.position()[0])
+    opted_in, me = project.settings.get(SHARE_SESSIONS), cache(project.user_name)
+
+    def shown(record: Record) -> Record | None:
+        part = for_team(record, opted_in=opted_in)
+        return part and part._replace(teammate=part.teammate or me())
+
+    generation = project.catalog.position()[0]
+    return TeamIndex(server(project), repository_name(project), generation, shown)
 
 
 def repository_name(project: Project) -> str:
@@ -60,7 +71,11 @@ def publish(
     if (model := local.model()) and team.model() not in ("", model):
         note = "the team index holds another model's vectors. Use the same `model.name`."
     elif model and (waiting := team.unembedded()):
-        ids = list(waiting)
+        # A vector is made from the whole text, and gives some of it away.
+        records = project.catalog.get_many(waiting)
+        opted_in = project.settings.get(SHARE_SESSIONS)
+        kept = {id for id, r in records.items() if for_team(r, opted_in=opted_in) != r}
+        ids = [id for id in waiting if id not in kept]
         for start in range(0, len(ids), _BATCH):
             width, packed = local.passages(ids[start : start + _BATCH], model)
             if packed:

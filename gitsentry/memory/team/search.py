@@ -1,9 +1,9 @@
 """Searching every repository that publishes."""
 
 from gitsentry import clock
+from gitsentry.brain.kinds import AUDIT_KINDS
 from gitsentry.errors import SentryError
 from gitsentry.memory.embedding.base import Embedder
-from gitsentry.memory.index.document import AUDIT_KINDS
 from gitsentry.memory.index.filters import Filter
 from gitsentry.memory.ranking.hit import Hit
 from gitsentry.memory.ranking.query import MAX_CHARS, parse

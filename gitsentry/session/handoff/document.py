@@ -39,13 +39,14 @@ class Handoff(NamedTuple):
     effort: int = 0  # the session's tool calls
     related: Sequence[str] = ()  # the records that it quotes
     follows: Sequence[str] = ()  # the handoffs that its writer had been given
+    teammate: str = ""  # who wrote it, unless this user did
 
     @property
     def has_note(self) -> bool:
         return bool(self.summary or self.remaining)
 
     def record(self, text: str, supersedes: Sequence[str]) -> Record:
-        own = ("id", "time", "session", "commit")
+        own = ("id", "time", "session", "commit", "teammate")
         data = {name: value for name, value in self._asdict().items() if value and name not in own}
         return Record(
             "handoff",
@@ -71,7 +72,11 @@ class Handoff(NamedTuple):
             elif type(value) is type(default):
                 fields[name] = value
         return cls(**fields)._replace(
-            id=record.id, time=record.time, session=record.session, commit=record.commit
+            id=record.id,
+            time=record.time,
+            session=record.session,
+            commit=record.commit,
+            teammate=record.teammate,
         )
 
 

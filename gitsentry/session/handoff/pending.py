@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from gitsentry import clock
+from gitsentry.brain.kinds import for_team
 from gitsentry.brain.record import Record
 from gitsentry.memory.facts import current
 from gitsentry.memory.terms import listed
@@ -18,7 +19,7 @@ REAL_EFFORT = 10  # tool calls
 def pending(project: Project, branch: str | None) -> list[Handoff]:
     """The open handoffs of a branch, or of this worktree's detached HEAD. Newest first."""
     key, find = place(project.repo, branch), project.catalog.find
-    records = find(kinds=["handoff"], key=key, limit=WINDOW)
+    records = list(filter(None, map(_as_delivered, find(kinds=["handoff"], key=key, limit=WINDOW))))
     if not records:
         return []
     closings = find(kinds=["handoff_done"], key=key, limit=WINDOW)
@@ -26,6 +27,11 @@ def pending(project: Project, branch: str | None) -> list[Handoff]:
     live = {record.id for record in current(project, records)} - done
     handoffs = sorted(map(Handoff.of, records), key=lambda handoff: handoff.time, reverse=True)
     return [handoff for handoff in not_taken_over(handoffs) if handoff.id in live]
+
+
+def _as_delivered(record: Record) -> Record | None:
+    """Of a teammate's, only the note: their goal is not this user's, even if they share it."""
+    return for_team(record) if record.teammate else record
 
 
 def not_taken_over(handoffs: list[Handoff]) -> list[Handoff]:

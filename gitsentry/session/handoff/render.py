@@ -17,7 +17,8 @@ _SHORTEST = 60  # a line cut shorter than this says nothing
 
 
 def whole(handoff: Handoff) -> str:
-    lines = [f"Branch: {_position(handoff)}"]
+    lines = [f"From: {handoff.teammate}"] if handoff.teammate else []
+    lines.append(f"Branch: {_position(handoff)}")
     for label, value in _sections(handoff):
         if isinstance(value, str):
             lines.append(f"{label}: {value}")
@@ -36,7 +37,8 @@ def brief(handoff: Handoff, since: str = "", room: int = 1200) -> str:
     """About `room` characters at most. `since` says what has changed in the repository."""
     occasion = _OCCASIONS.get(handoff.reason)
     when = clock.ago(handoff.time) + (f"; {occasion}" if occasion else "")
-    head = [f"Handoff ({when}) on {_position(handoff)}"]
+    who = f" from {handoff.teammate}" if handoff.teammate else ""
+    head = [f"Handoff{who} ({when}) on {_position(handoff)}"]
     tail = [f"Since then: {one_line(since, 400)}"] if since else []
     lines = [
         f"{label}: {' '.join((value if isinstance(value, str) else '; '.join(value)).split())}"

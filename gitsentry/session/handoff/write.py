@@ -97,7 +97,7 @@ def gather(project: Project, source: Summary | None, now: Status, until: str = "
             project, handoff.commit, known.get("start", ""), source.started, until
         ),
         uncommitted=sorted(now.changed, key=lambda path: path not in edited)[:MOST_FILES],
-        decisions=[one_line(record.text, 200) for record in decided],
+        decisions=[one_line(record.signed_text, 200) for record in decided],
         related=[record.id for record in decided],
         failures=evidence.failures(calls),
         test=evidence.last_test(calls),
@@ -112,7 +112,7 @@ def store(project: Project, handoff: Handoff) -> Record:
         own = project.catalog.get_many([visit.read(project, session).get("handoff", "")])
         earlier = [Handoff.of(record) for record in current(project, own.values())]
     else:
-        earlier = [h for h in pending(project, handoff.branch) if not h.session]
+        earlier = [h for h in pending(project, handoff.branch) if not h.session and not h.teammate]
     if earlier and earlier[0].has_note and not handoff.has_note:
         note = earlier[0]
         calls = read.calls(project, session, limit=CALLS_READ) if session else []
@@ -175,7 +175,7 @@ def _age(session: Summary) -> float:
 
 def _inherited_goal(project: Project, known: dict[str, list[str]]) -> str:
     given = current(project, project.catalog.get_many(known.get("received", ())).values())
-    return next(filter(None, (Handoff.of(record).goal for record in given)), "")
+    return next(filter(None, (Handoff.of(r).goal for r in given if not r.teammate)), "")
 
 
 def _decisions(project: Project, source: Summary, until: str) -> list[Record]:

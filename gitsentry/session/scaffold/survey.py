@@ -137,7 +137,7 @@ class Survey:
     def _decisions(self) -> Iterator[str]:
         newest = self._project.catalog.find(kinds=["decision"], order="time", limit=10 * MOST)
         for record in current(self._project, newest)[:MOST]:
-            yield f"{record.time[:10]}: {record.text}"
+            yield f"{record.time[:10]}: {record.signed_text}"
 
     def _todos(self) -> Iterator[str]:
         marker = r"(#|//|/\*|--|;) *(TODO|FIXME)[:( ]"

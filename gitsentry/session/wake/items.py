@@ -65,7 +65,7 @@ def facts(project: Project) -> Iterator[Item]:
     from gitsentry.memory.facts import must_apply
 
     for record in must_apply(project):
-        yield Item("must_apply", f"Must apply: {record.text}", record.id)
+        yield Item("must_apply", f"Must apply: {record.signed_text}", record.id)
 
 
 def counters(project: Project) -> Iterator[Item]:
