@@ -1,16 +1,22 @@
 """The private bare repository that holds the `brain` branch and the save points."""
 
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 from gitsentry import disk
 from gitsentry.errors import SentryError
+from gitsentry.git import damage
 from gitsentry.git.process import Git
 
 FORMAT = 1
 BRAIN_REF = "refs/heads/brain"
+_CLOCK_SKEW_NS = 60 * 10**9  # of a file server
+_OID = re.compile(rb"[0-9a-f]{40}\n")
+_PACKED_REF = re.compile(rb"# pack-refs with:[ a-z-]*\n|[0-9a-f]{40} refs/[!-~]+\n|\^[0-9a-f]{40}\n")
 
 _CONFIG = """\
 [core]
@@ -44,6 +50,12 @@ class Store:
     def __init__(self, home: str) -> None:
         self.home = home
         self.path = os.path.join(home, "store.git")
+        self.objects = os.path.join(self.path, "objects")
+        # While this file exists, objects or refs that save points need may be gone.
+        self.check_due = os.path.join(self.path, "check-due")
+        self._seal = os.path.join(self.path, "sealed")
+        self._packed_refs = os.path.join(self.path, "packed-refs")
+        self._deleted = os.path.join(self.path, "deleted")
 
     @property
     def exists(self) -> bool:
@@ -62,15 +74,84 @@ class Store:
         if found.isdigit() and int(found) > FORMAT:
             raise SentryError(f"{self.home} was written by a newer gitsentry", "Upgrade gitsentry.")
 
-    def lock(self, timeout: float = 120) -> AbstractContextManager[None]:
-        """Held by whoever writes objects or refs. Take it before the journal's, never after."""
+    @contextmanager
+    def lock(self, timeout: float = 120) -> Iterator[None]:
+        """Held by whoever writes objects or refs. Take it before the journal's, never after.
+
+        Each holder seals the store as it leaves. The next one reads every file that changed
+        after the seal and takes the damaged ones out of use, so nothing new rests on them.
+        """
         self.ensure()
-        return disk.locked(os.path.join(self.home, "store.lock"), timeout)
+        with disk.locked(os.path.join(self.home, "store.lock"), timeout):
+            if changed := self.disturbed():
+                self.sweep(changed)
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # on a full disk, the next holder just reads more
+                    self._write_seal()
+
+    def disturbed(self) -> list[str]:
+        """The files and folders that changed while nobody held the lock."""
+        sealed = disk.stamp(self._seal)
+        if not sealed or (sealed[1] and not os.path.exists(self._packed_refs)):
+            return self.files()
+        # After the clock was set back, a change would seem older than the seal.
+        return self.files(sealed[3] + 1 if sealed[3] < time.time_ns() + _CLOCK_SKEW_NS else 0)
+
+    def files(self, since: int = 0) -> list[str]:
+        """Those of objects and refs, with their folders."""
+        found = [*damage.changed_since(self.objects, since)]
+        found += damage.changed_since(os.path.join(self.path, "refs"), since)
+        for path in (self.objects, self._packed_refs):
+            if (stamp := disk.stamp(path)) and stamp[3] >= since:
+                found.append(path)
+        return found
+
+    def damaged(self, paths: list[str]) -> list[str]:
+        refs = os.path.join(self.path, "refs", "")
+        found = damage.damaged(path for path in paths if path.startswith(self.objects))
+        for path in paths:
+            if path == self._packed_refs:
+                lines = disk.read_bytes(path).splitlines(keepends=True)
+                found += [] if all(map(_PACKED_REF.fullmatch, lines)) else [path]
+            elif path.startswith(refs) and os.path.isfile(path) and not path.endswith(".lock"):
+                found += [] if _OID.fullmatch(disk.read_bytes(path)) else [path]
+        return found
+
+    def sweep(self, paths: list[str]) -> None:
+        """Take the damaged ones of these files out of use. Call it under `lock`."""
+        disk.write_atomic(self.check_due, b"", durable=False)
+        for folder in (os.path.join(self.objects, "pack"), os.path.join(self.path, "refs")):
+            os.makedirs(folder, 0o700, exist_ok=True)
+        found = self.damaged(paths)
+        for path in found:
+            if path == self._packed_refs:
+                lines = disk.read_bytes(path).splitlines(keepends=True)
+                whole = [x for x in lines if _PACKED_REF.fullmatch(x) and x[:1] not in b"#^"]
+                disk.write_atomic(path, b"".join(whole))
+            elif not path.startswith(self.objects):
+                disk.remove(path)
+        damage.salvage(self.git, [path for path in found if path.startswith(self.objects)])
+
+    def note_deleted(self, ids: Iterable[str]) -> None:
+        """Until `collect`, this tells a save point that was deleted from one that lost its ref."""
+        if lines := "".join(f"{id}\n" for id in ids).encode():
+            disk.write_atomic(self._deleted, disk.read_bytes(self._deleted) + lines)
+
+    def deleted(self) -> set[str]:
+        return set(disk.read_bytes(self._deleted).decode(errors="replace").split())
+
+    def _write_seal(self) -> None:
+        """Its time is the file system's own, and its size says whether refs are packed."""
+        with open(os.open(self._seal, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as seal:
+            seal.truncate(os.path.exists(self._packed_refs))
+        os.utime(self._seal)
 
     def brain_tip(self) -> str | None:
         if loose := disk.read_bytes(os.path.join(self.path, BRAIN_REF)).strip():
             return loose.decode(errors="replace")
-        if not os.path.exists(os.path.join(self.path, "packed-refs")):
+        if not os.path.exists(self._packed_refs):
             return None
         return self.git.text("rev-parse", "-q", "--verify", BRAIN_REF, ok=(0, 1)) or None
 
@@ -90,9 +171,15 @@ class Store:
 
     def collect(self) -> None:
         """Pack everything, and delete every object that no ref needs."""
+        from shutil import rmtree
+
+        deleted = disk.stamp(self._deleted)
         # -A only loosens what is unreachable, so writers can go on during the slow part.
         with self._repacking("-A"):
             self.git.run("prune", "--expire=now")
+            rmtree(os.path.join(self.objects, damage.SET_ASIDE), ignore_errors=True)
+            if disk.stamp(self._deleted) == deleted:
+                disk.remove(self._deleted)
 
     @contextmanager
     def _repacking(self, how: str) -> Iterator[None]:
