@@ -96,8 +96,20 @@ class Store:
         sealed = disk.stamp(self._seal)
         if not sealed or (sealed[1] and not os.path.exists(self._packed_refs)):
             return self.files()
-        # After the clock was set back, a change would seem older than the seal.
-        return self.files(sealed[3] + 1 if sealed[3] < time.time_ns() + _CLOCK_SKEW_NS else 0)
+        if sealed[3] > time.time_ns() + _CLOCK_SKEW_NS:  # a change would seem older than the seal
+            return self.files()
+        found = self.files(sealed[3])
+        for folder in self.histories():
+            packs = damage.changed_since(os.path.join(folder, "pack"), sealed[3])
+            found += filter(_is_unshared, packs)  # git touches those that the project has too
+        # File times are coarse: what has the seal's own time is most likely the last holder's.
+        later = any(disk.stamp(path)[3:] != [sealed[3]] for path in found)
+        return found if later or self.damaged(found) else []
+
+    def histories(self) -> list[str]:
+        """The object folders that hold the user's commits and staged content."""
+        top = os.path.join(self.home, "history")
+        return [os.path.join(top, name) for name in os.listdir(top)] if os.path.isdir(top) else []
 
     def files(self, since: int = 0) -> list[str]:
         """Those of objects and refs, with their folders."""
@@ -111,6 +123,9 @@ class Store:
     def damaged(self, paths: list[str]) -> list[str]:
         refs = os.path.join(self.path, "refs", "")
         found = damage.damaged(path for path in paths if path.startswith(self.objects))
+        for folder in self.histories():
+            inside = (path for path in paths if path.startswith(os.path.join(folder, "")))
+            found += damage.damaged(inside, _algorithm(folder))
         for path in paths:
             if path == self._packed_refs:
                 lines = disk.read_bytes(path).splitlines(keepends=True)
@@ -130,9 +145,11 @@ class Store:
                 lines = disk.read_bytes(path).splitlines(keepends=True)
                 whole = [x for x in lines if _PACKED_REF.fullmatch(x) and x[:1] not in b"#^"]
                 disk.write_atomic(path, b"".join(whole))
-            elif not path.startswith(self.objects):
+            elif path.startswith(os.path.join(self.path, "refs")):
                 disk.remove(path)
-        damage.salvage(self.git, [path for path in found if path.startswith(self.objects)])
+        for folder in (self.objects, *self.histories()):
+            if inside := [path for path in found if path.startswith(os.path.join(folder, ""))]:
+                damage.salvage(folder, inside, _algorithm(folder))
 
     def note_deleted(self, ids: Iterable[str]) -> None:
         """Until `collect`, this tells a save point that was deleted from one that lost its ref."""
@@ -177,7 +194,8 @@ class Store:
         # -A only loosens what is unreachable, so writers can go on during the slow part.
         with self._repacking("-A"):
             self.git.run("prune", "--expire=now")
-            rmtree(os.path.join(self.objects, damage.SET_ASIDE), ignore_errors=True)
+            for folder in (self.objects, *self.histories()):
+                rmtree(os.path.join(folder, damage.SET_ASIDE), ignore_errors=True)
             if disk.stamp(self._deleted) == deleted:
                 disk.remove(self._deleted)
 
@@ -216,7 +234,18 @@ class Store:
                 "config": _CONFIG,
                 "info/attributes": _ATTRIBUTES,
                 "sentry-format": f"{FORMAT}\n",
+                "sealed": "",
             }.items():
                 disk.write_atomic(os.path.join(draft, name), content.encode())
             os.rename(draft, self.path)
             disk.sync_folder(self.home)
+
+
+def _algorithm(objects: str) -> str:
+    return "sha256" if objects.endswith("-sha256") else "sha1"
+
+
+def _is_unshared(path: str) -> bool:
+    with suppress(FileNotFoundError):
+        return os.lstat(path).st_nlink == 1
+    return False

@@ -42,8 +42,10 @@ def damaged(paths: Iterable[str], algorithm: str = "sha1") -> list[str]:
     return found
 
 
-def salvage(git: Git, paths: Iterable[str], algorithm: str = "sha1") -> None:
-    """Take damaged files out of use. `git` must write to their folder, and see no other."""
+def salvage(objects: str, paths: Iterable[str], algorithm: str = "sha1") -> None:
+    """Take damaged files of this folder out of use, and keep the objects that can still be read."""
+    from tempfile import TemporaryDirectory
+
     packs = set()
     for path in paths:
         stem, kind = os.path.splitext(path)
@@ -52,7 +54,10 @@ def salvage(git: Git, paths: Iterable[str], algorithm: str = "sha1") -> None:
         else:
             disk.remove(path)
     for stem in packs:
-        _salvage_pack(git, stem, algorithm)
+        with TemporaryDirectory() as empty:  # git wants a repository of the same hash format
+            Git(empty).run("init", "-q", "--bare", "--template=", f"--object-format={algorithm}")
+            git = Git(empty, {"GIT_DIR": empty, "GIT_OBJECT_DIRECTORY": objects})
+            _salvage_pack(git, stem, algorithm)
 
 
 def _is_sound(path: str, algorithm: str) -> bool:

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from gitsentry.brain.record import Record
 from gitsentry.project import Project
 from gitsentry.savepoints import points
+from gitsentry.savepoints.workspace import mend_if_due
 from gitsentry.text import plural
 
 
 def drop(project: Project, ids: Sequence[str] | None) -> list[str]:
     """These, or with None all of every worktree, and the files that only they held."""
+    mend_if_due(project)
     with project.store.lock():
         if ids is None:
             doomed = points.list_points(project, everywhere=True)

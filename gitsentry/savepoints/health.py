@@ -1,4 +1,4 @@
-"""Whether save points cover the working tree."""
+"""Whether save points are whole, and cover the working tree."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from gitsentry.checks import Check
 from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.points import SavePoint
-from gitsentry.text import some
+from gitsentry.text import plural, some
 
 NAME = "save points"
 WHY_SKIPPED = "They are unreadable or over savepoints.max_file_size: ignore them, or raise it."
@@ -26,9 +26,31 @@ def check(project: Project) -> Iterator[Check]:
 
         checkpoint(project, reason="doctor")
 
+    yield (store := _store(project))
+    if store.status == "fail":
+        return
     if (point := points.latest(project)) is None:
         yield Check(NAME, "warn", "There is none yet.", "Run `git sentry checkpoint`.", save)
     elif point.skipped:
         yield Check(NAME, "warn", not_covered(point), WHY_SKIPPED)
     else:
         yield Check(NAME, "ok", f"The newest is {point.id}, taken {clock.ago(point.time)}.")
+
+
+def _store(project: Project) -> Check:
+    from gitsentry.savepoints import integrity, repair, room
+    from gitsentry.savepoints.workspace import mend_if_due
+
+    def fix() -> None:
+        repair.suspect_everything(project)
+        mend_if_due(project)
+
+    if found := integrity.problems(project):
+        detail = f"{plural(len(found), 'problem')}; first: {found[0]}"
+        remedy = "`git sentry verify` lists them; `git sentry doctor --fix` mends what it can."
+        return Check("store", "fail", detail, remedy, fix)
+    faults = project.faults()
+    if told := [faults[s]["message"] for s in (repair.LOSS, room.WARNING, room.LOSS) if s in faults]:
+        listed = f"{project.state('damage').path} lists all." if repair.LOSS in faults else ""
+        return Check("store", "warn", " ".join(told), listed)
+    return Check("store", "ok", "Every object and ref of the save points is intact.")

@@ -1,73 +1,54 @@
 """Thinning save points, and keeping the store small."""
 
-import os
 import time
-from collections import defaultdict
-from contextlib import suppress
 
-from gitsentry.errors import SentryError
-from gitsentry.git.repo import Repo
+from gitsentry import clock
+from gitsentry.git.process import GitError
 from gitsentry.project import Project
-from gitsentry.savepoints import points, retention, staged
-from gitsentry.savepoints.history import History
-from gitsentry.savepoints.points import SavePoint
-from gitsentry.savepoints.settings import KEEP_ALL, KEEP_DAILY, MAX_DISK
+from gitsentry.savepoints import points, repair, retention, room, versions
+from gitsentry.savepoints.integrity import kept_histories
+from gitsentry.savepoints.settings import KEEP_ALL, KEEP_DAILY
+from gitsentry.savepoints.workspace import mend_if_due
 
-_ALWAYS_WHEN_FULL = 3
+_LOSS_SHOWN_FOR = 7 * retention.DAY
 
 
 def maintain(project: Project) -> None:
     if project.is_global or not project.store.exists:
         return
-    get = project.settings.get
-    with project.store.lock():
-        everything = points.list_points(project, everywhere=True)
-        gone = retention.expired(everything, time.time(), get(KEEP_ALL), get(KEEP_DAILY))
-        points.delete(project, gone)
-    project.store.pack()
-    while over := _over_budget(project, get(MAX_DISK)):
-        with project.store.lock():
-            points.delete(project, over)
-        gone += over
-    if gone:
-        project.store.collect()
+    mend_if_due(project)
+    try:
+        _tidy(project)
+    except GitError:  # a failing disk changes a file without changing its time
+        repair.suspect_everything(project)
+        mend_if_due(project)
+        _tidy(project)
     _compact_histories(project)
+    mend_if_due(project)  # a repack makes it due, and the next hook should not pay for that
+    for source, fault in project.faults().items():
+        is_old = time.time() - clock.epoch(fault["time"]) > _LOSS_SHOWN_FOR
+        if source in (room.LOSS, repair.LOSS) and is_old:
+            project.clear_fault(source)
 
 
-def _over_budget(project: Project, budget: int) -> list[SavePoint]:
-    """The next few to drop, routine ones first, while the expendable ones take too much disk."""
-    if project.store.size() <= budget:
-        return []
+def _tidy(project: Project) -> None:
     everything = points.list_points(project, everywhere=True)
-    spare = retention.expendable(everything, _ALWAYS_WHEN_FULL)
-    staying = {point.tree for point in everything} - {point.tree for point in spare}
-    revisions = "".join(f"{p.commit}\n" for p in spare) + "".join(f"^{t}\n" for t in staying)
-    count = ("rev-list", "--objects", "--disk-usage", "--stdin")
-    if not spare or int(project.store.git.run(*count, input=revisions.encode())) <= budget:
-        return []
-    return sorted(spare, key=lambda point: (point.risky, point.order))[: len(spare) // 4 + 1]
+    now = time.time()
+    policy = (everything, now, project.settings.get(KEEP_ALL), project.settings.get(KEEP_DAILY))
+    if gone := retention.expired(*policy):
+        vanished = versions.vanished(project, versions.past_versions(project.store.git, everything))
+        gone = retention.expired(*policy, retention.last_copies(vanished, everything, now))
+    if gone:
+        with project.store.lock():
+            points.delete(project, gone)
+        project.store.collect()
+    else:
+        project.store.pack()
+    room.make_room(project)
 
 
 def _compact_histories(project: Project) -> None:
-    for prefix in _needed(project):
-        with suppress(SentryError):  # a nested repository that is gone keeps all it had
-            repo = Repo.discover(os.path.join(project.repo.root, prefix))
-            history = History(project.home, repo, prefix)
-            if repo.relative(os.path.join(project.repo.root, prefix)) == "" and history.is_untidy():
-                with project.store.lock():
-                    history.compact(_needed(project)[prefix][repo.object_format])
-
-
-def _needed(project: Project) -> dict[str, dict[str, list[str]]]:
-    """For each repository and hash format, the objects that save points rest on, newest first."""
-    everything = points.list_points(project, everywhere=True)
-    found: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
-    for details in points.all_details(project, everything):
-        for prefix, state in details["repos"].items():
-            found[prefix][state["format"]] |= dict.fromkeys(staged.objects_of(state))
-    kept = (oid for point in everything for oid in point.kept)
-    found[""][project.repo.object_format] |= dict.fromkeys(kept)
-    return {
-        prefix: defaultdict(list, {name: list(oids) for name, oids in formats.items()})
-        for prefix, formats in found.items()
-    }
+    for prefix, kept in kept_histories(project).items():
+        if kept.history.is_untidy():
+            with project.store.lock():
+                kept.history.compact(kept_histories(project)[prefix].needed)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gitsentry import clock, disk
@@ -134,14 +134,18 @@ def write_details(project: Project, details: dict[str, Any]) -> str:
 
 
 def write_point(project: Project, draft: SavePoint) -> SavePoint:
-    """Store a save point whose tree and details are written. Hold the store's lock."""
+    """Store a save point whose tree and details are written. Hold the store's lock.
+
+    A draft that has an id replaces that save point, and keeps the id.
+    """
     from gitsentry.git.loose import commit, write_object
 
     fields = {"v": VERSION} | dict(zip(draft._fields[1:-3], draft[1:], strict=False))
+    fields |= {"id": draft.id} if draft.id else {}
     message = f"{draft.message or draft.reason}\n\n{json.dumps(fields)}"
     content = commit(draft.tree, message, int(clock.epoch(draft.time)), draft.details)
     oid = write_object(os.path.join(project.store.path, "objects"), "commit", content)
-    point = draft._replace(id=oid[:ID_LENGTH], commit=oid)
+    point = draft._replace(id=draft.id or oid[:ID_LENGTH], commit=oid)
     project.store.write_ref(point.ref, oid)
     return point
 
@@ -151,12 +155,14 @@ def pin(project: Project, point: SavePoint) -> None:
     from gitsentry.git.loose import write_object
 
     said = {"message": point.message, "named": point.named, "risky": point.risky}
+    said["id"] = point.id  # so that a lost ref can be made again
     objects = os.path.join(project.store.path, "objects")
     blob = write_object(objects, "blob", json.dumps(said).encode())
     project.store.write_ref(f"{PINS}/{point.id}", blob)
 
 
-def delete(project: Project, points: Iterable[SavePoint]) -> None:
+def delete(project: Project, points: Sequence[SavePoint]) -> None:
+    project.store.note_deleted(point.id for point in points)
     refs = [ref for point in points for ref in (point.ref, f"{PINS}/{point.id}")]
     for name in (*refs, "packed-refs"):
         project.store.clear_stale_lock(name)
@@ -169,14 +175,14 @@ def _read(project: Project, selection: list[str]) -> list[SavePoint]:
     if not project.store.exists:
         return []
     git = project.store.git
-    layout = "--format=%(objectname) %(tree) %(parent) %(contents:body)"
+    layout = "--format=%(refname) %(objectname) %(tree) %(parent) %(contents:body)"
     listing = git.start("for-each-ref", layout, *selection)
     said = git.text("for-each-ref", "--format=%(refname:lstrip=2) %(raw)", PINS).splitlines()
     pins = {id: json.loads(fields) for id, fields in (line.split(" ", 1) for line in said)}
     points = []
     for line in filter(None, listing.finish().decode().split("\n")):
-        commit, tree, details, stored = line.split(" ", 3)
-        fields, id = json.loads(stored), commit[:ID_LENGTH]
+        ref, commit, tree, details, stored = line.split(" ", 4)
+        fields, id = json.loads(stored), ref[-ID_LENGTH:]
         if fields["v"] > VERSION:
             raise SentryError(f"save point {id} is from a newer gitsentry", "Upgrade gitsentry.")
         fields |= {"id": id, "commit": commit, "tree": tree, "details": details}

@@ -1,8 +1,9 @@
 import click
 
-from gitsentry.brain.verify import verify
+from gitsentry.brain.verify import Problem, verify
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.savepoints.integrity import problems
 from gitsentry.text import plural
 
 
@@ -10,8 +11,11 @@ from gitsentry.text import plural
 @global_option
 @json_option
 def command(user_wide: bool, as_json: bool) -> int:
-    """Check the hash chains, and name any edited, dropped or reordered record."""
-    report = verify(open_project(user_wide).ledger)
+    """Check the records' hash chains and the save points' objects, and name what is damaged."""
+    project = open_project(user_wide)
+    damage = [Problem("unreadable", "", 0, "", detail) for detail in problems(project)]
+    report = verify(project.ledger)
+    report = report._replace(ok=report.ok and not damage, problems=[*report.problems, *damage])
     if as_json:
         print_json(report)
     elif report.ok:
@@ -20,5 +24,5 @@ def command(user_wide: bool, as_json: bool) -> int:
     else:
         for problem in report.problems:
             say((problem.summary(), "red"))
-        say("`git sentry doctor --fix` keeps all that is intact and sets the rest aside.")
+        say("`git sentry doctor --fix` mends what it can, and names what it cannot.")
     return int(not report.ok)

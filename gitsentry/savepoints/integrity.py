@@ -1,0 +1,149 @@
+"""Finding what is damaged or missing among the save points. Nothing here changes the store."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitsentry.errors import SentryError, describe
+from gitsentry.git import damage
+from gitsentry.git.process import Git, GitError
+from gitsentry.git.repo import Repo
+from gitsentry.project import Project
+from gitsentry.savepoints import points, staged
+from gitsentry.savepoints.history import History
+from gitsentry.savepoints.points import ID_LENGTH, PINS, REFS
+from gitsentry.text import plural, some
+
+_LARGEST_PIN = 4096
+
+
+class Kept(NamedTuple):
+    repo: Repo
+    history: History
+    needed: list[str]  # the objects that save points rest on, newest first
+
+    def missing(self) -> list[str]:
+        """Those of them that are gone, or whose history is."""
+        git = self.history.reading()
+        there = present(git, self.needed)
+        # A partial clone lacks objects by design.
+        partial = self.repo.config(r"^(remote\..*\.promisor|extensions\.partialclone)$")
+        options = ("--missing=allow-any",) if partial else ()
+        if is_whole(git, list(there), *options):
+            return [oid for oid in self.needed if oid not in there]
+        return [oid for oid in self.needed if not is_whole(git, [oid], *options)]
+
+
+def problems(project: Project) -> list[str]:
+    """Reads every file of the store and of `history/`."""
+    store = project.store
+    if project.is_global or not store.exists:
+        return []
+    found = [
+        f"{os.path.relpath(path, project.home)} is damaged" for path in store.damaged(files(project))
+    ]
+    try:
+        found += _gaps(project)
+    except (SentryError, ValueError) as error:
+        found.append(f"the save points cannot be listed: {describe(error)}")
+    return found
+
+
+def files(project: Project) -> list[str]:
+    folders = project.store.histories()
+    return [*project.store.files(), *(p for f in folders for p in damage.changed_since(f, 0))]
+
+
+def _gaps(project: Project) -> Iterator[str]:
+    git = project.store.git
+    known = refs(git)
+    if strays := [ref[-ID_LENGTH:] for ref in lost_refs(project, known) if ref.startswith(REFS)]:
+        yield f"{plural(len(strays), 'save point')} without a ref: {some(strays)}"
+    if not is_whole(git, list(known.values())):
+        from gitsentry.savepoints.holes import Holes
+
+        holes = Holes(project)
+        for ref, oid in known.items():
+            if lacking := holes.of(oid):
+                yield f"save point {ref[-ID_LENGTH:]} lacks {some([h.what for h in lacking])}"
+        return
+    for prefix, kept in kept_histories(project).items():
+        if gone := [oid[:ID_LENGTH] for oid in kept.missing()]:
+            yield f"commits or staged content of {prefix or 'the project'} are gone: {some(gone)}"
+
+
+def refs(git: Git) -> dict[str, str]:
+    """Those of save points and pins, also where the object is missing."""
+    listing = git.text("for-each-ref", "--format=%(refname) %(objectname)", REFS, PINS)
+    return {ref: oid for ref, oid in map(str.split, listing.splitlines())}
+
+
+def lost_refs(project: Project, known: dict[str, str]) -> dict[str, str]:
+    """The refs that save points and pins in the store should have, and do not."""
+    git, deleted, named = project.store.git, project.store.deleted(), set(known.values())
+    listing = git.text("cat-file", "--batch-all-objects", "--unordered", "--buffer", "--batch-check")
+    loose = [row for row in map(str.split, listing.splitlines()) if row[0] not in named]
+    commits = [row[0] for row in loose if row[1] == "commit"]
+    places = {ref[:-ID_LENGTH] for ref in known}
+    found = {}
+    for oid, content in zip(commits, git.objects(commits), strict=True):
+        with suppress(ValueError, KeyError, TypeError):  # the brain's, or details
+            fields = json.loads(content.splitlines()[-1])
+            place = f"{REFS}/{fields['worktree']}/{fields['order']:015d}-"
+            id = fields.get("id", oid[:ID_LENGTH])
+            is_newest = "id" in fields or place + id not in found
+            if place not in places and id not in deleted and is_newest:
+                found[place + id] = oid
+    if found:  # their pins went the same way
+        ids = {ref[-ID_LENGTH:] for ref in (*known, *found)}
+        blobs = [row[0] for row in loose if row[1] == "blob" and int(row[2]) < _LARGEST_PIN]
+        pins = [
+            (content, oid)
+            for oid, content in zip(blobs, git.objects(blobs), strict=True)
+            if content.startswith(b'{"message": ')
+        ]
+        for content, oid in sorted(pins, key=lambda pin: len(pin[0])):
+            with suppress(ValueError, KeyError, TypeError):
+                if (id := json.loads(content)["id"]) in ids and f"{PINS}/{id}" not in known:
+                    found[f"{PINS}/{id}"] = oid
+    return found
+
+
+def present(git: Git, oids: list[str]) -> dict[str, str]:
+    """Id -> type."""
+    listing = "".join(f"{oid}\n" for oid in oids).encode()
+    rows = git.text("cat-file", "--batch-check", input=listing, ok=(0, 128)).splitlines()
+    return {row[0]: row[1] for row in map(str.split, rows) if row[1] != "missing"}
+
+
+def is_whole(git: Git, oids: list[str], *options: str) -> bool:
+    """Whether these objects, and all that they lead to, are there."""
+    listing = "".join(f"{oid}\n" for oid in oids).encode()
+    try:
+        git.run("rev-list", "--objects", "--quiet", *options, "--stdin", input=listing)
+    except GitError:
+        return False
+    return True
+
+
+def kept_histories(project: Project) -> dict[str, Kept]:
+    """By each repository's place in the project. A nested one that is gone keeps all it had."""
+    everything = points.list_points(project, everywhere=True)
+    needed: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for details in points.all_details(project, everything):
+        for prefix, state in details["repos"].items():
+            needed[prefix][state["format"]] |= dict.fromkeys(staged.objects_of(state))
+    commits = (oid for point in everything for oid in point.kept)
+    needed[""][project.repo.object_format] |= dict.fromkeys(commits)
+    found = {}
+    for prefix, formats in needed.items():
+        with suppress(SentryError):
+            folder = os.path.join(project.repo.root, prefix)
+            repo = Repo.discover(folder) if prefix else project.repo
+            if repo.relative(folder) == "":
+                history = History(project.home, repo, prefix)
+                found[prefix] = Kept(repo, history, list(formats[repo.object_format]))
+    return found
