@@ -14,9 +14,12 @@ from gitsentry.git.process import Git
 
 FORMAT = 1
 BRAIN_REF = "refs/heads/brain"
+HISTORY_TIPS = "tips.json"  # in a folder of `history/`: the commits that it holds whole
 _CLOCK_SKEW_NS = 60 * 10**9  # of a file server
 _OID = re.compile(rb"[0-9a-f]{40}\n")
-_PACKED_REF = re.compile(rb"# pack-refs with:[ a-z-]*\n|[0-9a-f]{40} refs/[!-~]+\n|\^[0-9a-f]{40}\n")
+_PACKED_REF = re.compile(
+    rb"# pack-refs with:[ a-z-]*\n|[0-9a-f]{40} refs/[\w./-]+\n|\^[0-9a-f]{40}\n"
+)
 
 _CONFIG = """\
 [core]
@@ -129,7 +132,9 @@ class Store:
         for path in paths:
             if path == self._packed_refs:
                 lines = disk.read_bytes(path).splitlines(keepends=True)
-                found += [] if all(map(_PACKED_REF.fullmatch, lines)) else [path]
+                names = [line[41:] for line in lines if line[:1] not in b"#^"]
+                is_sound = all(map(_PACKED_REF.fullmatch, lines)) and names == sorted(names)
+                found += [] if is_sound else [path]
             elif path.startswith(refs) and os.path.isfile(path) and not path.endswith(".lock"):
                 found += [] if _OID.fullmatch(disk.read_bytes(path)) else [path]
         return found
@@ -144,11 +149,12 @@ class Store:
             if path == self._packed_refs:
                 lines = disk.read_bytes(path).splitlines(keepends=True)
                 whole = [x for x in lines if _PACKED_REF.fullmatch(x) and x[:1] not in b"#^"]
-                disk.write_atomic(path, b"".join(whole))
+                disk.write_atomic(path, b"".join(sorted(whole, key=lambda line: line[41:])))
             elif path.startswith(os.path.join(self.path, "refs")):
                 disk.remove(path)
         for folder in (self.objects, *self.histories()):
             if inside := [path for path in found if path.startswith(os.path.join(folder, ""))]:
+                disk.remove(os.path.join(folder, HISTORY_TIPS))
                 damage.salvage(folder, inside, _algorithm(folder))
 
     def note_deleted(self, ids: Iterable[str]) -> None:

@@ -2,7 +2,7 @@
 
 _TOPICS = {
     "Set-up": "init status doctor config dashboard uninstall",
-    "Save points": "undo redo checkpoint checkpoints diff restore watch drop",
+    "Save points": "undo redo checkpoint checkpoints diff restore lost watch drop",
     "Secrets": "scan allow audit",
     "Risk and rules": "risk approve rules eval",
     "Memory": "remember recall show import export forget erase gc digest promote",

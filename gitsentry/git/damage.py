@@ -34,8 +34,8 @@ def damaged(paths: Iterable[str], algorithm: str = "sha1") -> list[str]:
     """Those of the paths that are object files, and do not match their own hash."""
     found = []
     for path in paths:
-        folder, name = os.path.split(path)
-        if _OBJECT_FILE.fullmatch(name) and os.path.basename(folder) != SET_ASIDE:
+        name = os.path.basename(path)
+        if _OBJECT_FILE.fullmatch(name) and SET_ASIDE not in path.split(os.sep)[-4:]:
             with suppress(FileNotFoundError):
                 if not (_pack_file_is_sound if "." in name else _is_sound)(path, algorithm):
                     found.append(path)
@@ -100,7 +100,7 @@ def _salvage_pack(git: Git, stem: str, algorithm: str) -> None:
             git.run("index-pack", pack)
             return
     objects = os.path.dirname(os.path.dirname(stem))
-    aside = os.path.join(objects, SET_ASIDE, os.path.basename(stem))
+    aside = os.path.join(objects, SET_ASIDE, os.urandom(4).hex(), "pack", os.path.basename(stem))
     os.makedirs(os.path.dirname(aside), 0o700, exist_ok=True)
     with suppress(FileNotFoundError):
         os.replace(index, aside + ".idx")
@@ -124,7 +124,7 @@ def _copy_readable(stem: str, objects: str) -> None:
     header = b"PACK\0\0\0\2" + index[1028:1032]
     disk.write_atomic(stem + ".pack", header + content[len(header) :] + index[-40:-20])
     source = pygit2.Odb()
-    source.add_backend(pygit2.OdbBackendOnePack(stem + ".idx"), 1)
+    source.add_backend(pygit2.OdbBackendPack(os.path.dirname(os.path.dirname(stem))), 1)
     for oid in source:
         with suppress(KeyError, ValueError, MemoryError, OSError, pygit2.GitError):
             kind, data = source.read(oid)[:2]

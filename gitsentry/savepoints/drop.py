@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gitsentry.brain.record import Record
 from gitsentry.project import Project
 from gitsentry.savepoints import points
-from gitsentry.savepoints.workspace import mend_if_due
+from gitsentry.savepoints.repair import mend_if_due
 from gitsentry.text import plural
 
 

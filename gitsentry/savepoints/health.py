@@ -39,18 +39,15 @@ def check(project: Project) -> Iterator[Check]:
 
 def _store(project: Project) -> Check:
     from gitsentry.savepoints import integrity, repair, room
-    from gitsentry.savepoints.workspace import mend_if_due
-
-    def fix() -> None:
-        repair.suspect_everything(project)
-        mend_if_due(project)
 
     if found := integrity.problems(project):
         detail = f"{plural(len(found), 'problem')}; first: {found[0]}"
         remedy = "`git sentry verify` lists them; `git sentry doctor --fix` mends what it can."
-        return Check("store", "fail", detail, remedy, fix)
+        return Check("store", "fail", detail, remedy, lambda: repair.repair(project))
     faults = project.faults()
-    if told := [faults[s]["message"] for s in (repair.LOSS, room.WARNING, room.LOSS) if s in faults]:
+    if told := [
+        faults[s]["message"] for s in (repair.LOSS, room.WARNING, room.LOSS) if s in faults
+    ]:
         listed = f"{project.state('damage').path} lists all." if repair.LOSS in faults else ""
         return Check("store", "warn", " ".join(told), listed)
     return Check("store", "ok", "Every object and ref of the save points is intact.")

@@ -25,16 +25,19 @@ class Kept(NamedTuple):
     history: History
     needed: list[str]  # the objects that save points rest on, newest first
 
-    def missing(self) -> list[str]:
-        """Those of them that are gone, or whose history is."""
-        git = self.history.reading()
+    def missing(self, git: Git | None = None) -> list[str]:
+        """Those of them that are gone, or whose history is. By default from our folder alone."""
+        folder = self.history.objects
+        git = git or self.history.reading().using(
+            GIT_OBJECT_DIRECTORY=folder, GIT_ALTERNATE_OBJECT_DIRECTORIES=""
+        )
         there = present(git, self.needed)
         # A partial clone lacks objects by design.
         partial = self.repo.config(r"^(remote\..*\.promisor|extensions\.partialclone)$")
         options = ("--missing=allow-any",) if partial else ()
         if is_whole(git, list(there), *options):
             return [oid for oid in self.needed if oid not in there]
-        return [oid for oid in self.needed if not is_whole(git, [oid], *options)]
+        return [o for o in self.needed if o not in there or not is_whole(git, [o], *options)]
 
 
 def problems(project: Project) -> list[str]:
@@ -43,7 +46,8 @@ def problems(project: Project) -> list[str]:
     if project.is_global or not store.exists:
         return []
     found = [
-        f"{os.path.relpath(path, project.home)} is damaged" for path in store.damaged(files(project))
+        f"{os.path.relpath(path, project.home)} is damaged"
+        for path in store.damaged(files(project))
     ]
     try:
         found += _gaps(project)
@@ -78,25 +82,31 @@ def _gaps(project: Project) -> Iterator[str]:
 def refs(git: Git) -> dict[str, str]:
     """Those of save points and pins, also where the object is missing."""
     listing = git.text("for-each-ref", "--format=%(refname) %(objectname)", REFS, PINS)
-    return {ref: oid for ref, oid in map(str.split, listing.splitlines())}
+    return dict(map(str.split, listing.splitlines()))
 
 
 def lost_refs(project: Project, known: dict[str, str]) -> dict[str, str]:
     """The refs that save points and pins in the store should have, and do not."""
     git, deleted, named = project.store.git, project.store.deleted(), set(known.values())
-    listing = git.text("cat-file", "--batch-all-objects", "--unordered", "--buffer", "--batch-check")
-    loose = [row for row in map(str.split, listing.splitlines()) if row[0] not in named]
-    commits = [row[0] for row in loose if row[1] == "commit"]
-    places = {ref[:-ID_LENGTH] for ref in known}
-    found = {}
+    listing = git.text(
+        "cat-file", "--batch-all-objects", "--unordered", "--buffer", "--batch-check"
+    )
+    rows = [row.split() for row in listing.splitlines()]
+    loose = [row for row in rows if row[0] not in named]
+    commits = [row[0] for row in rows if row[1] == "commit"]
+    due = {}  # commit -> its ref. One that replaced another comes after it.
     for oid, content in zip(commits, git.objects(commits), strict=True):
         with suppress(ValueError, KeyError, TypeError):  # the brain's, or details
             fields = json.loads(content.splitlines()[-1])
-            place = f"{REFS}/{fields['worktree']}/{fields['order']:015d}-"
             id = fields.get("id", oid[:ID_LENGTH])
-            is_newest = "id" in fields or place + id not in found
-            if place not in places and id not in deleted and is_newest:
-                found[place + id] = oid
+            ref = f"{REFS}/{fields['worktree']}/{fields['order']:015d}-{id}"
+            due[oid] = ("id" in fields, len(fields["skipped"]), ref)
+    sound = {ref for ref, oid in known.items() if oid in due and due[oid][2] == ref}
+    found = {
+        ref: oid
+        for oid, (_, _, ref) in sorted(due.items(), key=lambda item: item[1])
+        if ref not in sound and ref[-ID_LENGTH:] not in deleted
+    }
     if found:  # their pins went the same way
         ids = {ref[-ID_LENGTH:] for ref in (*known, *found)}
         blobs = [row[0] for row in loose if row[1] == "blob" and int(row[2]) < _LARGEST_PIN]
@@ -129,8 +139,8 @@ def is_whole(git: Git, oids: list[str], *options: str) -> bool:
     return True
 
 
-def kept_histories(project: Project) -> dict[str, Kept]:
-    """By each repository's place in the project. A nested one that is gone keeps all it had."""
+def needed_objects(project: Project) -> dict[str, dict[str, dict[str, None]]]:
+    """For each repository and hash format, the objects that save points rest on, newest first."""
     everything = points.list_points(project, everywhere=True)
     needed: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for details in points.all_details(project, everything):
@@ -138,8 +148,13 @@ def kept_histories(project: Project) -> dict[str, Kept]:
             needed[prefix][state["format"]] |= dict.fromkeys(staged.objects_of(state))
     commits = (oid for point in everything for oid in point.kept)
     needed[""][project.repo.object_format] |= dict.fromkeys(commits)
+    return needed
+
+
+def kept_histories(project: Project) -> dict[str, Kept]:
+    """By each repository's place in the project. A nested one that is gone is not among them."""
     found = {}
-    for prefix, formats in needed.items():
+    for prefix, formats in needed_objects(project).items():
         with suppress(SentryError):
             folder = os.path.join(project.repo.root, prefix)
             repo = Repo.discover(folder) if prefix else project.repo

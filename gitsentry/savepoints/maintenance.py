@@ -1,14 +1,16 @@
 """Thinning save points, and keeping the store small."""
 
+import os
+import shutil
 import time
 
 from gitsentry import clock
 from gitsentry.git.process import GitError
 from gitsentry.project import Project
 from gitsentry.savepoints import points, repair, retention, room, versions
-from gitsentry.savepoints.integrity import kept_histories
+from gitsentry.savepoints.integrity import kept_histories, needed_objects
 from gitsentry.savepoints.settings import KEEP_ALL, KEEP_DAILY
-from gitsentry.savepoints.workspace import mend_if_due
+from gitsentry.state import file_name
 
 _LOSS_SHOWN_FOR = 7 * retention.DAY
 
@@ -16,15 +18,14 @@ _LOSS_SHOWN_FOR = 7 * retention.DAY
 def maintain(project: Project) -> None:
     if project.is_global or not project.store.exists:
         return
-    mend_if_due(project)
+    repair.mend_if_due(project)
     try:
         _tidy(project)
     except GitError:  # a failing disk changes a file without changing its time
-        repair.suspect_everything(project)
-        mend_if_due(project)
+        repair.repair(project)
         _tidy(project)
     _compact_histories(project)
-    mend_if_due(project)  # a repack makes it due, and the next hook should not pay for that
+    repair.mend_if_due(project)  # a repack makes it due, and no hook should pay for that
     for source, fault in project.faults().items():
         is_old = time.time() - clock.epoch(fault["time"]) > _LOSS_SHOWN_FOR
         if source in (room.LOSS, repair.LOSS) and is_old:
@@ -48,6 +49,11 @@ def _tidy(project: Project) -> None:
 
 
 def _compact_histories(project: Project) -> None:
+    with project.store.lock():
+        named = tuple(f"nested-{file_name(prefix)}-" for prefix in needed_objects(project))
+        for folder in project.store.histories():
+            if not os.path.basename(folder).startswith(("top-", *named)):
+                shutil.rmtree(folder)
     for prefix, kept in kept_histories(project).items():
         if kept.history.is_untidy():
             with project.store.lock():

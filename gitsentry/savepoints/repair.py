@@ -1,12 +1,11 @@
 """Making the save points whole again, from every other copy, and naming what no copy has."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from glob import escape, glob
-from typing import Any
 
 from gitsentry import disk
+from gitsentry.brain.store import HISTORY_TIPS
 from gitsentry.errors import SentryError
 from gitsentry.git.loose import object_id, write_object
 from gitsentry.git.process import nul_split
@@ -16,33 +15,46 @@ from gitsentry.savepoints.history import History
 from gitsentry.savepoints.holes import Hole, Holes
 from gitsentry.savepoints.points import ID_LENGTH, PINS, REFS, SavePoint
 from gitsentry.savepoints.staged import objects_of
+from gitsentry.savepoints.workspace import Workspace
 from gitsentry.state import State
 from gitsentry.text import some
 
 LOSS = "damaged save points"
 
 
-def suspect_everything(project: Project) -> None:
-    """Read every stored file, take the damaged ones out of use, and make `mend` due."""
+def repair(project: Project) -> None:
+    """Read every stored file, whether or not it seems to have changed, and mend."""
     with project.store.lock():
         project.store.sweep(integrity.files(project))
+        mend(project, thorough=True)
 
 
-def mend(project: Project, recapture: Callable[[], dict[str, Any]]) -> None:
-    """Hold the store's lock. `recapture` stores the working tree anew, and returns its details."""
+def mend_if_due(project: Project) -> None:
+    if project.store.exists:
+        with project.store.lock():
+            if os.path.exists(project.store.check_due):
+                mend(project)
+
+
+def mend(project: Project, *, thorough: bool = False) -> None:
+    """Hold the store's lock. Only `thorough` walks histories in which no damage was seen."""
     store = project.store
-    for ref, oid in integrity.lost_refs(project, integrity.refs(store.git)).items():
+    known = integrity.refs(store.git)
+    lost = integrity.lost_refs(project, known)
+    for ref, oid in lost.items():
         store.write_ref(ref, oid)
+    if misnamed := [ref for ref, oid in known.items() if oid in lost.values() and ref not in lost]:
+        _delete_refs(project, misnamed)
     refs = integrity.refs(store.git)
     if not integrity.is_whole(store.git, list(refs.values())):
         _from_caches(project, refs)
         _from_copies(project)
         _forget_caches(project)
         with suppress(SentryError):
-            points.write_details(project, recapture())
+            points.write_details(project, Workspace(project).capture(thorough=True).details)
         _from_neighbours(project)
         _report(project, _cut_out(project))
-    _mend_histories(project)
+    _mend_histories(project, thorough)
     disk.remove(store.check_due)
 
 
@@ -109,10 +121,14 @@ def _readable(project: Project, broken: dict[str, list[Hole]]) -> dict[str, Save
     """By ref, oldest first. The refs that lead nowhere go, since git cannot list past them."""
     dead = [ref for ref, found in broken.items() if found[0].part == "commit"]
     dead = [ref for ref in dead if points.has_ref(project, ref)]
-    orders = "".join(f"delete {ref}\n" for ref in dead)
-    project.store.git.run("update-ref", "--stdin", input=orders.encode())
+    _delete_refs(project, dead)
     _report(project, [_lost(ref, broken[ref]) for ref in dead])
     return {point.ref: point for point in reversed(points.list_points(project, everywhere=True))}
+
+
+def _delete_refs(project: Project, refs: list[str]) -> None:
+    orders = "".join(f"delete {ref}\n" for ref in refs)
+    project.store.git.run("update-ref", "--stdin", input=orders.encode())
 
 
 def _cut_out(project: Project) -> list[str]:
@@ -147,17 +163,22 @@ def _forget_caches(project: Project) -> None:
         disk.remove(path)
     for path in _caches(project, "latest.json"):
         known = State(path).read()
-        State(path).write({k: v for k, v in known.items() if k not in ("point", "state", "details")})
+        State(path).write(
+            {k: v for k, v in known.items() if k not in ("point", "state", "details")}
+        )
 
 
-def _mend_histories(project: Project) -> None:
+def _mend_histories(project: Project, thorough: bool) -> None:
     """Take the project's objects again where ours are gone."""
     for prefix, kept in integrity.kept_histories(project).items():
-        if not kept.needed or kept.history.holds(kept.needed):
+        tips = os.path.join(kept.history.objects, HISTORY_TIPS)
+        if (os.path.exists(tips) and not thorough) or not kept.missing():
             continue
-        kept.history.refill()
+        disk.remove(tips)  # so that all of the project's objects are linked again
+        gone = kept.missing(kept.history.reading())
+        kept.history.keep(oid for oid in kept.needed if oid not in gone)
         _forget_caches(project)
-        if gone := kept.missing():
+        if gone:
             place = f" of {prefix}" if prefix else ""
             _report(project, [f"commits or staged content{place} ({some(gone, 2)})"])
             _let_go(project, prefix, set(gone))

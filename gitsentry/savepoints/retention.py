@@ -81,7 +81,9 @@ def last_copies(
         else:
             brief[version.until.worktree, version.path, left // DAY].append(version)
     for versions in brief.values():
-        versions.sort(key=lambda version: (not version.successor, version.size, version.until.order))
+        versions.sort(
+            key=lambda version: (not version.successor, version.size, version.until.order)
+        )
         owed += versions[-BRIEF_VERSIONS:]
     return owed
 

@@ -84,9 +84,10 @@ def _announced(project: Project, doomed: Sequence[Version]) -> list[Version]:
     told = state.read()
     state.write(when := {version.blob: told.get(version.blob, now) for version in doomed})
     if doomed:
+        first = clock.iso(min(when.values()) + _NOTICE)[:10]
         project.report_fault(
             WARNING,
-            f"Save points are over savepoints.max_disk. From {clock.iso(min(when.values()) + _NOTICE)} "
+            f"Save points are over savepoints.max_disk. From {first} on, "
             f"the last copies of {_names(doomed)} go. Raise that setting, or bring them back: "
             "`git sentry lost --all`.",
         )

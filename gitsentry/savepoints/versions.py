@@ -37,7 +37,9 @@ def past_versions(git: Git, points: Sequence[SavePoint]) -> list[Version]:
 def blobs_of(git: Git, points: Iterable[SavePoint]) -> set[str]:
     """With their trees."""
     trees = "".join(f"{point.tree}\n" for point in points).encode()
-    return set(git.text("rev-list", "--objects", "--no-object-names", "--stdin", input=trees).split())
+    return set(
+        git.text("rev-list", "--objects", "--no-object-names", "--stdin", input=trees).split()
+    )
 
 
 def sizes(git: Git, blobs: Iterable[str], measure: str = "objectsize") -> dict[str, int]:

@@ -2,7 +2,8 @@
 
 Shims go into `.git/hooks`. A folder named by `core.hooksPath` may be tracked, shared with other
 repositories or rewritten by husky, so it is never touched: an included config file points git at
-an overlay of our own, whose shims go on to that folder.
+an overlay of our own, whose shims go on to that folder. Git stops at an included file that was cut
+short, so nothing else is kept in one, and without an overlay there is none.
 """
 
 import os
@@ -20,6 +21,8 @@ from gitsentry.project import Project
 
 OVERLAY = "sentry/hooks"
 _INCLUDE = "sentry/hooks.config"
+_OURS = r"^(alias\.sentry|hook\.gitsentry-.*)$"
+_OVERLAY_CONFIGS = ("hooks.config", "hooks-main.config")
 _FORWARDED = (
     *("applypatch-msg", "post-applypatch", "post-checkout", "post-merge", "post-rewrite"),
     *("pre-auto-gc", "sendemail-validate"),
@@ -59,7 +62,9 @@ def install(project: Project) -> list[str]:
         shims.remove(unused)
         watched = [folder, *(slot(folder, name) for name in names)]
         paths = [os.path.relpath(path, repo.common_dir) for path in watched]
-        paths += ["config", *_user_config_files(), *[os.path.join(repo.root, beside)] * overlaid]
+        paths += ["config", *_user_config_files()]
+        if overlaid:
+            paths += [os.path.join(repo.root, beside), *(f"sentry/{n}" for n in _OVERLAY_CONFIGS)]
         state.update(
             version=1,
             python=LAUNCHER[0],
@@ -74,10 +79,11 @@ def uninstall(project: Project) -> bool:
     repo, state = project.repo, git_hooks_state(project)
     installed = bool(state.read())
     disk.remove(state.path)
-    repo.run("config", "--unset-all", "--fixed-value", "include.path", _INCLUDE, ok=(0, 5))
+    _set_entries(repo, {})
+    _drop_include(project)
     for folder in ("hooks", OVERLAY):
         shims.remove(os.path.join(repo.common_dir, *folder.split("/")))
-    for name in ("hooks.config", "hooks-main.config", "hooks.beside", "config-hook"):
+    for name in ("hooks.beside", "config-hook"):
         disk.remove(os.path.join(project.home, name))
     with suppress(OSError):
         os.rmdir(os.path.join(project.home, "hooks"))
@@ -114,23 +120,45 @@ def _configure(project: Project, overlaid: bool) -> None:
     # Git prefers a git-sentry on the PATH; the alias serves programs that start with a bare one.
     # Git runs an alias at the root, with a GIT_DIR that would make any other folder pass for it.
     back = 'test -n "$GIT_WORK_TREE" || unset GIT_DIR; cd "./$GIT_PREFIX"'
-    entries = [("alias", "sentry", f"!{back} && exec {launcher}")]
+    entries = {"alias.sentry": f"!{back} && exec {launcher}"}
+    script = 'script="$(git rev-parse --git-common-dir)/sentry/config-hook"'
     for name in GIT_HOOKS:
-        command = f'name={name}; . "$(git rev-parse --git-common-dir)/sentry/config-hook"'
-        section = f'hook "gitsentry-{name}"'
-        entries += [(section, "event", name), (section, "command", command)]
-    if overlaid:
-        # The main working tree gets a relative path, which survives a move of the repository.
-        entries += [
-            ("core", "hooksPath", f"{repo.common_dir.replace(os.sep, '/')}/{OVERLAY}"),
-            ('includeIf "gitdir:**/.git"', "path", "hooks-main.config"),
-        ]
-        relative = _config_text([("core", "hooksPath", f".git/{OVERLAY}")])
-        shims.write_changed(project.path("hooks-main.config"), relative)
+        command = f'name={name}; {script}; test ! -f "$script" || . "$script"'
+        entries |= {f"hook.gitsentry-{name}.command": command, f"hook.gitsentry-{name}.event": name}
     shims.write_changed(project.path("config-hook"), shims.render("config-hook.sh"))
-    shims.write_changed(project.path("hooks.config"), _config_text(entries))
+    _set_entries(repo, entries)
+    if not overlaid:
+        _drop_include(project)
+        return
+    # The main working tree gets a relative path, which survives a move of the repository.
+    everywhere = [
+        ("core", "hooksPath", f"{repo.common_dir.replace(os.sep, '/')}/{OVERLAY}"),
+        ('includeIf "gitdir:**/.git"', "path", "hooks-main.config"),
+    ]
+    main = [("core", "hooksPath", f".git/{OVERLAY}")]
+    for name, text in zip(_OVERLAY_CONFIGS, map(_config_text, (everywhere, main)), strict=True):
+        if disk.read_bytes(project.path(name)) != text:
+            disk.write_atomic(project.path(name), text, mode=0o644)
     if ("include.path", _INCLUDE) not in repo.config(r"^include\.path$"):
         repo.run("config", "--add", "include.path", _INCLUDE)
+
+
+def _set_entries(repo: Repo, entries: dict[str, str]) -> None:
+    """Make these our entries in the repository's own config file."""
+    listing = repo.run("config", "--local", "--no-includes", "-z", "--get-regexp", _OURS, ok=(0, 1))
+    present = {key: value for key, _, value in (row.partition("\n") for row in nul_split(listing))}
+    for key in sorted(present.keys() - entries.keys()):
+        repo.run("config", "--local", "--unset-all", key)
+    for key, value in entries.items():
+        if present.get(key) != value:
+            repo.run("config", "--local", "--replace-all", key, value)
+
+
+def _drop_include(project: Project) -> None:
+    if ("include.path", _INCLUDE) in project.repo.config(r"^include\.path$"):
+        project.repo.run("config", "--unset-all", "--fixed-value", "include.path", _INCLUDE)
+    for name in _OVERLAY_CONFIGS:
+        disk.remove(os.path.join(project.home, name))
 
 
 def _config_text(entries: list[tuple[str, str, str]]) -> bytes:
