@@ -87,7 +87,7 @@ class Ledger:
             folded, own_clock = branch.merge(own)
             received, their_clock = branch.merge(foreign)
             if branch.lost_bodies:
-                disk.write_atomic(self._purge_due, b"")
+                self.owe_purge()
             if added := folded + received:
                 if received:  # so that nothing written from now on sorts before them
                     self.journal.settle(0, {}, their_clock)
@@ -110,6 +110,10 @@ class Ledger:
         stored = self._store([order], clean=True)[0][0].record()
         self.fold()
         return stored
+
+    def owe_purge(self) -> None:
+        """Have the next fold prune the store, which holds erased text that no ref reaches."""
+        disk.write_atomic(self._purge_due, b"")
 
     def _purge(self) -> None:
         """Drop every other copy of erased bodies. If this is killed, the next fold does it."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gitsentry.brain.entry import canonical
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import Record
 from gitsentry.errors import Refused
+from gitsentry.memory.copies import erase_copies
 from gitsentry.memory.facts import standings
 from gitsentry.memory.index.refresh import refresh
 from gitsentry.memory.links import links
-from gitsentry.memory.routing.briefing import drop_request
+from gitsentry.memory.quotes import Quotes
 from gitsentry.memory.team.maintenance import publish_erasures, publish_soon
 from gitsentry.memory.terms import listed, starts
 from gitsentry.memory.watch import drop_watch
@@ -18,8 +18,6 @@ from gitsentry.project import Project, current_session
 from gitsentry.text import plural
 
 PUBLISHED = "sentry/brain"
-_QUOTED_CHARS = 60  # other records shorten what they quote
-_TOO_SHORT = 12
 
 
 class Erased(NamedTuple):
@@ -52,11 +50,19 @@ def retract(project: Project, ids: list[str], reason: str) -> None:
 
 
 def erase(project: Project, ids: str | Iterable[str], *, author: str = "") -> Erased:
-    """Remove the records' bodies from the branch, the journal and every cache."""
+    """Remove the records' bodies, and every copy that gitsentry made of their text."""
     records = _resolved(project, ids)
     if order := next((record for record in records if record.kind == "erasure"), None):
         raise Refused(f"{order.id} is the record of an erasure, which the chain needs")
-    quoting = _quoting(project, records)
+    routine = erase_copies(project, records)  # first: only the text tells where it is quoted
+    everything = list({record.id: record for record in (*records, *routine)}.values())
+    quoting = _quoting(project, records, {record.id for record in everything})
+    result = erase_records(project, everything, author)
+    return result._replace(ids=[record.id for record in records], quoted_by=quoting)
+
+
+def erase_records(project: Project, records: list[Record], author: str = "") -> Erased:
+    """From the ledger and the indexes, without looking for what quotes them."""
     if present := [record for record in records if not record.erased]:
         _keep_replaced(project, present)
         project.ledger.erase([record.id for record in present], author=author)
@@ -64,11 +70,10 @@ def erase(project: Project, ids: str | Iterable[str], *, author: str = "") -> Er
         project.ledger.fold()  # finishes an erasure that was cut short
     links(project).refresh()
     drop_watch(project)
-    drop_request(project)
     refresh(project)
     fault = publish_erasures(project)
     project.maintain_soon()
-    return Erased([record.id for record in records], quoting, _published(project), fault)
+    return Erased([record.id for record in records], [], _published(project), fault)
 
 
 def _resolved(project: Project, ids: str | Iterable[str]) -> list[Record]:
@@ -86,16 +91,10 @@ def _keep_replaced(project: Project, records: list[Record]) -> None:
             project.ledger.append(Record("retirement", text, data=data))
 
 
-def _quoting(project: Project, records: list[Record]) -> list[str]:
-    going = {record.id for record in records}
-    openings = {" ".join(record.text.split())[:_QUOTED_CHARS] for record in records}
-    needles = [canonical(text)[1:-1] for text in openings if len(text) > _TOO_SHORT]
-
-    def quotes(other: Record) -> bool:
-        content = canonical([" ".join(other.text.split()), other.data])
-        return other.id not in going and any(needle in content for needle in needles)
-
-    return [other.id for other in project.catalog.all() if quotes(other)] if needles else []
+def _quoting(project: Project, records: list[Record], going: set[str]) -> list[str]:
+    quotes = Quotes(record.text for record in records)
+    others = (other for other in project.catalog.all() if other.id not in going)
+    return [other.id for other in others if quotes.within([other.text, other.data])]
 
 
 def _published(project: Project) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitsentry import disk
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
+from gitsentry.brain.record import Record
 from gitsentry.project import Project
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Span
@@ -117,8 +118,28 @@ def _absorb(
         stops = _stops(incoming(), branch.erased)
     project.ledger.fold()  # first, so that `absorb` counts only what came
     disk.write_atomic(project.path(_INDEX_DUE), b"")
-    taken = (e for e in incoming() if e.seq < stops.get(e.replica, e.seq + 1))
-    return project.ledger.absorb(map(privacy.open, taken)), bool(stops)
+    doomed: list[Record] = []
+
+    def taken() -> Iterator[Entry]:
+        for entry in incoming():
+            if entry.seq < stops.get(entry.replica, entry.seq + 1):
+                if ids := entry.erases():
+                    doomed.extend(project.catalog.get_many(ids).values())
+                yield privacy.open(entry)
+
+    added = project.ledger.absorb(taken())
+    _erase_copies(project, [record for record in doomed if not record.erased])
+    return added, bool(stops)
+
+
+def _erase_copies(project: Project, records: list[Record]) -> None:
+    """What was erased elsewhere may be quoted here, in places that no other machine knows."""
+    if records:
+        from gitsentry.memory.copies import erase_copies
+
+        if routine := erase_copies(project, records):
+            project.ledger.erase(record.id for record in routine)
+        project.ledger.fold()
 
 
 def _compare(branch: "Branch", spans: set[Span]) -> None:

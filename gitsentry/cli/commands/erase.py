@@ -10,10 +10,11 @@ from gitsentry.text import some
 @global_option
 @json_option
 def command(ids: tuple[str, ...], user_wide: bool, as_json: bool) -> None:
-    """Remove records' text from the branch, the journal and the index, for good.
+    """Remove records' text from the brain, save point labels and replays, for good.
 
     The chain still verifies, and neither a sync nor an import brings the text back.
     """
+    from gitsentry.cli.erasing import show_remains
     from gitsentry.memory.forget import erase
 
     result = erase(open_project(user_wide), ids)
@@ -24,13 +25,4 @@ def command(ids: tuple[str, ...], user_wide: bool, as_json: bool) -> None:
     if result.quoted_by:
         say(("Other records quote the same words.", "yellow"), " To erase them too:")
         say(f"  git sentry erase {'--global ' * user_wide}{' '.join(result.quoted_by[:50])}")
-    if result.team_fault:
-        say(
-            (f"The text is still on the team's server: {result.team_fault}.", "yellow"),
-            " It goes at the next `git sentry team publish` or background run.",
-        )
-    if result.published:
-        say(
-            (f"The brain was published, so the text may be in {some(result.published)}.", "yellow"),
-            " Run `git sentry brain publish` again and force-push it; clones keep their copies.",
-        )
+    show_remains(result)

@@ -9,7 +9,6 @@ from gitsentry.project import Project
 from gitsentry.session.breaker.status import tripped
 from gitsentry.session.recorder import read
 from gitsentry.session.recorder.filing import cost_text
-from gitsentry.session.recorder.maintenance import forget_text
 from gitsentry.session.recorder.settings import TRACE_ENDPOINT
 from gitsentry.text import one_line, plural
 
@@ -21,7 +20,7 @@ _SHOWN = 20
 @click.option("--meta", multiple=True, metavar="KEY=VALUE", help="Only those with this metadata.")
 @click.option("--agent", default="", metavar="NAME", help="Only this host's or program's.")
 @click.option("--since", metavar="WHEN", help="Only those active since a date, or in the last 7d.")
-@click.option("--erase-text", metavar="ID", help="Erase a session's prompts, replies and outputs.")
+@click.option("--erase-text", metavar="ID", help="Erase what a session said and ran, everywhere.")
 @click.option("--send-traces", is_flag=True, help="Send unsent spans to recorder.otlp_endpoint.")
 @global_option
 @json_option
@@ -42,8 +41,7 @@ def command(
         raise SentryError(f"--meta takes KEY=VALUE, not {bad[0]!r}")
     project = open_recordings(user_wide)
     if erase_text is not None:
-        forget_text(project, id := read.resolve(project, erase_text).id)
-        return print_json({"id": id}) if as_json else say(f"Erased the text of session {id}.")
+        return _erase(project, read.resolve(project, erase_text).id, as_json)
     if send_traces:
         sent = _send(project)
         return print_json({"spans": sent}) if as_json else say(f"Sent {plural(sent, 'span')}.")
@@ -63,6 +61,18 @@ def command(
     if count and len(found) > count:
         say(("There are more: -n 0 lists all.", "dim"))
     return None
+
+
+def _erase(project: Project, session: str, as_json: bool) -> None:
+    from gitsentry.cli.erasing import show_remains
+    from gitsentry.session.erase import erase_session
+
+    result = erase_session(project, session)
+    if as_json:
+        print_json({"id": session, "records": result.ids, "published": result.published})
+    else:
+        say(f"Erased the text of session {session}.")
+        show_remains(result)
 
 
 def _show(project: Project, found: list[read.Summary]) -> None:

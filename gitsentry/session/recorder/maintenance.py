@@ -3,7 +3,9 @@
 import json
 import os
 import time
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import apsw
 
@@ -94,8 +96,38 @@ def expire_daily(project: Project) -> None:
 def forget_text(project: Project, session: str) -> None:
     """Erase a session's prompts, replies, commands and outputs now."""
     catch_up(project)
-    store.change(project, lambda db: _drop_text(db, "session = ?", "id = ?", session))
+
+    def work(db: apsw.Connection) -> None:
+        _drop_text(db, "session = ?", "id = ?", session)
+        db.execute(
+            """UPDATE sessions SET state = json_replace(
+            state, '$.last_trip', '', '$.trip.reason', '') WHERE id = ?""",
+            (session,),
+        )
+
+    store.change(project, work)
     store.use(project, drop_old_pages)
+
+
+def forget_quotes(project: Project, struck: Callable[[Any], Any]) -> None:
+    """Replace each JSON value that holds text, in any session, by what `struck` leaves of it."""
+    if not store.exists(project):
+        return
+    catch_up(project)
+    places = [(table, "n", "body") for table in _WITH_TEXT]
+    places += [("sessions", "id", "state"), ("cursors", "place", "place")]
+
+    def work(db: apsw.Connection) -> bool:
+        before = db.total_changes()
+        for table, key, column in places:
+            rows = db.execute(f"SELECT {key}, {column} FROM {table} WHERE {column} IS NOT NULL")
+            values = ((name, json.loads(text)) for name, text in rows)
+            changed = [(json.dumps(left), n) for n, old in values if (left := struck(old)) != old]
+            db.executemany(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", changed)
+        return db.total_changes() > before
+
+    if store.change(project, work):
+        store.use(project, drop_old_pages)
 
 
 def _drop_text(db: apsw.Connection, rows: str, sessions: str, value: str) -> bool:
