@@ -93,6 +93,7 @@ def _judge(project: Project, proposal: Proposal, verdict: str) -> None:
 
 def _from_violations(project: Project, since: str) -> Iterator[Proposal]:
     found = project.catalog.find(kinds=["violation", "block"], since=since, limit=MAX_VIOLATIONS)
+    found = [r for r in found if not (r.teammate and r.data.keys() & {"by", "action"})]  # no text
     groups: list[tuple[set[str], list[Record]]] = []
     for record in reversed(current(project, found)):
         own = {word for word in words(record.text[:300]) if word.isalpha()}

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import tarfile
 from base64 import b64decode
 from contextlib import contextmanager, suppress
@@ -37,6 +36,7 @@ PRIVATE = (b"Quentin", b"Zebedee", b"Xanthippe")
 @pytest.fixture(autouse=True)
 def quiet(monkeypatch):
     monkeypatch.setenv("GITSENTRY_MODEL_NAME", "none")
+    monkeypatch.setenv("GITSENTRY_SYNC_AUTO", "false")
 
 
 class Teammate:
@@ -229,7 +229,7 @@ def test_a_member_added_to_a_format_1_remote_reads_no_old_prompt(tmp_path, monke
 def published(machine):
     if not machine.records():
         work(machine, note="The refund test is flaky")
-    subprocess.run(["git", "sentry", "brain", "publish"], cwd=machine.path, capture_output=True)
+    machine.sentry("brain", "publish", code=None)
     return machine.git("grep", "-ah", "", "sentry/brain").encode()
 
 

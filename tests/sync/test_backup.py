@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from gitsentry.brain.record import Record
 from gitsentry.errors import Refused, SentryError
 from gitsentry.sync import members
 from gitsentry.sync.backup import export_brain, import_brain
@@ -75,12 +76,15 @@ def test_the_documented_recovery_with_stock_age_and_git(pair, folder, key, tmp_p
     b.sync()
     members.rotate(a.project())
     a.note("after the rotation")
+    a.project().ledger.append(Record("savepoint", "before: rm -rf build"))
     a.sync()
     (tmp_path / "key.txt").write_text(key.secret)
     recovery = (ROOT / "docs/sync.md").read_text("utf-8").partition("## Recovery")[2]
     script = re.search(r"```sh\n(.*?)```", recovery, re.DOTALL)[1]
     Sandbox(tmp_path).run("sh", "-ec", script)
     lines = [json.loads(line) for line in (tmp_path / "records.jsonl").read_bytes().splitlines()]
+    opened = map(json.loads, (tmp_path / "private.jsonl").read_bytes().splitlines())
+    lines += [{"body": body} for _, body in opened]
     assert sorted(x["body"]["text"] for x in lines if "body" in x) == sorted(
         record.text for record in a.records()
     )

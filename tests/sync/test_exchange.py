@@ -4,9 +4,10 @@ import pytest
 
 from gitsentry.brain.record import Record
 from gitsentry.brain.repair import repair
-from gitsentry.sync import bundle, push
+from gitsentry.sync import bundle, exchange, push
 from gitsentry.sync.remote import Remote
 from gitsentry.sync.status import status
+from gitsentry.sync.transports.folder import Folder
 from tests.sync.machines import Machine, contents
 
 
@@ -142,6 +143,26 @@ def test_writers_side_by_side(a, b, url, monkeypatch):
             step(thread)
     assert failures == []
     assert len(agree(*machines)) == 9
+
+
+def test_a_sync_outlasts_writers_who_keep_replacing_what_it_reads(pair, folder, monkeypatch):
+    a, b = pair
+    monkeypatch.setattr(push, "MAX_SMALL", 1)
+    monkeypatch.setattr(exchange.time, "sleep", lambda seconds: None)
+    a.note("second")
+    a.sync()
+    races, download = iter(range(2 * exchange.ROUNDS)), Folder.download
+
+    def overtaken(transport, name, path):
+        is_bs = name.endswith(".bundle.age") and path.startswith(str(b.path))
+        if is_bs and (number := next(races, None)) is not None:
+            a.note(f"race {number}")
+            a.sync()
+        download(transport, name, path)
+
+    monkeypatch.setattr(Folder, "download", overtaken)
+    b.sync()
+    assert len(b.texts()) == 2 + 2 * exchange.ROUNDS
 
 
 def test_a_cut_short_upload_holds_back_blanks_until_their_erasure_arrives(pair, monkeypatch):

@@ -129,7 +129,7 @@ def _catch_up(project: Project, cache: dict[str, Any]) -> None:
 def _fold(cache: dict[str, Any], records: Iterable[Record]) -> None:
     for record in sorted(records, key=lambda record: (record.time, record.clock, record.id)):
         kind, _, name = record.key.partition(":")
-        if kind not in ("tick", "attempt", "loop"):
+        if record.teammate or kind not in ("tick", "attempt", "loop"):
             continue
         cache["latest"] = record.time
         before = Counter(*cache["open"].pop(record.key, (kind, name)))

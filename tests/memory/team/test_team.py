@@ -11,7 +11,9 @@ from gitsentry import Brain
 from gitsentry.memory.forget import forget
 from gitsentry.memory.remember import remember
 from gitsentry.memory.team import schema
+from gitsentry.session.handoff.api import handoff
 from tests.sandbox import Sandbox
+from tests.session.agent import Agent
 
 BILLED = "Customers were billed twice in Zanzibar"
 
@@ -78,6 +80,20 @@ def test_repositories_find_each_others_records(shop, reader, model):
     assert shop.json("reindex", "--team")["records"] == 1
     shop.sentry("team", "withdraw")
     assert [member["name"] for member in shop.json("team", "status")["repositories"]] == ["site"]
+
+
+@pytest.mark.parametrize("opted_in", [False, True])
+def test_a_session_is_published_only_by_choice(shop, reader, team_url, opted_in):
+    shop.git("config", "user.name", "Ada")
+    shop.git("config", "sentry.team.shareSessions", str(opted_in))
+    agent = Agent(shop)
+    agent.start("Refund the customers, as Quentin is leaving")
+    agent.write("pay.py")
+    handoff(shop.project(), "The wombat test is flaky", session="s1")
+    agent.end()
+    shop.sentry("team", "publish", "--yes")
+    assert ("quentin" in everything(team_url)) == opted_in
+    assert "by Ada" in reader.sentry("recall", "wombat", "--team").stdout
 
 
 def test_only_the_projects_knowledge_is_sent(shop, team_url):
