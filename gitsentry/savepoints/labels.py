@@ -26,8 +26,8 @@ def erase_labels(project: Project, doomed: Callable[[SavePoint], bool]) -> bool:
         }
         for path in glob(os.path.join(escape(project.home), "worktrees", "*", "latest.json")):
             known = State(path).read()
-            if bare := changed.get(known.get("point", {}).get("id")):
-                State(path).write(known | {"point": bare._asdict()})
+            if newest := changed.get(known.get("point", {}).get("id")):
+                State(path).write(known | {"point": newest._asdict()})
     return bool(changed)
 
 
