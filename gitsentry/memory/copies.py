@@ -24,8 +24,8 @@ _WITH_WORDS = (
 def erase_copies(project: Project, records: Sequence[Record]) -> list[Record]:
     """Returns the routine records that quote these, for the caller to erase with them."""
     quotes = Quotes(record.text for record in records if record.kind in KNOWLEDGE_KINDS)
-    labelled = {str(record.data.get("id")) for record in records if record.kind == "savepoint"}
-    erase_quotes(project, quotes, lambda p: p.id in labelled or quotes.within(p.message))
+    labels = {(str(r.data.get("id")), r.text) for r in records if r.kind == "savepoint"}
+    erase_quotes(project, quotes, lambda p: (p.id, p.message) in labels or quotes.within(p.message))
     if quotes:
         forget_quotes(project, quotes.struck)
     routine = project.catalog.find(kinds=sorted(AUDIT_KINDS)) if quotes else []

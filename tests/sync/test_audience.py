@@ -272,6 +272,7 @@ def test_erasing_a_sessions_text_reaches_every_copy(a, b, folder):
     a.join(folder)
     b.join(folder)
     ids = [point.id for point in points.list_points(a.project())]
+    (labelled,) = [p.id for p in points.list_points(a.project()) if "Zebedee" in p.message]
     a.sentry("recall", "patients", "--kind", "savepoint")
     a.sentry("sessions", "--erase-text", "s1")
     a.sync()
@@ -285,7 +286,7 @@ def test_erasing_a_sessions_text_reaches_every_copy(a, b, folder):
     assert [point.id for point in kept] == ids
     assert any("again" in point.message for point in kept)
     shutil.rmtree(a / "patients")
-    a.sentry("restore", ids[-1])
+    a.sentry("restore", labelled)
     assert a.read("patients/list.txt") == "s1"
     erase_session(a.project(), "s2")
     assert private_in(every_byte(a)) == []
