@@ -1,6 +1,7 @@
 """What the commands that read or restore save points share."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterable
 
 import click
@@ -10,8 +11,8 @@ from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.errors import SentryError
 from gitsentry.project import Project
-from gitsentry.savepoints.restore import Restored
-from gitsentry.text import plural
+from gitsentry.savepoints.apply import Restored
+from gitsentry.text import plural, some
 
 _SHOWN = 20
 
@@ -24,12 +25,14 @@ def restore_options(command: Callable[..., None]) -> Callable[..., None]:
     return dry_run(force(json_option(command)))
 
 
-def from_root(project: Project, paths: Iterable[str]) -> list[str]:
+def from_root(project: Project, paths: Iterable[str], *, outside: bool = False) -> list[str]:
     """Paths as typed in the current folder, made relative to the repository's root."""
     found = []
     for path in paths:
         if (inside := project.repo.relative(os.path.abspath(path))) is None:
-            raise SentryError(f"{path} is outside the repository")
+            if not outside:
+                raise SentryError(f"{path} is outside the repository")
+            inside = os.path.relpath(os.path.realpath(path), project.repo.root).replace(os.sep, "/")
         found.append(inside)
     return found
 
@@ -39,7 +42,10 @@ def show(result: Restored, as_json: bool, way_back: str) -> None:
         print_json(result)
         return
     about = ", ".join(filter(None, (result.message, clock.ago(result.time))))
-    if not (result.saved or result.written or result.removed or result.staged):
+    changed = result.written or result.removed or result.staged
+    if not changed and (result.left_alone or result.move_back):
+        say(f"No file to change for save point {result.id} ({about}).")
+    elif not (changed or result.saved):
         say(f"Nothing to change: this is already save point {result.id} ({about}).")
     else:
         verb = "Would restore" if result.dry_run else "Restored"
@@ -54,10 +60,23 @@ def show(result: Restored, as_json: bool, way_back: str) -> None:
         say(note)
     for command in result.move_back:
         say("HEAD has moved since, and stays where it is. To move it back: ", (command, "bold"))
-    if result.saved:
-        say(
-            f"The state before is save point {result.saved}; `git sentry {way_back}` returns to it."
-        )
+    if result.saved and (result.removed or result.staged or result.written != result.staying):
+        but = ", but deletes no ignored file" if result.staying else ""
+        command = f"`git sentry {way_back}`"
+        say(f"The state before is save point {result.saved}; {command} returns to it{but}.")
+
+
+def show_missing(project: Project, missing: dict[str, str]) -> None:
+    if not missing:
+        return
+    paths = list(missing)
+    say((f"Still missing, deleted by an earlier step: {some(paths)}", "yellow"))
+    if len(paths) > _SHOWN:
+        say("`git sentry lost` lists them, and another `git sentry undo` goes one step further.")
+        return
+    typed = [os.path.relpath(os.path.join(project.repo.root, path)) for path in paths]
+    command = shlex.join(["git", "sentry", "restore", missing[paths[0]], "--", *typed])
+    say("To bring back only those: ", (command, "bold"))
 
 
 def _list(label: str, lines: list[str], whole: bool) -> None:

@@ -165,8 +165,11 @@ class Tools:
 
         project, session = self.project, current_session()
         chosen = [reachable(project, path) for path in paths]
-        target = id or undo(project, dry_run=True).id
-        result = restore(project, target, chosen, dry_run=True)
+        target = id or (undo(project, dry_run=True).id if chosen else "")
+        if id or chosen:
+            result = restore(project, target, chosen, dry_run=True)
+        else:
+            result = undo(project, dry_run=True)
         for path in (*result.written, *result.removed):
             if refusal := check_path(project, path, "write"):
                 raise Refused(refusal)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from gitsentry.errors import SentryError
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
-from gitsentry.savepoints import points
+from gitsentry.savepoints import points, received
+from gitsentry.savepoints.coverage import Coverage, coverage_of, is_log
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import workspace
 
@@ -25,6 +26,7 @@ class Entry(NamedTuple):
     was: str  # its name before a rename
     modes: tuple[str, str]
     blobs: tuple[str, str]  # empty for a side that does not exist
+    ignored: bool = False  # git ignored it, and it was not asked for by name: show no content
 
 
 def changes(
@@ -52,24 +54,43 @@ def entries(
     *,
     renames: bool = False,
 ) -> list[Entry]:
-    """The files that differ. With no `new`, from the present."""
-    command = ("diff-tree", "-r", "-z", "--find-renames" if renames else "--no-renames", old.tree)
-    with _tree(project, old, new) as tree:
-        listing = project.store.git.run(*command, tree, "--", *(path or "." for path in paths))
+    """The files that differ. With no `new`, from the present. Ignored logs count only if named."""
+    command = ("diff-tree", "-r", "-z", "--find-renames" if renames else "--no-renames")
+    with _compared(project, old, new) as (old_tree, new_tree, after):
+        limits = (path or "." for path in paths)
+        listing = project.store.git.run(*command, old_tree, new_tree, "--", *limits)
+    before = coverage_of(project, old)
     fields, found = iter(nul_split(listing)), []
     for header in fields:
         old_mode, new_mode, old_id, new_id, status = header[1:].split()
         was = next(fields) if status[0] == "R" else ""
-        blobs = (old_id * (status != "A"), new_id * (status != "D"))
-        word = _STATUS.get(status[0], "modified")
-        found.append(Entry(word, next(fields), was, (old_mode, new_mode), blobs))
+        path = next(fields)
+        blobs = ("" if status == "A" else old_id, "" if status == "D" else new_id)
+        ignored = path not in paths and (before.is_ignored(was or path) or after.is_ignored(path))
+        # A side that holds no ignored files cannot say whether this one came or went.
+        unknown = not {"A": before.has_ignored, "D": after.has_ignored}.get(status, True)
+        if not (ignored and (unknown or is_log(path))):
+            word = _STATUS.get(status[0], "modified")
+            found.append(Entry(word, path, was, (old_mode, new_mode), blobs, ignored))
     return found
 
 
 @contextmanager
-def _tree(project: Project, old: SavePoint, new: SavePoint | None) -> Iterator[str]:
-    if new:
-        yield new.tree
+def _compared(
+    project: Project, old: SavePoint, new: SavePoint | None
+) -> Iterator[tuple[str, str, Coverage]]:
+    """The two trees, and what the newer covers. Received work is laid over the other side."""
+    if new and received.is_received(old) == received.is_received(new):
+        yield old.tree, new.tree, coverage_of(project, new)
         return
     with workspace(project) as space:
-        yield space.including(space.capture(), old.included).tree
+        if new and received.is_received(new):
+            yield old.tree, received.laid_over(space, new, old.tree), coverage_of(project, old)
+            return
+        if new:
+            tree, coverage = new.tree, coverage_of(project, new)
+        else:
+            now = space.capture()
+            tree, coverage = now.tree, now.coverage
+        start = received.laid_over(space, old, tree) if received.is_received(old) else old.tree
+        yield start, tree, coverage

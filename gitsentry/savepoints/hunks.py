@@ -18,6 +18,7 @@ from gitsentry.secrets.settings import RULES
 
 _DOTENV = re.compile(r"(?i)(^|/)(\.env(rc|\.(?!example|sample|template|dist)[^/]*)?|[^/]+\.env)$")
 _PRIVATE = "This file holds credentials, so its content is not shown."
+_IGNORED = "Git ignores this file, so its content is not shown."
 
 
 class Line(NamedTuple):
@@ -40,7 +41,7 @@ class Hunks(NamedTuple):
 def hunks_of(project: Project, entries: Sequence[Entry], max_bytes: int) -> Iterator[Hunks]:
     """Each entry's hunks, in order, with one file in memory at a time."""
     git = project.store.git
-    changed = [entry.blobs for entry in entries if entry.blobs[0] != entry.blobs[1]]
+    changed = [entry.blobs for entry in entries if len({*entry.blobs}) > 1 and not entry.ignored]
     ids = "\n".join(id for blobs in changed for id in blobs if id)
     rows = map(str.split, git.text("cat-file", "--batch-check", input=ids.encode()).splitlines())
     small = {"", *(row[0] for row in rows if row[1] == "blob" and int(row[2]) <= max_bytes)}
@@ -48,6 +49,8 @@ def hunks_of(project: Project, entries: Sequence[Entry], max_bytes: int) -> Iter
     for entry in entries:
         if entry.blobs[0] == entry.blobs[1]:
             yield Hunks()
+        elif entry.ignored:
+            yield Hunks(note=_IGNORED)
         elif not small >= set(entry.blobs):
             yield Hunks(note="This file is too large to show.")
         else:

@@ -1,82 +1,140 @@
 """Working out what a restore would do. Nothing here changes the user's files."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from gitsentry.errors import SentryError
-from gitsentry.git.process import Git, nul_join, nul_split
+from gitsentry.git.process import Git
 from gitsentry.git.repo import ignored_by
-from gitsentry.savepoints import staged
+from gitsentry.savepoints import databases, heads, staged, trees
+from gitsentry.savepoints.coverage import Coverage, folders_above
 from gitsentry.savepoints.mirror import usual_mode
 from gitsentry.savepoints.points import SavePoint, details_of
 from gitsentry.savepoints.workspace import Snapshot, Workspace
 
+NEWER = "it is newer than the save point"
+
+
+class FileChanges(NamedTuple):
+    write: trees.Files
+    remove: list[str]
+    chmod: dict[str, int]
+    present: trees.Files  # what these paths hold now
+    left_alone: dict[str, str]  # path -> why
+
 
 class Plan(NamedTuple):
     target: SavePoint
-    details: dict[str, Any]  # the target's
-    now: Snapshot  # the present, with the ignored files that would be overwritten
-    write: dict[str, str]  # path -> "mode id"
-    remove: list[str]
-    chmod: dict[str, int]
-    left_alone: dict[str, str]  # path -> why
-    indexes: dict[str, staged.Entries]  # for each repository
+    files: FileChanges
+    repos: dict[str, Any]  # the saved state of each repository that takes part
+    indexes: dict[str, staged.Entries]
     merges: dict[str, dict[str, str]]
     rebuild: list[str]  # nested repositories that are gone
     wanted: Callable[[str], bool]
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of_files(cls, source: SavePoint, files: FileChanges, notes: Sequence[str] = ()) -> "Plan":
+        return cls(source, files, {}, {}, {}, [], selector(()), notes)
 
     @property
     def changes_nothing(self) -> bool:
-        changes = (self.write, self.remove, self.chmod, self.merges, self.rebuild)
-        return not any((*changes, *self.indexes.values()))
+        files = (self.files.write, self.files.remove, self.files.chmod)
+        return not any((*files, self.merges, self.rebuild, *self.indexes.values()))
 
 
-def plan(space: Workspace, now: Snapshot, target: SavePoint, paths: Sequence[str] = ()) -> Plan:
-    git, root = space.project.store.git, space.repo.root
+def plan(
+    space: Workspace,
+    now: Snapshot,
+    target: SavePoint,
+    paths: Sequence[str] = (),
+    ignored: Collection[str] | None = None,
+) -> Plan:
+    """`ignored` lists the ignored files to put back. By default: those missing, or in `paths`."""
+    git = space.project.store.git
     details = details_of(space.project, target)
+    then, present = Coverage(details, target.skipped, target.included), now.coverage
     wanted = selector(paths)
     if paths:
-        _check_known(git, paths, (now.tree, target.tree), now.details, details)
+        known = {path for tree in (now.tree, target.tree) for path in trees.entries(git, tree)}
+        known.update(*(d["repos"].get("", {}).get("staged", ()) for d in (now.details, details)))
+        check_known(paths, known, then)
+    named = _named(paths)
 
-    write, remove, new = _differences(git, now.tree, target.tree, wanted)
-    if hidden := [path for path in new if _is_file(root, path) and path not in now.skipped]:
-        now = space.including(now, hidden)
-        write, remove, new = _differences(git, now.tree, target.tree, wanted)
+    def comes_back(path: str, exists: bool) -> bool:
+        if not then.is_ignored(path) or (exists and not present.is_ignored(path)):
+            return wanted(path)
+        return wanted(path) and (not exists or named(path)) if ignored is None else path in ignored
 
-    uncovered = selector([*now.skipped, *target.skipped], globs=False)
+    differing = trees.differences(git, now.tree, target.tree)
+    changes: trees.Changes = {
+        path: saved
+        for path, (current, saved) in differing.items()
+        if saved and comes_back(path, exists=bool(current))
+    }
+    newer = [p for p, (_, saved) in differing.items() if not saved and wanted(p)]
+    newer = [path for path in newer if not present.is_ignored(path) or path in paths]
+    left_alone = _staying(space, now, target, details, newer, paths, differing)
+    changes |= {path: None for path in newer if path not in left_alone}
+    changes = databases.with_journals(changes, differing, git, target.tree)
+    current = {path: entry for path, (entry, _) in differing.items() if entry}
+
+    modes = details["modes"], now.details["modes"]
+    only_mode = [
+        path
+        for path in {*modes[0], *modes[1]}
+        if modes[0].get(path) != modes[1].get(path) and path not in differing
+        if comes_back(path, exists=True)
+    ]
+    saved = trees.entries(git, target.tree) if only_mode else {}
+    same = {path: saved[path] for path in only_mode if path in saved}
+    files = file_changes(space, now, changes, current | same, details)
+    files.chmod.update(modes_of(same, details))
+    files.left_alone.update(left_alone)
+
+    def takes_part(prefix: str) -> bool:
+        """An ignored repository goes back only along with its files."""
+        if not prefix or prefix not in space.repos or not then.is_ignored(prefix):
+            return True
+        return any(path.startswith(f"{prefix}/") for path in files.write) or named(prefix)
+
+    repos = {prefix: state for prefix, state in details["repos"].items() if takes_part(prefix)}
+    kept = {path for path, why in left_alone.items() if why == NEWER}
+    steps = Plan(target, files, repos, {}, {}, [], lambda path: wanted(path) and path not in kept)
+    return _with_repositories(space, now, steps, whole=not paths)
+
+
+def file_changes(
+    space: Workspace,
+    now: Snapshot,
+    changes: trees.Changes,
+    present: trees.Files,
+    details: dict[str, Any],
+) -> FileChanges:
+    """Those of `changes` that lose nothing unsaved. `details` gives the permissions."""
+    root, coverage = space.repo.root, now.coverage
     left_alone = {
         path: "it is not covered by save points"
-        for path in (*write, *remove)
-        if (now.skipped or target.skipped) and uncovered(path)
+        for path in changes
+        if path not in present and present.keys().isdisjoint(folders_above(path))
+        if _is_file(root, path) or _is_left_out(coverage, path)
     }
-    newer = tuple(f"{p}/" for p in now.details["repos"] if p not in details["repos"])
-    left_alone |= {p: "it is in a newer repository" for p in remove if p.startswith(newer)}
-    doomed = [path for path in remove if path not in left_alone]
-    left_alone |= dict.fromkeys(_ignored(space, target, doomed, [*write, *remove]), "it is ignored")
-    leaving = {path for path in remove if path not in left_alone}
-    for path in new:
+    doomed = [path for path, entry in changes.items() if not entry and path in present]
+    left_alone |= {
+        path: "it is ignored"
+        for path in doomed
+        if coverage.is_ignored(path) and not changes.get(databases.owner(path))
+    }
+    leaving = {path for path in doomed if path not in left_alone}
+    write = {path: entry for path, entry in changes.items() if entry and path not in left_alone}
+    for path in [path for path in write if path not in present]:
         if obstacle := _obstacle(root, path, leaving):
-            left_alone.setdefault(path, f"{obstacle} is in the way and is not in any save point")
-    write = {path: entry for path, entry in write.items() if path not in left_alone}
-
-    chmod = _modes(git, now, target, details, write, wanted)
-    chmod = {path: mode for path, mode in chmod.items() if path not in left_alone}
-    index, merges, rebuild = {}, {}, []
-    for prefix, saved in details["repos"].items():
-        if prefix not in space.repos:
-            if wanted(prefix) and not os.path.lexists(os.path.join(root, prefix, ".git")):
-                rebuild.append(prefix)
-            continue
-        present = now.details["repos"][prefix]
-        index[prefix] = index_changes(space, prefix, saved, present, wanted)
-        merge = saved["merge"] if saved["commit"] == present["commit"] else {}
-        if not paths and merge != present["merge"]:
-            merges[prefix] = merge
-    parts = (write, sorted(leaving), chmod, left_alone, index, merges, rebuild)
-    return Plan(target, details, now, *parts, wanted)
+            left_alone[path] = f"{obstacle} is in the way"
+            del write[path]
+    return FileChanges(write, sorted(leaving), modes_of(write, details), present, left_alone)
 
 
 def index_changes(
@@ -104,49 +162,85 @@ def selector(paths: Iterable[str], globs: bool = True) -> Callable[[str], bool]:
     return lambda p: p in exact or p.startswith(folders) or any(fnmatchcase(p, g) for g in patterns)
 
 
-def _differences(
-    git: Git, now: str, then: str, wanted: Callable[[str], bool]
-) -> tuple[dict[str, str], list[str], list[str]]:
-    """What to write, what to remove, and which of the first are not there now."""
-    fields = nul_split(git.run("diff-tree", "-r", "-z", "--no-renames", now, then))
-    write, remove, new = {}, [], []
-    for about, path in zip(fields[::2], fields[1::2], strict=True):
-        _, mode, _, oid, status = about.split()
-        if not wanted(path):
-            continue
-        if status == "D":
-            remove.append(path)
-            continue
-        write[path] = f"{mode} {oid}"
-        if status == "A":
-            new.append(path)
-    return write, remove, new
-
-
-def entries(git: Git, tree: str) -> dict[str, str]:
-    """Path -> "mode id"."""
-    rows = (row.split("\t", 1) for row in nul_split(git.run("ls-tree", "-rz", tree)))
-    return {path: about.replace(" blob", "") for about, path in rows}
-
-
-def check_out(git: Git, files: dict[str, str], *options: str) -> None:
-    """Write these entries through a new private index. Git never writes through a link."""
-    rows = [f"{entry}\t{path}" for path, entry in files.items()]
-    git.run("update-index", "-z", "--index-info", input=nul_join(rows))
-    git.run("checkout-index", "--all", "--force", *options)
-
-
-def _check_known(
-    git: Git, paths: Sequence[str], trees: tuple[str, str], *details: dict[str, Any]
-) -> None:
-    known = {path for tree in trees for path in entries(git, tree)}
-    known.update(*(each["repos"].get("", {}).get("staged", ()) for each in details))
+def check_known(paths: Sequence[str], known: Collection[str], then: Coverage) -> None:
     for path in paths:
-        if not any(map(selector([path]), known)):
-            raise SentryError(
-                f"{path} is in neither the save point nor the working tree",
-                "Ignored and oversized files are not saved.",
-            )
+        if path in known or any(map(selector([path]), known)):
+            continue
+        if why := next(iter(then.not_held(path).values()), ""):
+            raise SentryError(f"the save point does not hold {path}: {why}")
+        if then.status(path) == "rebuildable":
+            raise SentryError(f"the save point does not hold {path}: it can be rebuilt")
+        raise SentryError(
+            f"{path} is in neither the save point nor the working tree",
+            "`git sentry lost` lists the files that only save points have.",
+        )
+
+
+def _named(paths: Sequence[str]) -> Callable[[str], bool]:
+    """As `selector`, but the root names nothing in particular."""
+    parts = [path for path in paths if path.rstrip("/")]
+    return selector(parts) if parts else lambda path: False
+
+
+def _with_repositories(space: Workspace, now: Snapshot, steps: Plan, *, whole: bool) -> Plan:
+    notes = []
+    for prefix, saved in steps.repos.items():
+        if prefix not in space.repos:
+            gone = not os.path.lexists(os.path.join(space.repo.root, prefix, ".git"))
+            if gone and steps.wanted(prefix):
+                steps.rebuild.append(prefix)
+            continue
+        present = now.details["repos"][prefix]
+        if ended := heads.ended_operation(saved, present):
+            notes += [f"It was taken during a {ended} that has moved on, so only files come back."]
+            continue
+        steps.indexes[prefix] = index_changes(space, prefix, saved, present, steps.wanted)
+        merge = saved["merge"] if saved["commit"] == present["commit"] else {}
+        if whole and merge != present["merge"]:
+            steps.merges[prefix] = merge
+    return steps._replace(notes=notes)
+
+
+def _staying(
+    space: Workspace,
+    now: Snapshot,
+    target: SavePoint,
+    details: dict[str, Any],
+    newer: list[str],
+    paths: Sequence[str],
+    differing: Collection[str],
+) -> dict[str, str]:
+    """Those of the files that the save point lacks which must not be removed, and why."""
+    if not newer:
+        return {}
+    then = Coverage(details, target.skipped, target.included)
+    repos = tuple(f"{p}/" for p in now.details["repos"] if p not in details["repos"])
+    # Naming a folder asks for its saved files. Only a staged addition goes, with the staged state.
+    exact, patterns = set(paths), [path for path in paths if set(path) & set("*?")]
+    added = _staged_additions(space, now) if paths else set()
+    staying = {}
+    for path in newer:
+        if then.status(path) in ("rebuildable", "other worktree") or _is_left_out(then, path):
+            staying[path] = "it is not covered by save points"
+        elif path.startswith(repos):
+            staying[path] = "it is in a newer repository"
+        elif paths and path not in exact and path not in added:
+            in_the_way = any(folder in differing for folder in folders_above(path))
+            if not in_the_way and not any(fnmatchcase(path, pattern) for pattern in patterns):
+                staying[path] = NEWER
+    doomed = [path for path in newer if path not in staying]
+    return staying | dict.fromkeys(_ignored(space, target, doomed, differing), "it is ignored")
+
+
+def _staged_additions(space: Workspace, now: Snapshot) -> set[str]:
+    top = now.details["repos"][""]
+    committed = trees.entries(space.repo, top["commit"]) if top["staged"] and top["commit"] else {}
+    return {path for path, found in top["staged"].items() if found and path not in committed}
+
+
+def _is_left_out(coverage: Coverage, path: str) -> bool:
+    names = (path, *(f"{folder}/" for folder in folders_above(path)))
+    return bool(coverage.left_out) and any(name in coverage.left_out for name in names)
 
 
 def _is_file(root: str, path: str) -> bool:
@@ -155,17 +249,17 @@ def _is_file(root: str, path: str) -> bool:
 
 
 def _ignored(
-    space: Workspace, target: SavePoint, doomed: list[str], changed: list[str]
+    space: Workspace, target: SavePoint, doomed: list[str], changed: Iterable[str]
 ) -> set[str]:
     """Ignored by the rules as they are, or as the restore will make them."""
     if not doomed:
         return set()
     ignored = ignored_by(space.repo, doomed, "--no-index")
     if any(path.endswith(".gitignore") for path in changed):
-        saved = entries(space.project.store.git, target.tree)
+        saved = trees.entries(space.project.store.git, target.tree)
         rules = {p: entry for p, entry in saved.items() if p.rpartition("/")[2] == ".gitignore"}
         with TemporaryDirectory(dir=space.project.home) as folder:
-            check_out(space.git(), rules, f"--prefix={folder}/")
+            trees.check_out(space.git(), rules, folder)
             there = Git(folder, space.repo.env | {"GIT_WORK_TREE": folder})
             ignored |= ignored_by(there, doomed, "--no-index")
     return ignored
@@ -173,12 +267,9 @@ def _ignored(
 
 def _obstacle(root: str, path: str, leaving: set[str]) -> str | None:
     """A file that stays, where `path` needs a folder, or inside a folder where it needs a file."""
-    parts = path.split("/")
-    for above in ("/".join(parts[:depth]) for depth in range(1, len(parts))):
+    for above in reversed(list(folders_above(path))):
         if _is_file(root, above):
             return None if above in leaving else above
-    if _is_file(root, path):
-        return None
     for folder, folders, files in os.walk(os.path.join(root, path)):
         links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
         for name in (*files, *links):
@@ -188,22 +279,9 @@ def _obstacle(root: str, path: str, leaving: set[str]) -> str | None:
     return None
 
 
-def _modes(
-    git: Git,
-    now: Snapshot,
-    target: SavePoint,
-    details: dict[str, Any],
-    write: dict[str, str],
-    wanted: Callable[[str], bool],
-) -> dict[str, int]:
-    """The permissions to set: on each file that is written, and where only they differ."""
-    then, present = details["modes"], now.details["modes"]
-    files = dict(write)
-    if differing := [p for p in {*then, *present} if then.get(p) != present.get(p) and wanted(p)]:
-        saved = entries(git, target.tree)
-        files |= {path: saved[path] for path in differing if path in saved}
+def modes_of(files: trees.Files, details: dict[str, Any]) -> dict[str, int]:
     return {
-        path: then.get(path, usual_mode(entry.startswith("100755"), details["umask"]))
+        path: details["modes"].get(path, usual_mode(entry.startswith("100755"), details["umask"]))
         for path, entry in files.items()
         if entry.startswith("100")
     }

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from gitsentry import disk
 from gitsentry.git.loose import object_id
-from gitsentry.savepoints import trees
+from gitsentry.savepoints import databases, trees
 from gitsentry.savepoints.points import worktree_key
 from gitsentry.savepoints.workspace import Workspace
 
@@ -22,27 +22,37 @@ CHANGED = "it changed meanwhile"
 
 
 def replace_files(
-    space: Workspace, changes: trees.Changes, saved: Mapping[str, str], modes: Mapping[str, int]
+    space: Workspace,
+    root: str,
+    changes: trees.Changes,
+    saved: Mapping[str, str],
+    modes: Mapping[str, int],
 ) -> list[str]:
     """Returns the paths that were left alone because they no longer are as `saved` has them."""
-    root = space.repo.root
     drafts = space.project.path("worktrees", worktree_key(space.project), "drafts")
     write = {path: entry for path, entry in changes.items() if entry}
-    remove = [path for path in changes if path not in write]
+    changed: list[str] = []
     _discard(drafts)
     try:
         if write:
             trees.check_out(space.git(), write, drafts)
-        changed = [path for path in remove if not _remove(root, path, saved.get(path))]
-        _remove_empty_folders(root, remove)
-        for path in write:
-            draft = os.path.join(drafts, path)
-            if path in modes:
-                os.chmod(draft, modes[path])
-            if not _put(draft, root, path, saved.get(path)):
-                changed.append(path)
+        for path in write.keys() & modes.keys():
+            os.chmod(os.path.join(drafts, path), modes[path])
+        for together in _in_order(changes):
+            if len(together) > 1 and not all(
+                _holds(os.path.join(root, path), saved.get(path)) for path in together
+            ):
+                changed += together
+                continue
+            for path in together:
+                if path in write:
+                    done = _put(os.path.join(drafts, path), root, path, saved.get(path))
+                else:
+                    done = _remove(root, path, saved.get(path))
+                changed += [] if done else [path]
     finally:
         _discard(drafts)
+    _remove_empty_folders(root, changes.keys() - write.keys())
     for path in modes.keys() - write.keys():
         if _is_reached_directly(root, path) and _holds(os.path.join(root, path), saved.get(path)):
             with suppress(FileNotFoundError):
@@ -50,6 +60,15 @@ def replace_files(
         else:
             changed.append(path)
     return changed
+
+
+def _in_order(changes: trees.Changes) -> Iterable[list[str]]:
+    """Removals first, as they may make room. A database comes together with its journals."""
+    groups: dict[str, list[str]] = {}
+    for path in sorted(changes, key=lambda path: bool(changes[path])):
+        database = databases.owner(path)
+        groups.setdefault(database if changes.get(database) else path, []).append(path)
+    return groups.values()
 
 
 def _remove(root: str, path: str, saved: str | None) -> bool:
@@ -84,6 +103,9 @@ def _put(draft: str, root: str, path: str, saved: str | None) -> bool:
 def _rename(draft: str, full: str, saved: str | None) -> bool:
     if unchanged := _holds(full, saved):
         _despite_read_only(full, lambda: os.replace(draft, full))
+        database = databases.owner(full) or full
+        if os.path.exists(database + databases.SHARED_MEMORY) and databases.is_database(database):
+            disk.remove(database + databases.SHARED_MEMORY)
     return unchanged
 
 

@@ -45,33 +45,40 @@ def exchange_points(project: Project, remote: Remote) -> Moved:
     mine = [label for label in labels.values() if label["writer"] == writer]
     label: Any = max(mine, key=lambda label: label["time"], default={"point": "", "time": 0})
     if sending := label["point"] != point.id or time.time() - label["time"] > KEPT_SECONDS / 2:
+        changes = transfer.outgoing(project, point)
         label = {
             "writer": writer,
             "host": platform.node().partition(".")[0].lower(),
             "point": point.id,
             "time": max(time.time(), label["time"] + 1),
-            "left_out": _with_secrets(project, point),
+            "left_out": _with_secrets(project, changes),
         }
         remote.progress("Uploading the save point", 0, 1)
-        labels[_send(project, remote, point, label)] = label
+        labels[_send(project, remote, point, changes, label)] = label
         state.write(labels)
     remote.delete(_outdated(labels), purge=True)
     return Moved(tuple(received), int(sending), tuple(label["left_out"]))
 
 
-def _with_secrets(project: Project, point: SavePoint) -> list[str]:
+def _with_secrets(project: Project, changes: transfer.Outgoing) -> list[str]:
     return [
         path
-        for path, content in transfer.files(project, point)
+        for path, content in transfer.contents(project, changes.files)
         if scan_stream(project, BytesIO(content).read, path, allowed=True)
     ]
 
 
-def _send(project: Project, remote: Remote, point: SavePoint, label: dict[str, Any]) -> str:
-    point = point._replace(message=project.redact(point.message))
+def _send(
+    project: Project,
+    remote: Remote,
+    point: SavePoint,
+    changes: transfer.Outgoing,
+    label: dict[str, Any],
+) -> str:
+    point = point._replace(message=project.redact(point.message) if point.named else "")
     with open(remote.spooled("plain"), "w+b") as plain:
         plain.write(json.dumps(label).encode() + b"\n")
-        transfer.pack(project, point, plain, label["left_out"])
+        transfer.pack(project, point, changes.without(label["left_out"]), plain)
         if plain.tell() > work.LIMIT * 0.99:
             raise SentryError(
                 "the save point is larger than the limit of 4 GB", "Ignore big files."

@@ -66,7 +66,7 @@ def command(
     if checkpoints:
         say(_moved(len(done.checkpoints_pulled), done.checkpoints_pushed, "save point"))
         for point in done.checkpoints_pulled:
-            say(f"  git sentry restore {point} --force")
+            say(f"  git sentry restore {point}")
     if done.left_out:
         say((f"Left out, for holding a secret: {some(done.left_out, 20)}", "yellow"))
 
