@@ -112,7 +112,7 @@ def carry_out(
     _write_repositories(space, now, way)
     after = space.capture()
     done = f"after {label}" if label else f"restored {target.id}"
-    record(space, after, draft._replace(message=done, risky=False))
+    record(space, after, draft._replace(message=done, reason="restored", risky=False))
     project.clear_fault(points.restore_fault(project))
     written = [path for path in result.written if path not in changed]
     removed = [path for path in result.removed if path not in changed]

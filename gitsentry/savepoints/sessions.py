@@ -9,14 +9,14 @@ from gitsentry.savepoints.points import SavePoint, marker
 _IDLE = 1800  # a session that was killed says no goodbye
 _REMEMBERED_STEPS = 200
 _BEGIN_A_STEP = ("tool", "risk", "restore")
-_END_A_STEP = ("turn", "after")
+_END_A_STEP = ("turn", "after", "restored")
 
 
 def note_save(known: dict[str, Any], draft: SavePoint, order: int) -> None:
     """An unchanged state keeps its save point, whose own reason tells only of its first use."""
     steps = known.get("steps", {})
     if draft.reason in _BEGIN_A_STEP:
-        steps[str(order)] = [draft.session, draft.reason != "restore" or draft.risky]
+        steps[str(order)] = [draft.session, True]
     elif draft.reason in _END_A_STEP and steps.get(str(order), [None])[0] == draft.session:
         steps[str(order)] = [draft.session, False]
     known["steps"] = dict(list(steps.items())[-_REMEMBERED_STEPS:])

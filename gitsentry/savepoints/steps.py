@@ -89,7 +89,8 @@ def still_missing(space: Workspace, earlier: list[SavePoint]) -> dict[str, str]:
     git, root = space.project.store.git, space.repo.root
     known = points.marker(space.project).read()
     for after, before in islice(pairwise(earlier), _LOOK_BACK):
-        if "restore" in (before.reason, after.reason) or not sessions.began_a_step(known, before):
+        by_restore = before.reason == "restore" or after.reason == "restored"
+        if by_restore or not sessions.began_a_step(known, before):
             continue
         differing = trees.differences(git, before.tree, after.tree)
         moved = {new for _, new in differing.values()}
