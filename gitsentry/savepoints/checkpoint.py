@@ -12,6 +12,7 @@ from gitsentry.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints import points, sessions
 from gitsentry.savepoints.coverage import Coverage
+from gitsentry.savepoints.identity import identity
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Snapshot, Workspace, workspace
 from gitsentry.text import one_line
@@ -44,38 +45,39 @@ def checkpoint(
 ) -> Saved:
     """Save the working tree, unless the newest save point already is this state.
 
-    `include` adds ignored files or folders, relative to the root. `keep` names commits whose
-    history the store must keep. `named` save points never expire; `risky` ones expire later.
+    `keep` names commits whose history the store must keep. `named` save points never expire;
+    `risky` ones expire later.
     """
     with workspace(project) as space:
-        now = space.capture()
+        now = space.capture(thorough=risky or named)
         commits = [_commit(project, name) for name in keep]
         if commits:
             space.history("").keep(commits)
         draft = SavePoint("", "", message, reason, None, None, session)
         draft = draft._replace(named=named, risky=risky, kept=tuple(commits))
-        return record(space, now, draft, space.including(now, include))
+        return record(space, now, draft)
 
 
 def record(
     space: Workspace, now: Snapshot, draft: SavePoint, whole: Snapshot | None = None
 ) -> Saved:
-    """Give the last capture a ref. `whole` is that capture with any ignored files added."""
-    project, whole = space.project, whole or now
+    """Give the last capture a ref."""
+    project = space.project
     marker = points.marker(project)
     known = marker.read()
     last = points.latest(project)
-    state = sha256(json.dumps(now, sort_keys=True).encode()).hexdigest()
+    # That a cache folder came or went is no new state.
+    state = _digest(now.details | {"rebuildable": None})
     if (
         last
-        and known.get("state") == state
-        and whole.tree in (now.tree, last.tree)
+        and (last.tree, last.id, state)
+        == (now.tree, known.get("point", {}).get("id"), known.get("state"))
         and set(draft.kept) <= set(last.kept)
     ):
-        saved = Saved(_pinned(project, last, draft), False, whole.coverage)
+        saved = Saved(_pinned(project, last, draft), False, now.coverage)
     else:
-        saved = Saved(_created(project, whole, draft, last, known), True, whole.coverage)
-    space.keep()
+        saved = Saved(_created(project, now, draft, last), True, now.coverage)
+    space.keep(saved.point.ref)
 
     count, size, since = known.get("unmaintained", (0, 0, time.time()))
     owed = (count + saved.created, size + space.bytes_added, time.time() - since)
@@ -92,30 +94,24 @@ def record(
     return saved
 
 
+def _digest(details: dict[str, Any]) -> str:
+    return sha256(json.dumps(details, sort_keys=True).encode()).hexdigest()
+
+
 def _created(
-    project: Project,
-    whole: Snapshot,
-    draft: SavePoint,
-    last: SavePoint | None,
-    known: dict[str, Any],
+    project: Project, now: Snapshot, draft: SavePoint, last: SavePoint | None
 ) -> SavePoint:
-    top = whole.details["repos"][""]
-    details = sha256(json.dumps(whole.details, sort_keys=True).encode()).hexdigest()
-    same_details = last and known.get("details") == details
-    known["details"] = details
+    top = now.details["repos"][""]
     draft = draft._replace(
         time=clock.iso(),
         message=_message(project, draft.message),
         head=top["commit"],
         branch=top["branch"],
         worktree=points.worktree_key(project),
-        skipped=whole.skipped,
-        included=whole.included,
-        order=max(time.time_ns() // 10**6, last.order + 1 if last else 0),
-        tree=whole.tree,
-        details=last.details
-        if last and same_details
-        else points.write_details(project, whole.details),
+        skipped=now.skipped,
+        order=max(time.time_ns() // 10**6, last.order + 1 if last else identity(project).since),
+        tree=now.tree,
+        details=points.write_details(project, now.details),
     )
     point = points.write_point(project, draft)
     _audit(project, point)

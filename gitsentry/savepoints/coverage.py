@@ -9,6 +9,9 @@ from gitsentry.savepoints.points import SavePoint, details_of
 
 Status = Literal["held", "rebuildable", "not held", "other worktree"]
 
+TOO_LARGE = "over savepoints.max_file_size"
+UNREADABLE = "unreadable"
+
 _LOG = re.compile(r"(\.log([.-][\d.-]+)?|(^|/)nohup\.out|(^|/)logs?/[^/]+\.(out|err))$", re.I)
 
 
@@ -28,7 +31,7 @@ class Coverage:
 
     def is_ignored(self, path: str) -> bool:
         """Whether git ignored this file, left-out path or nested repository at the time."""
-        return _covers(self.ignored, path)
+        return covers(self.ignored, path)
 
     def is_noise(self, path: str) -> bool:
         """An ignored log: that it changed is no step of anyone's work."""
@@ -39,9 +42,9 @@ class Coverage:
 
         `FOLDER/.git` stands for a nested repository's commits, branches, tags and stashes.
         """
-        if _covers(self.worktrees, path):
+        if covers(self.worktrees, path):
             return "other worktree"
-        if _covers(self.rebuildable, path):
+        if covers(self.rebuildable, path):
             return "rebuildable"
         above, found, _ = f"/{path}/".partition("/.git/")
         if found:
@@ -75,5 +78,5 @@ def _names(path: str) -> Iterator[str]:
         yield from (name, f"{name}/")
 
 
-def _covers(listed: Container[str], path: str) -> bool:
+def covers(listed: Container[str], path: str) -> bool:
     return any(name in listed for name in _names(path))

@@ -49,7 +49,8 @@ class History:
         else:
             revisions = [*new, *(f"^{tip}" for tip in tips)]
             _pack(self._ours(), (*_PACK_REVS, "--window=0"), revisions, self.objects)
-        self._known.write(known | {"tips": [*new, *(tips or ())][:_REMEMBERED_TIPS]})
+        recent = list(dict.fromkeys([*wanted, *(tips or ())]))
+        self._known.write(known | {"tips": recent[: len(wanted) + _REMEMBERED_TIPS]})
         return held
 
     def reading(self) -> Git:

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from gitsentry import disk
 from gitsentry.errors import SentryError
-from gitsentry.git.process import Git, nul_join
+from gitsentry.git.process import Git, GitError, nul_join
+from gitsentry.savepoints.coverage import TOO_LARGE, UNREADABLE
 
 MAX_FILES = 1_000_000
 _MANY = 16  # from here on, one fsync for all the new objects beats one each
 _SPLIT_FROM = 5000  # from here on, rewriting the whole index for a small change is felt
+_TRIES = 3
 _SAME_TICK_NS = 2 * 10**9
 
 
@@ -42,7 +44,7 @@ class Mirror:
     def update(self, suspects: Iterable[str], unwanted: Iterable[str] = ()) -> bool:
         """Bring the paths that may have changed up to date. Returns whether any had to be."""
         now = time.time_ns()
-        stale = {p for p, seen in self._recent.items() if disk.stamp(self._full(p))[3:] != [seen]}
+        stale = {p for p, seen in self._recent.items() if self._ctime(p) != seen}
         for path in [p for p, seen in self._recent.items() if now - seen > _SAME_TICK_NS]:
             del self._recent[path]
         remove = set(unwanted)
@@ -73,8 +75,16 @@ class Mirror:
         if forget := [*(remove - was_skipped.keys()), *(stale - remove)]:
             self.git.run("update-index", "--force-remove", "-z", "--stdin", input=nul_join(forget))
         if add:
-            self._add(sorted(add))
+            self._add_settled({path: files[path] for path in sorted(add)})
         return bool(add or forget)
+
+    def why_skipped(self, path: str) -> str:
+        if not os.access(self._full(path), os.R_OK):
+            return UNREADABLE
+        if not self.skipped[path]:
+            return "git could not read it whole"
+        too_large = self.skipped[path][len(self._limits)] > self._limits.file
+        return TOO_LARGE if too_large else "over savepoints.max_new_size"
 
     def _full(self, path: str) -> str:
         return os.path.join(self._root, path)
@@ -117,6 +127,33 @@ class Mirror:
             self._recent[path] = info.st_ctime_ns
         else:
             self._recent.pop(path, None)
+
+    def _add_settled(self, files: dict[str, os.stat_result]) -> None:
+        """A file that changes whenever git reads it, as a busy database may, is left out."""
+        try:
+            self._add(list(files))
+        except GitError:
+            moving = [p for p, was in files.items() if self._ctime(p) != was.st_ctime_ns]
+            if not moving or len(moving) > _MANY:
+                raise
+            self._add(sorted(files.keys() - moving))
+            for path in moving:
+                self._add_moving(path)
+
+    def _add_moving(self, path: str) -> None:
+        for _ in range(_TRIES):
+            before = self._ctime(path)
+            try:
+                self._add([path])
+                return
+            except GitError:
+                if self._ctime(path) == before:
+                    raise
+        self.git.run("update-index", "--force-remove", "--", path)
+        self.skipped[path] = []
+
+    def _ctime(self, path: str) -> int | None:
+        return next(iter(disk.stamp(self._full(path))[3:]), None)
 
     def _add(self, paths: list[str]) -> None:
         batch = ("-c", "core.fsyncMethod=batch") if len(paths) >= _MANY else ()

@@ -1,6 +1,6 @@
 """Settings of save points."""
 
-from gitsentry.config.setting import Setting, duration, size
+from gitsentry.config.setting import Setting, duration, integer, size
 
 MAX_FILE_SIZE = Setting(
     "savepoints.max_file_size",
@@ -13,6 +13,18 @@ MAX_NEW_SIZE = Setting(
     size,
     2 << 30,
     "New content that one save point takes in. Past it, the largest files are left out and named.",
+)
+MAX_IGNORED_SIZE = Setting(
+    "savepoints.max_ignored_size",
+    size,
+    500 << 20,
+    "Ignored files that a save point holds. Past it, the costliest are left out and named.",
+)
+MAX_IGNORED_FILES = Setting(
+    "savepoints.max_ignored_files",
+    integer(),
+    10_000,
+    "How many ignored files a save point holds.",
 )
 MAX_DISK = Setting(
     "savepoints.max_disk",

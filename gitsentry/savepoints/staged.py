@@ -22,24 +22,36 @@ def real_index(repo: Repo) -> Git:
     return repo.using(GIT_INDEX_FILE=repo.index_file)
 
 
-def fingerprint(repo: Repo, head: Head) -> list[object]:
-    """While this is the same, so is what `describe` returns."""
+def fingerprint(repo: Repo) -> list[object]:
+    """While this and HEAD are the same, so is what `describe` returns."""
     merge = disk.stamp(os.path.join(repo.git_dir, "MERGE_HEAD"))
-    return [*head, repo.git_dir, disk.stamp(repo.index_file), merge]
+    return [repo.git_dir, disk.stamp(repo.index_file), merge]
 
 
-def describe(repo: Repo, head: Head, history: History, skipped: Container[str]) -> dict[str, Any]:
-    """The repository's part of a save point's details. Its objects go into `history`."""
+def describe(
+    repo: Repo,
+    head: Head,
+    history: History,
+    skipped: Container[str],
+    more: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    """The repository's part of a save point's details. Its objects go into `history`.
+
+    `more` is what `nested.describe` says of a nested repository.
+    """
     staged = _differences(repo, head)
     merge = _merge_files(repo)
     entries = (e.split() for path, found in staged.items() if path not in skipped for e in found)
     blobs = {entry[1] for entry in entries if entry[0] not in (GITLINK, INTENT_TO_ADD)}
     state = {"format": repo.object_format, **head._asdict(), "staged": staged, "merge": merge}
+    state |= more or {}
     return state | {"held": history.keep(commits_of(state), blobs)}
 
 
 def commits_of(state: dict[str, Any]) -> list[str]:
-    return [*filter(None, [state["commit"]]), *state["merge"].get("MERGE_HEAD", "").split()]
+    merging = state["merge"].get("MERGE_HEAD", "").split()
+    named = [*state.get("refs", {}).values(), *(oid for oid, _ in state.get("stashes", ()))]
+    return list(dict.fromkeys([*filter(None, [state["commit"]]), *merging, *named]))
 
 
 def objects_of(state: dict[str, Any]) -> list[str]:

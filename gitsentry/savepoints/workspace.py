@@ -10,13 +10,20 @@ from gitsentry import disk
 from gitsentry.git.process import Git, GitError
 from gitsentry.git.repo import Head, Repo
 from gitsentry.project import Project
-from gitsentry.savepoints import staged
-from gitsentry.savepoints.coverage import Coverage
+from gitsentry.savepoints import nested, staged
+from gitsentry.savepoints.budget import Amount
+from gitsentry.savepoints.coverage import UNREADABLE, Coverage, covers
 from gitsentry.savepoints.history import History, copy_tree
-from gitsentry.savepoints.mirror import MAX_FILES, Limits, Mirror
-from gitsentry.savepoints.points import worktree_key
-from gitsentry.savepoints.settings import MAX_FILE_SIZE, MAX_NEW_SIZE
-from gitsentry.savepoints.survey import survey
+from gitsentry.savepoints.ignored import Allowance
+from gitsentry.savepoints.mirror import Limits, Mirror
+from gitsentry.savepoints.points import has_ref, worktree_key
+from gitsentry.savepoints.settings import (
+    MAX_FILE_SIZE,
+    MAX_IGNORED_FILES,
+    MAX_IGNORED_SIZE,
+    MAX_NEW_SIZE,
+)
+from gitsentry.savepoints.survey import Survey, survey
 from gitsentry.state import State
 
 _ATTEMPTS = 3
@@ -26,7 +33,7 @@ class Snapshot(NamedTuple):
     """A state whose objects are in the store, though no ref holds them yet."""
 
     tree: str
-    details: dict[str, Any]  # {"umask", "modes", "repos": {prefix: staged.describe(…)}}
+    details: dict[str, Any]  # as `details.json` in docs/format.md
     skipped: tuple[str, ...]
     included: tuple[str, ...] = ()
 
@@ -55,37 +62,31 @@ class Workspace:
         self.bytes_added = 0
         self._folder = project.path("worktrees", worktree_key(project), "")
         self._saved = State(os.path.join(self._folder, "notes.json"))
-        self._notes = self._saved.read()
+        self._notes = self._kept_capture()
         self._kept = self._notes.get("file", "")
         self._kept_notes = repr(self._notes)
         self._limits = Limits(*map(project.settings.get, (MAX_FILE_SIZE, MAX_NEW_SIZE)))
         self._core = dict(self.repo.config(r"^core\.(excludesfile|ignorecase|precomposeunicode)$"))
 
     def capture(self, *, thorough: bool = False) -> Snapshot:
-        """A file that changes while git reads it is tried again; a damaged index is rebuilt."""
+        """`thorough` also reads large logs that are still being written.
+
+        A file that changes while git reads it is tried again; a damaged index is rebuilt.
+        """
         for attempt in range(1, _ATTEMPTS):
             before = self._notes.get("file")
             try:
-                return self._capture()
+                return self._capture(thorough)
             except GitError:
-                self._notes = self._saved.read() if attempt == 1 and before == self._kept else {}
-        return self._capture()
+                self._notes = self._kept_capture() if attempt == 1 and before == self._kept else {}
+        return self._capture(thorough)
 
     def including(self, now: Snapshot, paths: Iterable[str]) -> Snapshot:
-        """The last capture, plus these ignored files and folders."""
-        named = tuple(sorted({path.strip("/") for path in paths}))
-        if not named:
-            return now
-        notes = {"umask": now.details["umask"], "modes": dict(now.details["modes"])}
-        mirror = Mirror(self.git(self._copy_index()), self.repo.root, notes, self._limits)
-        mirror.update(self._files_under(named))
-        self.bytes_added += mirror.bytes_added
-        tree = mirror.git.text("write-tree")
-        skipped = tuple(sorted({*now.skipped, *mirror.skipped}))
-        return Snapshot(tree, now.details | {"modes": mirror.modes}, skipped, named)
+        return now
 
-    def keep(self) -> None:
-        """Start from the last capture next time. Call it once a ref holds that capture."""
+    def keep(self, ref: str) -> None:
+        """Start from the last capture next time, for as long as `ref` holds that capture."""
+        self._notes["ref"] = ref
         if repr(self._notes) != self._kept_notes:
             self._saved.write(self._notes)
             self._kept, self._kept_notes = self._notes["file"], repr(self._notes)
@@ -113,38 +114,65 @@ class Workspace:
     def history(self, prefix: str) -> History:
         return History(self.project.home, self.repos[prefix], prefix)
 
-    def _capture(self) -> Snapshot:
+    def _kept_capture(self) -> dict[str, Any]:
+        """The private index counts on objects, so it is of use only while a ref holds them."""
+        notes = self._saved.read()
+        return notes if "ref" in notes and has_ref(self.project, notes["ref"]) else {}
+
+    def _capture(self, thorough: bool) -> Snapshot:
         if not os.path.isfile(os.path.join(self._folder, self._notes.get("file", ""))):
             self._notes = {}
             self._borrow_committed_files()
-        notes, index = self._notes, self._copy_index()
+        notes, index, get = self._notes, self._copy_index(), self.project.settings.get
         mirror = Mirror(self.git(index), self.repo.root, notes, self._limits)
-        found = survey(self.repo, mirror.git, self._exclude_files(), notes)
-        changed = mirror.update(found.suspects, found.unwanted) or "tree" not in notes
+        budget = Amount(get(MAX_IGNORED_FILES), get(MAX_IGNORED_SIZE))
+        allowance = Allowance(self._limits.file, budget, thorough)
+        found = survey(self.repo, mirror.git, self._exclude_files(), notes, allowance)
+        passed_over = {*found.left_out, *found.rebuildable}
+        unwanted = found.unwanted.union(p for p in mirror.skipped if covers(passed_over, p))
+        changed = mirror.update(found.suspects, unwanted) or "tree" not in notes
         self.bytes_added += mirror.bytes_added
         self.repos = {"": self.repo, **found.nested}
-        heads = {"": found.head} | {prefix: repo.head() for prefix, repo in found.nested.items()}
+        left_out = found.left_out | {path: mirror.why_skipped(path) for path in mirror.skipped}
         writing = mirror.git.start("write-tree") if changed else None
         try:
-            notes["repos"] = {p: self._describe(p, h, mirror.skipped) for p, h in heads.items()}
+            notes["repos"] = self._describe_all(found, left_out)
         finally:
             if writing:
                 notes.update(tree=writing.finish().decode().strip(), file=index)
-        repos = {prefix: known["state"] for prefix, known in notes["repos"].items()}
-        details = {"umask": mirror.umask, "modes": dict(mirror.modes), "repos": repos}
-        skipped = sorted([*mirror.skipped, *(f"{path}/" for path in found.unreadable)])
-        return Snapshot(notes["tree"], details, tuple(skipped))
+        details = {
+            "umask": mirror.umask,
+            "modes": dict(mirror.modes),
+            "repos": {prefix: known["state"] for prefix, known in notes["repos"].items()},
+            "ignored": sorted(found.ignored),
+            "left_out": left_out,
+            "rebuildable": sorted(found.rebuildable),
+            "worktrees": sorted(found.worktrees),
+        }
+        return Snapshot(notes["tree"], details, tuple(sorted(left_out)))
 
-    def _describe(self, prefix: str, head: Head, skipped: Iterable[str]) -> dict[str, Any]:
+    def _describe_all(self, found: Survey, left_out: dict[str, str]) -> dict[str, Any]:
+        """A broken clone in an ignored folder is added to `left_out`, and stops nothing."""
+        described = {"": self._describe("", found.head, left_out)}
+        for prefix in found.nested:
+            try:
+                described[prefix] = self._describe(prefix, None, left_out)
+            except GitError:
+                if f"{prefix}/" not in found.ignored:
+                    raise
+                left_out[f"{prefix}/.git"] = UNREADABLE
+                del self.repos[prefix]
+        return described
+
+    def _describe(self, prefix: str, head: Head | None, skipped: Iterable[str]) -> dict[str, Any]:
         repo = self.repos[prefix]
-        fingerprint = staged.fingerprint(repo, head)
+        fingerprint = [*staged.fingerprint(repo), *(head or nested.fingerprint(repo))]
         known: dict[str, Any] = self._notes.get("repos", {}).get(prefix, {})
         if known.get("fingerprint") == fingerprint:
             return known
         own = {path.removeprefix(f"{prefix}/") for path in skipped}
-        state = staged.describe(repo, head, self.history(prefix), own)
-        if prefix and os.path.isfile(pointer := os.path.join(repo.root, ".git")):
-            state["gitfile"] = os.fsdecode(disk.read_bytes(pointer))
+        more = nested.describe(repo) if prefix else {}
+        state = staged.describe(repo, head or repo.head(), self.history(prefix), own, more)
         return {"fingerprint": fingerprint, "state": state}
 
     def _copy_index(self) -> str:
@@ -165,18 +193,6 @@ class Workspace:
         personal = os.path.expanduser(self._core.get("core.excludesfile", f"{config}/git/ignore"))
         local = os.path.join(self.repo.common_dir, "info", "exclude")
         return [os.path.join(self.repo.root, personal), local]
-
-    def _files_under(self, paths: Iterable[str]) -> Iterator[str]:
-        count = 0
-        queue = [path for path in paths if not {".git", "..", ""} & set(path.split("/"))]
-        for path in queue:
-            full = os.path.join(self.repo.root, path)
-            if os.path.isdir(full) and not os.path.islink(full):
-                queue += [f"{path}/{name}" for name in os.listdir(full) if name != ".git"]
-            else:
-                yield path
-                if (count := count + 1) > MAX_FILES:
-                    return  # enough for the mirror to refuse
 
 
 def _index_name() -> str:
