@@ -58,9 +58,7 @@ def checkpoint(
         return record(space, now, draft)
 
 
-def record(
-    space: Workspace, now: Snapshot, draft: SavePoint, whole: Snapshot | None = None
-) -> Saved:
+def record(space: Workspace, now: Snapshot, draft: SavePoint) -> Saved:
     """Give the last capture a ref."""
     project = space.project
     marker = points.marker(project)

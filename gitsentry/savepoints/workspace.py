@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from gitsentry import disk
+from gitsentry.git import damage
 from gitsentry.git.process import Git, GitError
 from gitsentry.git.repo import Head, Repo
 from gitsentry.project import Project
@@ -35,16 +36,19 @@ class Snapshot(NamedTuple):
     tree: str
     details: dict[str, Any]  # as `details.json` in docs/format.md
     skipped: tuple[str, ...]
-    included: tuple[str, ...] = ()
 
     @property
     def coverage(self) -> Coverage:
-        return Coverage(self.details, self.skipped, self.included)
+        return Coverage(self.details, self.skipped)
 
 
 @contextmanager
 def workspace(project: Project) -> Iterator["Workspace"]:
     with project.store.lock(timeout=600):
+        if os.path.exists(project.store.check_due):
+            from gitsentry.savepoints.repair import mend  # loads pygit2
+
+            mend(project)
         opened = Workspace(project)
         try:
             yield opened
@@ -79,10 +83,9 @@ class Workspace:
                 return self._capture(thorough)
             except GitError:
                 self._notes = self._kept_capture() if attempt == 1 and before == self._kept else {}
+        store = self.project.store
+        store.sweep([path for kept in store.histories() for path in damage.changed_since(kept, 0)])
         return self._capture(thorough)
-
-    def including(self, now: Snapshot, paths: Iterable[str]) -> Snapshot:
-        return now
 
     def keep(self, ref: str) -> None:
         """Start from the last capture next time, for as long as `ref` holds that capture."""

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from gitsentry.savepoints import points
+from gitsentry.savepoints.coverage import coverage_of
 from gitsentry.savepoints.diff import changes
 from gitsentry.savepoints.restore import restore
 from tests.savepoints.helpers import files, save, state, wipe
@@ -133,35 +134,40 @@ def test_a_later_chmod_is_a_change(repo):
 
 @pytest.mark.parametrize("rules", [".gitignore", ".git/info/exclude", "~/.config/git/ignore"])
 def test_ignore_rules_are_followed_as_they_change(repo, home, rules):
+    def unignored():
+        point = save(repo)
+        return saved_names(repo, point) - coverage_of(repo.project(), point).ignored
+
     repo.write({".env": "x", "forced.log": "y"})
-    assert ".env" in saved_names(repo, save(repo))
+    assert ".env" in unignored()
     rules = rules.replace("~", str(home))
     repo.write({rules: ".env\n*.log\n"})
-    assert not {".env", "forced.log"} & saved_names(repo, save(repo))
+    assert not {".env", "forced.log"} & unignored()
+    assert {".env", "forced.log"} <= saved_names(repo, save(repo))
     repo.git("add", "-f", "forced.log")
-    assert "forced.log" in saved_names(repo, save(repo))
+    assert "forced.log" in unignored()
     (repo / "forced.log").unlink()
     assert "forced.log" not in saved_names(repo, save(repo))
     repo.write({"forced.log": "back"})
-    assert "forced.log" in saved_names(repo, save(repo))
+    assert "forced.log" in unignored()
     repo.git("rm", "-qf", "--cached", "forced.log")
-    assert "forced.log" not in saved_names(repo, save(repo))
+    assert "forced.log" not in unignored()
     repo.write({rules: ""})
-    assert ".env" in saved_names(repo, save(repo))
+    assert ".env" in unignored()
 
 
-def test_ignored_files_can_be_included_once(repo):
+def test_ignored_files_are_in_every_save_point(repo):
     repo.commit({".gitignore": ".env\ncache/\n"})
     repo.write({".env": "SETTING=1", "cache/deep/a": "a"})
     (repo / ".env").chmod(0o600)
     before = state(repo)
-    point = save(repo, include=[".env", "cache"])
+    point = save(repo)
     assert save(repo).id == point.id
     repo.git("clean", "-fdxq")
     repo.sentry("undo")
     assert state(repo) == before
     repo.write({"later": "1"})
-    assert ".env" not in saved_names(repo, save(repo))
+    assert ".env" in saved_names(repo, save(repo))
 
 
 @pytest.mark.parametrize("victim", ["index-*", "notes.json", "latest.json"])
