@@ -1,6 +1,8 @@
 """Acting on the effects of a tool call that may change something."""
 
 import os
+import re
+import shlex
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,21 +11,14 @@ from gitsentry.errors import SentryError, describe
 from gitsentry.events import Answer, Event, Tool
 from gitsentry.guard import directives
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
-from gitsentry.guard.effects.places import Change, losing, protects
-from gitsentry.guard.exposure import (
-    commits,
-    exposure,
-    projects,
-    repo_at,
-    targets,
-    to_pin,
-    uncovered,
-)
+from gitsentry.guard.effects.places import Change, losing, within
+from gitsentry.guard.exposure import commits, projects, repo_at, to_pin
 from gitsentry.guard.risk import action_of, reasons_of, site
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.guard.shell.call import UNKNOWN
+from gitsentry.guard.stakes import stakes
 from gitsentry.project import Project
-from gitsentry.savepoints.checkpoint import checkpoint
+from gitsentry.savepoints.checkpoint import Saved, checkpoint
 from gitsentry.savepoints.points import latest
 from gitsentry.text import one_line, some
 
@@ -35,6 +30,13 @@ class Prepared(NamedTuple):
     way_back: str  # for the agent
     problems: list[str]  # losses that it does not cover
     branches: list[str]
+    surprising: bool = False  # the command does not look as if it lost a file
+
+
+class Judged(NamedTuple):
+    effects: list[Effect]
+    folders: list[str]  # that it works in
+    movable: bool  # it could as well run on another branch
 
 
 def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
@@ -46,9 +48,12 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
     questions = reasons_of([effect for effect in effects if action_of(project, effect) == "ask"])
     ways_back: list[str] = []
     branches: list[str] = []
+    surprising = False
     for owner in dict.fromkeys([project, *owners.values()]):
         own = [effect for effect in effects if owners.get(effect.folder) is owner]
-        prepared = _prepare(owner, event, tool, own, answer, elsewhere=owner is not project)
+        git = _git_for(project, owner, own, event, tool)
+        prepared = _prepare(owner, event, tool, own, answer, git)
+        surprising |= prepared.surprising
         questions += prepared.problems
         branches += prepared.branches
         ways_back += filter(None, [prepared.way_back])
@@ -65,7 +70,9 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
             answer.tell_both(f"gitsentry: {moved}")
     score = max((effect.score for effect in effects if effect.destructive), default=0)
     if ways_back and (
-        score >= _WORTH_TELLING or directives.issue(project, event.session, "undo", "", track=False)
+        surprising
+        or score >= _WORTH_TELLING
+        or directives.issue(project, event.session, "undo", "", track=False)
     ):
         answer.context.append(project.redact(f"gitsentry: {' '.join(ways_back)}"))
     if questions or branches or score >= _WORTH_TELLING:
@@ -113,8 +120,7 @@ def _subject(project: Project, tool: Tool) -> str:
     return tool.command or f"{tool.name} {some(names, 3)}".strip()
 
 
-def _judged(project: Project, tool: Tool, cwd: str) -> tuple[list[Effect], list[str], bool]:
-    """The call's effects, the folders it works in, and whether it could run on another branch."""
+def _judged(project: Project, tool: Tool, cwd: str) -> Judged:
     here = site(project)
     if tool.kind != "shell":
         effects: list[Effect] = []
@@ -123,7 +129,7 @@ def _judged(project: Project, tool: Tool, cwd: str) -> tuple[list[Effect], list[
                 "deletes" if edit.deletes else "overwrites" if edit.old is None else "changes"
             )
             effects += filter(None, [losing(edit.path, change, here)])
-        return effects, [os.path.dirname(edit.path) for edit in tool.edits], False
+        return Judged(effects, [os.path.dirname(edit.path) for edit in tool.edits], False)
     from gitsentry.guard.effects.git import subcommand
     from gitsentry.guard.effects.judge import judge
     from gitsentry.guard.shell.readonly import changes_nothing
@@ -137,35 +143,45 @@ def _judged(project: Project, tool: Tool, cwd: str) -> tuple[list[Effect], list[
     stays = not any(verb in ("checkout", "switch", "push") for verb, _, _ in gits)
     grave = [e for e in effects if e.score >= project.settings.get(THRESHOLD)]
     movable = stays and any(e.movable and e.folder in (cwd, here.root) for e in grave)
-    return effects, sorted(folder for folder in folders if UNKNOWN not in folder), movable
+    return Judged(effects, sorted(folder for folder in folders if UNKNOWN not in folder), movable)
+
+
+def _git_for(home: Project, owner: Project, own: list[Effect], event: Event, tool: Tool) -> str:
+    """How to start a command for `owner` from wherever the call leaves the agent."""
+    root = owner.repo.root
+    if any(effect.hits == "worktree" for effect in own):
+        root = owner.repo.common_dir if within(home.repo.root, root) else home.repo.root
+    stays = not re.search(r"(?i)\b(cd|pushd|popd|set-location)\b", tool.command)
+    return "git" if stays and os.path.realpath(event.cwd) == root else f"git -C {shlex.quote(root)}"
 
 
 def _prepare(
-    project: Project,
-    event: Event,
-    tool: Tool,
-    effects: list[Effect],
-    answer: Answer,
-    *,
-    elsewhere: bool,
+    project: Project, event: Event, tool: Tool, effects: list[Effect], answer: Answer, git: str
 ) -> Prepared:
     """Save one project. If that fails, everyone is told, and a loss becomes a question."""
     losses = [e for e in effects if e.destructive and e.score > ROUTINE]
-    try:
-        branches, keep = _commits_at_stake(project, effects, answer)
-        include, problems = exposure(project, effects)
-        risky = bool(losses or branches)
-        before = latest(project)
-        point = checkpoint(
+    quiet = [e for e in effects if e.hits in ("ignored", "worktree") and not e.possible]
+    told = list(dict.fromkeys(e for e in (*losses, *quiet) if e.action == "save"))
+
+    def save(risky: bool) -> Saved:
+        return checkpoint(
             project,
             reason="risk" if risky else "tool",
             message=f"before: {_subject(project, tool)}",
             session=event.session,
-            include=include,
             keep=keep,
             risky=risky,
-        ).point
-        lost = uncovered(project, losses, point.skipped, include)
+        )
+
+    try:
+        branches, keep = _commits_at_stake(project, effects, answer)
+        before = latest(project)
+        saved = save(risky := bool(losses or branches))
+        found = stakes(project, effects, saved.coverage, told)
+        surprising = any(found.names[effect] for effect in quiet)
+        if not risky and (surprising or found.problems):  # this also reads busy logs
+            saved = save(True)
+            found = stakes(project, effects, saved.coverage, told)
     except (SentryError, OSError) as error:
         cause = project.redact(describe(error))
         answer.tell_both(f"gitsentry: no save point could be taken: {cause}")
@@ -180,32 +196,25 @@ def _prepare(
             project.report_fault(FAULT, cause)
         return Prepared("", [], [])
     project.clear_fault(FAULT)
-    if set(point.skipped) - set(before.skipped if before else ()):
+    if set(saved.point.skipped) - set(before.skipped if before else ()):
         from gitsentry.savepoints.health import not_covered
 
-        answer.notices.append(f"gitsentry: {not_covered(point)}")
-    saved = [
-        e for e in losses if e.action == "save" and (e.revisions or not e.paths or any(targets(e)))
-    ]
+        answer.notices.append(f"gitsentry: {not_covered(saved.point)}")
     words = []
-    if saved:
-        where = f" -C {project.repo.root}" * elsewhere
-        words = [
-            f"This call {some(reasons_of(saved), 3)}. Save point {point.id} holds what was there."
-        ]
-        if any(effect.hits for effect in saved):
-            words.append(f"`git{where} sentry undo` brings the files back.")
-        if any(protects(os.path.join(project.repo.root, name)) for name in include):
-            words.append("If it removes gitsentry's hooks, `git sentry init` puts them back.")
+    if told := [e for e in told if found.names[e] or (e.destructive and not e.paths)]:
+        from gitsentry.guard.recovery import of_files
+
+        certain = [effect._replace(score=max(effect.score, ROUTINE)) for effect in told]
+        words = [f"This call {some(reasons_of(certain), 3)}."]
+        files = of_files(project, saved, found, told, git)
+        words.append(files or f"Save point {saved.point.id} is from just before it.")
         if branches:
             words.append(f"The commits are on the safety branch {some(branches, 3)}.")
         elif keep:
-            stashed = any(STASHES in effect.revisions for effect in saved)
+            stashed = any(STASHES in effect.revisions for effect in told)
             how = "stash apply" if stashed else "branch NAME"
-            words.append(
-                f"Kept commits: {some([c[:12] for c in keep])} (`git{where} {how} COMMIT`)."
-            )
-    return Prepared(" ".join(words), [*problems, *lost], branches)
+            words.append(f"Kept commits: {some([c[:12] for c in keep])} (`{git} {how} COMMIT`).")
+    return Prepared(" ".join(words), found.problems, branches, surprising)
 
 
 def _commits_at_stake(

@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitsentry import disk
 from gitsentry.config.general import EVERYTHING
-from gitsentry.guard.effects.effect import ACTIONS, Action, Effect, Site
+from gitsentry.guard.effects.effect import ACTIONS, ROUTINE, Action, Effect, Site
 from gitsentry.guard.settings import DESTRUCTIVE, HARMLESS
 from gitsentry.guard.shell.call import UNKNOWN
 from gitsentry.project import Project
@@ -29,7 +30,18 @@ def site(project: Project) -> Site:
 
     repo, get = project.repo, project.settings.get
     git_dirs = (os.path.join(repo.root, ".git"), repo.common_dir)
-    return Site(repo.root, git_dirs, alias, get(DESTRUCTIVE), get(HARMLESS))
+    return Site(repo.root, git_dirs, alias, get(DESTRUCTIVE), get(HARMLESS), _linked(project))
+
+
+def _linked(project: Project) -> tuple[str, ...]:
+    """The roots of the linked worktrees, read without starting git."""
+    folder = os.path.join(project.repo.common_dir, "worktrees")
+    found = []
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        pointer = os.fsdecode(disk.read_bytes(os.path.join(folder, name, "gitdir"))).strip()
+        if pointer and os.path.exists(path := os.path.join(folder, name, pointer)):
+            found.append(os.path.realpath(os.path.dirname(path)))
+    return tuple(found)
 
 
 def action_of(project: Project, effect: Effect) -> Action:
@@ -39,7 +51,7 @@ def action_of(project: Project, effect: Effect) -> Action:
 
 def reasons_of(effects: Sequence[Effect]) -> list[str]:
     """Gravest first."""
-    ranked = sorted(effects, key=lambda effect: -effect.score)
+    ranked = sorted((e for e in effects if e.score >= ROUTINE), key=lambda effect: -effect.score)
     return list(dict.fromkeys(effect.reason.replace(UNKNOWN, "…") for effect in ranked))
 
 
@@ -49,9 +61,11 @@ def command_risk(
     """What the guard makes of a shell command started in `cwd`. Nothing is run or saved."""
     from gitsentry.guard.access import refusals
     from gitsentry.guard.effects.judge import judge
-    from gitsentry.guard.exposure import exposure, projects, to_pin, uncovered
+    from gitsentry.guard.exposure import projects, to_pin
     from gitsentry.guard.shell.readonly import is_read_only
     from gitsentry.guard.shell.walk import trace
+    from gitsentry.guard.stakes import stakes
+    from gitsentry.savepoints.coverage import coverage_of
     from gitsentry.savepoints.points import latest
 
     traced = trace(command, os.path.realpath(cwd or project.repo.root), dialect)
@@ -61,13 +75,13 @@ def command_risk(
         Effect(10, text, "deny", False, always=True) for text in refusals(project, traced, agent)
     ]
     pins = False
-    for folder, owner in projects(project, {e.folder for e in effects if e.folder}).items():
-        own = [effect for effect in effects if effect.folder == folder]
+    owners = projects(project, {effect.folder for effect in effects if effect.folder})
+    for owner in dict.fromkeys(owners.values()):
+        own = [effect for effect in effects if owners.get(effect.folder) is owner]
         pins |= any(to_pin(owner, effect, own) for effect in own)
-        include, problems = exposure(owner, own)
-        point = latest(owner)
-        lost = uncovered(owner, own, point.skipped if point else (), include)
-        effects += [Effect(8, problem, always=True) for problem in (*problems, *lost)]
+        if point := latest(owner):
+            problems = stakes(owner, own, coverage_of(owner, point)).problems
+            effects += [Effect(8, problem, always=True) for problem in problems]
     if not effects:
         return (
             Risk(0, False, "allow", ())
@@ -77,7 +91,8 @@ def command_risk(
     score = max(effect.score for effect in effects)
     action = max((action_of(project, effect) for effect in effects), key=ACTIONS.index)
     destructive = any(effect.destructive for effect in effects)
-    return Risk(score, destructive, action, tuple(reasons_of(effects)), pins and action != "deny")
+    reasons = tuple(reasons_of(effects)) or ("may change files",)
+    return Risk(score, destructive, action, reasons, pins and action != "deny")
 
 
 def staged_risk(project: Project, *, floor: int = 0) -> Risk:

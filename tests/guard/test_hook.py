@@ -56,7 +56,7 @@ def test_anything_else_is_saved_without_a_word(repo, command):
 def test_a_deleted_folder_comes_back_with_its_ignored_files(repo):
     repo.commit({".gitignore": ".env\n__pycache__\n"})
     repo.write({"src/new.py": "new", "src/.env": "A=1", "src/__pycache__/x.pyc": "x"})
-    assert "git sentry undo" in run(repo, "rm -rf src").context[0]
+    assert " -- src` brings" in run(repo, "rm -rf src").context[0]
     undo(repo.project())
     assert (repo.read("src/new.py"), repo.read("src/.env")) == ("new", "A=1")
     assert not (repo / "src/__pycache__").exists()
@@ -87,7 +87,9 @@ def test_a_write_over_an_ignored_file_saves_it(repo):
     repo.commit({".gitignore": ".env\n"})
     repo.write({".env": "mine"})
     assert silent(call(repo, "Write", file_path=".env", content="new"))
-    assert latest(repo.project()).included == (".env",)
+    (repo / ".env").unlink()
+    restore(repo.project(), latest(repo.project()).id, [".env"])
+    assert repo.read(".env") == "mine"
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,8 @@ def test_dropped_stashes_and_branches_outlive_garbage_collection(repo):
 def test_an_alias_is_judged_by_what_it_does(repo):
     repo.git("config", "alias.wipe", "reset --hard")
     repo.git("config", "alias.ship", "!git push --force")
-    assert "undo" in shell(repo, "git wipe").context[0]
+    repo.write({"README.md": "edited"})
+    assert " -- README.md`" in shell(repo, "git wipe").context[0]
     assert shell(repo, "git ship").decision == "ask"
 
 
@@ -242,7 +245,7 @@ def test_every_repository_that_a_call_touches_is_saved(repo, tmp_path):
     other.commit({"a": "committed"})
     other.write({"a": "edited"})
     told = run(repo, "git -C ../other reset --hard").context[0]
-    assert f"git -C {other.path} sentry undo" in told
+    assert f"git -C {other.path} sentry restore {latest(other.project()).id} -- a`" in told
     undo(other.project())
     assert other.read("a") == "edited"
     call(repo, "Write", file_path=str(linked / "README.md"), content="new")
@@ -292,7 +295,7 @@ def test_the_real_client_is_told_how_to_undo_and_is_refused(repo):
     repo.write({"src/new.py": "new"})
     turns = [bash("rm -rf src"), bash("rm -rf .git"), {"text": "Done."}]
     seen = str(repo.claude(turns, args=["--allowedTools", "Bash"]))
-    assert "sentry undo" in seen and "It was not run" in seen
+    assert "sentry restore" in seen and "It was not run" in seen
     repo.sentry("undo")
     assert repo.read("src/new.py") == "new"
 
@@ -327,11 +330,11 @@ def test_ignored_files_are_saved_from_indirect_deletion(repo, command):
     assert repo.read("src/.env") == "kept"
 
 
-def test_notes_in_a_scratch_folder_are_saved_without_a_word(repo):
+def test_all_of_a_scratch_folder_is_saved(repo):
     repo.commit({".gitignore": "tmp/\n"})
-    repo.write({"tmp/notes.md": "kept", "tmp/cache/1": "made again"})
-    assert silent(run(repo, "rm -rf tmp"))
-    assert list(undo(repo.project()).written) == ["tmp/notes.md"]
+    repo.write({"tmp/notes.md": "kept", "tmp/cache/1": "kept too"})
+    run(repo, "rm -rf tmp")
+    assert list(undo(repo.project()).written) == ["tmp/cache/1", "tmp/notes.md"]
 
 
 ASKED = """drop a list|erase a|allow a --reason status|approve a|resume|uninstall|config level 1

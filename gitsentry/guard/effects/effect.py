@@ -5,7 +5,19 @@ from typing import Literal, NamedTuple
 
 Action = Literal["allow", "save", "ask", "deny"]
 ACTIONS: tuple[Action, ...] = ("allow", "save", "ask", "deny")  # mildest first
-Hits = tuple[Literal["tracked", "untracked", "ignored", "repositories"], ...]
+Hits = Literal[
+    "",
+    "everything",  # in `paths`
+    "files",  # those of `paths` that are no folders
+    "copies",  # what is in `paths` under a name that the folder `source` has too
+    "worktree",  # all of the linked worktree in `folder`
+    # In these, `arguments` are git's, and `source` is a revision, or empty for the index.
+    "tracked",
+    "uncommitted",  # what differs from `source`
+    "ignored",  # ignored files at the paths that `source` tracks
+    "untracked",  # what `git clean` removes
+    "index",  # no file, but what was added becomes untracked
+]
 ROUTINE = 2  # the score of a loss that is not worth a word
 STASHES = "stash@{*}"  # among revisions: every stash
 
@@ -17,12 +29,14 @@ class Effect(NamedTuple):
     destructive: bool = True
     folder: str = ""  # in the working tree that is affected
     paths: tuple[str, ...] = ()  # absolute, and perhaps globs
-    hits: Hits = ()
+    hits: Hits = ""
+    source: str = ""
+    arguments: tuple[str, ...] = ()
     revisions: tuple[str, ...] = ()  # commits that may be lost
     staying: tuple[str, ...] = ()  # revisions that take their place
     always: bool = False  # holds at every level, since it concerns the protection itself
     movable: bool = False  # the work could as well be done on a new branch
-    possible: bool = False  # it may not happen: what it would hit is saved, without a word
+    possible: bool = False  # it may not happen, so it counts only if it would lose something
 
 
 class Site(NamedTuple):
@@ -33,12 +47,19 @@ class Site(NamedTuple):
     alias: Callable[[str, str], str] = lambda folder, name: ""
     destructive: tuple[str, ...] = ()  # the user's own patterns
     harmless: tuple[str, ...] = ()
+    worktrees: tuple[str, ...] = ()  # the roots of the linked ones
 
 
 def loosens(reason: str) -> Effect:
     return Effect(7, reason, "ask", destructive=False, always=True)
 
 
-def possibly(reason: str, folder: str, paths: tuple[str, ...] = ()) -> Effect:
-    """Have the ignored files under `paths`, or in all of `folder`, saved without a word."""
-    return Effect(ROUTINE, reason, "save", False, folder, paths, ("ignored",), possible=True)
+def routine(reason: str, folder: str, hits: Hits, paths: tuple[str, ...] = ()) -> Effect:
+    """Not worth a word, unless it hits something that a save point does not hold."""
+    return Effect(ROUTINE, reason, "save", False, folder, paths, hits)
+
+
+def removes_worktree(root: str, *, forced: bool = True) -> Effect:
+    """Unless `forced`, git removes only a clean one, though with its ignored files."""
+    reason = f"deletes the worktree {root}"
+    return Effect(7 if forced else ROUTINE, reason, "save", forced, root, (root,), "worktree")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from gitsentry.guard.effects.effect import Effect, Site, possibly
-from gitsentry.guard.effects.places import Change, losing, resolved, within
+from gitsentry.guard.effects.effect import Effect, Site, removes_worktree
+from gitsentry.guard.effects.places import Change, covers, losing, resolved, within
 from gitsentry.guard.shell.call import UNKNOWN, Args, Call
 from gitsentry.guard.shell.output import found_by
 from gitsentry.guard.shell.writes import copy_operands, writes_of
@@ -14,6 +14,8 @@ from gitsentry.guard.shell.writes import copy_operands, writes_of
 MAX_MERGED = 1000
 _DELETERS = ("rm", "grm", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "del", "premove")
 _FILTERS = ("cat", "sort", "uniq", "sed", "awk", "grep", "head", "tail", "cut", "jq", "git")
+_EDITORS = ("sed", "gsed", "perl", "ruby")
+_SPARING = "-n --no-clobber --dry-run --ignore-existing"
 _PRECIOUS = (".db", ".sqlite", ".sqlite3", ".sql", ".csv", ".json", ".py", ".md")
 PROGRAMS = (
     *_DELETERS,
@@ -86,33 +88,41 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
     if call.throwaway:
         return
     for path, change in changes(call):
+        if change == "deletes" and not call.remote and not path.startswith(UNKNOWN):
+            doomed = [root for root in site.worktrees if covers(resolved(path), root)]
+            yield from map(removes_worktree, doomed)
+            if resolved(path) in doomed and resolved(path) != site.root:
+                continue
         if found := losing(path, change, site, remote=call.remote):
+            if call.program in _EDITORS and found.paths and not found.hits:
+                found = found._replace(hits="files")
             many = found.score == 4 and (recursive or change == "empties" or "*" in path)
             yield found._replace(score=6) if many else found
-    for path in () if call.remote else _merged(call):
+    for source, path in () if call.remote else _merged(call):
         if (found := losing(path, "overwrites", site)) and found.action == "save":
-            yield possibly("may overwrite files in a folder", found.folder, found.paths)
+            yield found._replace(hits="copies", source=source) if os.path.isdir(path) else found
     if call.program in ("chmod", "chown", "chgrp"):
         yield from _permissions(call, site)
 
 
-def _merged(call: Call) -> Iterator[str]:
-    """What exists already where a copy of a folder or a glob would land."""
-    if call.program not in ("cp", "rsync", "mv"):
+def _merged(call: Call) -> Iterator[tuple[str, str]]:
+    """Each source of a copy, with what exists already where it would land."""
+    if call.program not in ("cp", "rsync", "mv") or Args(call.args).has(_SPARING):
         return
     from glob import iglob
 
     sources, target = copy_operands(call)
     for source in sources:
         contents = source.endswith("/.") or (call.program == "rsync" and source.endswith("/"))
+        contents |= Args(call.args).has("-T --no-target-directory")
         for found in islice(iglob(call.path(source)), MAX_MERGED):
-            names = [os.path.basename(found.rstrip("/"))]
-            if contents and os.path.isdir(found):
-                names = os.listdir(found)[:MAX_MERGED] if os.access(found, os.R_OK) else []
-            landings = (os.path.join(call.path(target), name) for name in names)
-            yield from filter(os.path.lexists, landings)
+            landing = call.path(target)
+            if not contents and os.path.isdir(landing):
+                landing = os.path.join(landing, os.path.basename(found.rstrip("/")))
+            if os.path.lexists(landing):
+                yield found, landing
     if call.program == "rsync" and os.path.isfile(call.path(target)):
-        yield call.path(target)
+        yield "", call.path(target)
 
 
 def _permissions(call: Call, site: Site) -> Iterator[Effect]:

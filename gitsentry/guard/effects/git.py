@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from shlex import join
 
-from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Hits, Site, possibly
+from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Site, removes_worktree, routine
+from gitsentry.guard.effects.places import resolved, within
 from gitsentry.guard.shell.call import UNKNOWN, Args, Call, git_arguments
 
 _VALUED = {
@@ -63,15 +65,18 @@ def nested_commands(call: Call, site: Site) -> list[str]:
     return [f"git {alias} {join(rest)}"] if alias else []
 
 
-def effects(call: Call) -> Iterator[Effect]:
+def effects(call: Call, site: Site) -> Iterator[Effect]:
     verb, given, folder = subcommand(call)
     previews = "--dry-run" + " -n" * (
         verb in ("clean", "push", "prune", "rm", "reflog", "worktree")
     )
     if given.has("-h --help " + previews):
         return
+    if not call.remote:
+        yield from _on_worktrees(verb, given, folder, site)
     for effect in (
         *_on_files(verb, given, folder),
+        *_on_ignored_files(verb, given),
         *_on_history(verb, given),
         *_on_remote(verb, given),
     ):
@@ -85,44 +90,47 @@ def effects(call: Call) -> Iterator[Effect]:
 def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
     operands, forced = given.operands, given.has("-f --force")
 
-    def discards(names: list[str], what: str = "discards uncommitted changes") -> Effect:
-        paths = tuple(os.path.join(folder, name) for name in names if not name.startswith(":"))
-        wide = not paths or "." in names
+    def discards(
+        names: list[str], source: str, what: str = "discards uncommitted changes"
+    ) -> Effect:
+        wide = "." in names or all(name.startswith(":") for name in names)
         return Effect(
             7 if wide else 4,
             what + ("" if wide else f" in {', '.join(names)}"),
             "save",
-            paths=paths,
-            hits=("tracked",),
+            hits="uncommitted",
+            source=source,
+            arguments=tuple(name.replace(UNKNOWN, "*") for name in names),
         )
 
     if verb == "reset" and given.has("--hard --merge"):
         reason = "discards uncommitted changes" + " and may drop commits" * (
             operands not in ([], ["HEAD"])
         )
-        effect = Effect(9, reason, "save", hits=("tracked",), revisions=("HEAD",), movable=True)
-        yield effect._replace(staying=tuple(operands[:1]) or ("HEAD",))
-    elif verb == "clean":
-        effect = discards(operands or ["."])._replace(score=8, reason="deletes untracked files")
-        hits: Hits = () if given.has("-X") else ("untracked",)
-        if given.has("-x -X"):
-            effect = effect._replace(
-                reason="deletes ignored files"
-                if not hits
-                else "deletes untracked and ignored files"
-            )
-            hits += ("ignored",)
-        yield effect._replace(
-            hits=(*hits, "repositories") if len(given.values("-f --force")) > 1 else hits
+        target = "".join(operands[:1]) or "HEAD"
+        yield discards([], target)._replace(
+            score=9, reason=reason, revisions=("HEAD",), staying=(target,), movable=True
         )
-    elif verb == "restore" and (given.has("-W --worktree") or not given.has("-S --staged")):
-        yield discards(operands)
+    elif verb == "clean":
+        kinds = "untracked and ignored" if given.has("-x") else "untracked"
+        effect = discards(operands, "")._replace(
+            score=8, reason=f"deletes {'ignored' if given.has('-X') else kinds} files"
+        )
+        options = [flag for flag in ("-d", "-x", "-X") if given.has(flag)]
+        options += ["-f" for _ in given.values("-f --force")]
+        options += [f"--exclude={pattern}" for pattern in given.values("-e --exclude")]
+        yield effect._replace(hits="untracked", arguments=(*options, "--", *effect.arguments))
+    elif verb == "reset" or (verb == "restore" and not _restores_files(given)):
+        yield routine("unstages changes", "", "index")._replace(score=1)
+    elif verb == "restore":
+        staged = "HEAD" if given.has("-S --staged") else ""
+        yield discards(operands, given.value("-s --source") or staged)
     elif (
         verb in ("checkout", "switch")
         and (forced or given.has("--discard-changes"))
         and not given.has("--force-create")
     ):
-        yield discards([])
+        yield discards([], "".join(operands[:1]) or "HEAD")
     elif verb == "checkout" and not given.has("-b -B --orphan -t --track --detach"):
         if given.dashes is not None:
             names = operands[given.dashes :]
@@ -132,9 +140,9 @@ def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
             ]
             names = first + operands[1:]
         if names or given.has("-p --patch --pathspec-from-file"):
-            yield discards(names)
+            yield discards(names, operands[0] if len(operands) > len(names) else "")
     elif verb == "rm" and not given.has("--cached"):
-        effect = discards(operands, "deletes tracked files")
+        effect = discards(operands, "", "deletes tracked files")._replace(hits="tracked")
         yield effect if forced else effect._replace(score=ROUTINE)  # git refuses changed files
     elif (
         (verb == "read-tree" and given.has("-u") and given.has("--reset"))
@@ -147,11 +155,43 @@ def _on_files(verb: str, given: Args, folder: str) -> Iterator[Effect]:
         )
         or (verb == "submodule" and forced and operands[:1] in (["deinit"], ["update"]))
     ):
-        yield discards([])
-    elif verb == "stash" and given.has("-a --all"):
-        yield possibly("takes ignored files away", folder, (folder,))
-    elif verb == "worktree" and operands[:1] == ["remove"] and forced:
-        yield Effect(7, "deletes a worktree with its uncommitted work")
+        yield discards([], "HEAD")
+
+
+def _restores_files(given: Args) -> bool:
+    return given.has("-W --worktree") or not given.has("-S --staged")
+
+
+def _on_ignored_files(verb: str, given: Args) -> Iterator[Effect]:
+    """Git writes over an ignored file without a word when another commit tracks its path."""
+    first = "".join(given.operands[:1])
+    if verb in ("checkout", "switch", "merge", "rebase", "cherry-pick") and given.dashes is None:
+        source = given.value("--onto") or ("@{-1}" if first == "-" else first)
+    elif verb == "pull":
+        source = "/".join(given.operands[:2]) if given.operands[1:] else "@{upstream}"
+    elif verb == "reset" and given.has("--keep"):
+        source = first
+    else:  # a stash takes nothing ignored from HEAD, but it puts back HEAD's ignore rules
+        source = "HEAD" if verb == "stash" and first in ("", "push", "save") else ""
+    if source:
+        yield routine("writes over ignored files", "", "ignored")._replace(score=1, source=source)
+
+
+def _on_worktrees(verb: str, given: Args, folder: str, site: Site) -> Iterator[Effect]:
+    forces = len(given.values("-f --force"))
+    if verb == "clean" and forces > 1:
+        inside = (root for root in site.worktrees if within(root, folder) and root != folder)
+        yield from (removes_worktree(root, forced=False)._replace(possible=True) for root in inside)
+    elif verb == "worktree" and given.operands[:1] == ["remove"]:
+        name = "".join(given.operands[1:2])
+        # Git also takes the last parts of the path, if only one worktree ends in them.
+        patterns = (resolved(os.path.join(folder, name)), "*/" + name.replace(UNKNOWN, "*"))
+        for pattern in patterns[name.startswith(UNKNOWN) :]:
+            if roots := [r for r in site.worktrees if r == pattern or fnmatchcase(r, pattern)]:
+                yield from (removes_worktree(root, forced=bool(forces)) for root in roots)
+                return
+        if forces:
+            yield Effect(7, "deletes a worktree with its uncommitted work")
 
 
 def _names_file(name: str, folder: str) -> bool:

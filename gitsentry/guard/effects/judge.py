@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitsentry.guard.effects import files, git, protection, scripts
-from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, possibly
+from gitsentry.guard.effects.effect import ROUTINE, Effect, Site
 from gitsentry.guard.effects.places import losing
 from gitsentry.guard.shell.call import SHELLS, UNKNOWN, Args, Call
 from gitsentry.guard.shell.readonly import TEXT_TOOLS, changes_nothing
@@ -79,9 +79,10 @@ def _nested(text: str, call: Call, folder: str, site: Site, depth: int) -> Itera
 
 
 def _of_scripts(call: Call, site: Site, depth: int) -> Iterator[Effect]:
-    """Save the ignored files that a project's script could delete.
+    """What a project's script could delete here.
 
-    Nothing is asked: which of its branches runs is unknown, and its authors meant what it does.
+    Only the loss of a file that is not held is asked about: which of its branches runs is unknown,
+    and its authors meant what it does.
     """
     if call.wraps or call.remote or depth >= MAX_SCRIPT_NESTING:
         return
@@ -103,20 +104,25 @@ def _if_cd_fails(calls: Sequence[Call], site: Site) -> Iterator[Effect]:
         else:
             stayed = call._replace(cwd=folder)
             yield from _possibly(files.effects(stayed, site))
-            yield from _possibly(git.effects(stayed) if call.program == "git" else ())
+            yield from _possibly(git.effects(stayed, site) if call.program == "git" else ())
 
 
 def _possibly(effects: Iterable[Effect]) -> Iterator[Effect]:
     for effect in effects:
-        if effect.possible:
-            yield effect
-        elif effect.destructive and "ignored" in effect.hits:
-            yield possibly(f"possibly {effect.reason}", effect.folder, effect.paths)
+        if effect.hits:
+            quiet = Effect(ROUTINE, f"possibly {effect.reason}", "save", False, possible=True)
+            yield quiet._replace(
+                folder=effect.folder,
+                paths=effect.paths,
+                hits=effect.hits,
+                source=effect.source,
+                arguments=effect.arguments,
+            )
 
 
 def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
     if call.program == "git":
-        yield from git.effects(call)
+        yield from git.effects(call, site)
         for text in git.nested_commands(call, site):
             yield from _nested(text, call, git.subcommand(call)[2], site, depth)
         if git.subcommand(call)[0] not in _GIT_EXTENSIONS:

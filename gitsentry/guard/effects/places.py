@@ -5,8 +5,9 @@ import re
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from gitsentry.guard.effects.effect import ROUTINE, Effect, Hits, Site, loosens, possibly
+from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, loosens, routine
 from gitsentry.guard.shell.call import UNKNOWN
+from gitsentry.savepoints.rebuildable import is_rebuildable
 
 # Made by tools, wherever they are.
 GENERATED = frozenset(
@@ -25,8 +26,6 @@ _BUILT = frozenset(
 _BUILT_PATHS = (
     r"^(bin|vendor|deps)$|(^|/)(bin/(debug|release)|(\.\w+|var|bootstrap|framework)/caches?)(/|$)"
 )
-# People keep notes and results in these too, so the files directly in them are saved.
-_KEPT_IN_SCRATCH = r"(tmp|temp|out)(/[^/]+)?"
 _BUILT_STARTS = ("cmake-build-", "build-debug", "build-release", "bazel-", ".coverage")
 _GENERATED_ENDS = (
     ".pyc",
@@ -107,7 +106,8 @@ def work_tree(path: str) -> str | None:
 
 
 def disposable(path: str, *, in_project: bool = True) -> bool:
-    """Whether tools would make this path again. In a project, give it from the root."""
+    """Whether the name is one that tools use. It stands in for evidence only where there is none:
+    on another system, outside a working tree, or for a path that does not exist."""
     parts = path.lower().replace(os.sep, "/").rstrip("/").split("/")
     if any(part in GENERATED or part.endswith(_GENERATED_ENDS) for part in parts):
         return True
@@ -119,6 +119,17 @@ def disposable(path: str, *, in_project: bool = True) -> bool:
         if part.rstrip("*") in _BUILT or part.startswith(_BUILT_STARTS):
             return True
     return False
+
+
+def _rebuilt(path: str, tree: str) -> bool:
+    """Whether all that is at `path` can be made again. It sets the score, not what is asked."""
+    from glob import glob
+
+    found = [path] * os.path.lexists(path) or ([] if "**" in path else glob(path))
+    if not found:
+        return disposable(os.path.relpath(path, tree))
+    names = (os.path.relpath(each, tree).replace(os.sep, "/") for each in found)
+    return all(is_rebuildable(tree, name) for name in names)
 
 
 def minor(path: str) -> bool:
@@ -162,22 +173,19 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
         return found
     if protects(path):
         return loosens(f"{change} {name}, which sets up the protection")._replace(
-            destructive=destroys, folder=work_tree(path) or "", paths=(path,), hits=("ignored",)
+            destructive=destroys, folder=work_tree(path) or "", paths=(path,), hits="files"
         )
     climbs = not inside and within(spelled, site.root)  # ../x is a neighbour, not scratch space
     if not inside and not climbs and temporary(path, site.root):
         return None
     tree = site.root if inside else work_tree(os.path.dirname(path))
-    in_tree = os.path.relpath(path, tree) if tree else name
-    if disposable(in_tree, in_project=bool(tree)):
-        if tree and destroys and re.fullmatch(_KEPT_IN_SCRATCH, in_tree.replace(os.sep, "/")):
-            return possibly(f"{change} {name}", tree, (path,))
-        return None
     if tree is None:
-        return _outside(path, name, change)
+        return None if disposable(name, in_project=False) else _outside(path, name, change)
     if not destroys:
-        hits: Hits = () if minor(path) else ("ignored",)
-        return Effect(ROUTINE, f"{change} {name}", "save", False, tree, (path,), hits)
+        replaces = change == "overwrites" and UNKNOWN not in spelled
+        return routine(f"{change} {name}", tree, "files" if replaces else "", (path,))
+    if _rebuilt(path, tree):
+        return routine(f"{change} {name}", tree, "everything", (path,))
     whole = path == tree or name in ("*", "**/*")
     return Effect(
         ROUTINE if minor(path) else 8 if whole else 4,
@@ -186,7 +194,7 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
         destructive=not name.endswith(_LOCK_ENDS),
         folder=tree,
         paths=(path,),
-        hits=("tracked", "untracked", "ignored", "repositories"),
+        hits="everything",
     )
 
 
@@ -215,7 +223,7 @@ def _of_git(path: str, name: str, change: Change, site: Site) -> Effect | None:
     """Changes to a repository's own folder, where the store lives too."""
     removes = change in ("deletes", "moves")
     for git_dir in site.git_dirs:
-        if removes and _covers(path, git_dir):
+        if removes and covers(path, git_dir):
             if change == "moves" and ".git" not in name and not is_glob(path):
                 return None  # the whole project moves
             return Effect(
@@ -253,7 +261,7 @@ def _of_git(path: str, name: str, change: Change, site: Site) -> Effect | None:
     )
 
 
-def _covers(pattern: str, path: str) -> bool:
+def covers(pattern: str, path: str) -> bool:
     """Whether deleting what a glob matches would take `path` along."""
     if not is_glob(pattern):
         return within(path, pattern)

@@ -71,7 +71,8 @@ def _listed(call: Call) -> list[str]:
     if program in ("find", "gfind", "fd", "fdfind"):
         return found_by(call)
     if program == "ls":
-        return given.operands or ["*"]
+        folder = len(given.operands) == 1 and os.path.isdir(call.path(given.operands[0]))
+        return ["*"] if folder and not given.has("-d") else given.operands or ["*"]
     if program == "git" and (given.operands[:1] == ["ls-files"] or given.has("--name-only")):
         return ["**/*"]
     if program in ("grep", "rg") and given.has("-l -L --files --files-with-matches"):
