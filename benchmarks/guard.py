@@ -37,7 +37,7 @@ def speed(repo: Path, files: list[Path]) -> None:
         ("read-only", "git status --short && grep -rn TODO pkg0 | head -20", "≤ 0.5"),
         ("with a new save point", "python -m pytest -q 2>&1 | tail -5", "≤ 1.0"),
         ("with a new save point, before `rm -r`", "rm -r pkg0/mod3", "≤ 1.0"),
-        ("with a new save point and a safety branch", "git reset --hard", "≤ 1.0"),
+        ("with a new save point, before `git reset --hard`", "git reset --hard", "≤ 1.0"),
     ):
         text = payload(repo, command)
         rivals = {n: lambda a=a, t=text: run(*a, cwd=repo, input=t) for n, a in hooks.items()}

@@ -9,7 +9,7 @@ from gitsentry.guard.effects.places import protects, within
 from gitsentry.guard.stakes import Stakes
 from gitsentry.project import Project
 from gitsentry.savepoints.checkpoint import Saved
-from gitsentry.savepoints.coverage import folders_above
+from gitsentry.savepoints.coverage import Coverage, folders_above
 from gitsentry.text import some
 
 MAX_COMMAND = 3000  # characters of paths; past that, folders stand for the files in them
@@ -21,7 +21,7 @@ def of_files(
     """Empty if the effects in `told` hit no file."""
     point, coverage, root = saved.point, saved.coverage, project.repo.root
     names = outermost([name for effect in told for name in found.names[effect]])
-    held = [name for name in names if not any(within(name, gap) for gap in found.not_held)]
+    held = [name for name in names if _holds_a_file(coverage, root, name)]
     gaps = [*found.not_held]
     gaps += (
         f"{name} (it can be rebuilt)"
@@ -48,6 +48,17 @@ def of_files(
     if any(protects(os.path.join(root, name)) for name in held):
         words.append("If it removes gitsentry's hooks, `git sentry init` puts them back.")
     return " ".join(words)
+
+
+def _holds_a_file(coverage: Coverage, root: str, name: str) -> bool:
+    """`restore` refuses a path that a save point has nothing of, such as an empty folder."""
+    path, status = os.path.join(root, name), coverage.status(name)
+    if os.path.islink(path) or os.path.isfile(path):
+        return status == "held"
+    if status == "rebuildable" or not os.path.isdir(path) or not os.access(path, os.R_OK):
+        return False
+    inner = (f"{name}/{entry}".lstrip("/") for entry in os.listdir(path) if entry != ".git")
+    return any(_holds_a_file(coverage, root, each) for each in inner)
 
 
 def outermost(names: Sequence[str]) -> list[str]:

@@ -39,7 +39,6 @@ def checkpoint(
     message: str = "",
     session: str = "",
     named: bool = False,
-    include: Iterable[str] = (),
     keep: Iterable[str] = (),
     risky: bool = False,
 ) -> Saved:

@@ -91,6 +91,13 @@ def test_files_that_were_added_and_are_unstaged_first(work):
     comes_back(work, "git reset -q && git clean -fd")
 
 
+def test_folders_with_nothing_to_hold_do_not_spoil_the_command(work):
+    (work / "empty/inner").mkdir(parents=True)
+    work.write({"web/node_modules/a.js": "a"})
+    work.run("bash", "-c", way_back(run(work, "git clean -fdx")))
+    assert work.read(".env") == "A=1"
+
+
 @pytest.mark.parametrize("first", ["git reset --hard", "git checkout ."])
 def test_ignore_rules_that_change_within_the_call(work, first):
     work.write({".gitignore": work.read(".gitignore") + "data/\n", "data/survey.csv": "answers"})
