@@ -15,7 +15,7 @@ def save(message: str, as_json: bool) -> int:
     lead = "Saved " if saved.created else "Nothing has changed since save point "
     say(lead, (saved.point.id, "cyan"), f" ({saved.point.message})." if message else ".")
     if saved.point.skipped:
-        from gitsentry.savepoints.health import WHY_SKIPPED, not_covered
+        from gitsentry.savepoints.health import not_covered, why_skipped
 
-        say((f"{not_covered(saved.point)} {WHY_SKIPPED}", "yellow"))
+        say((f"{not_covered(saved.point)} {why_skipped(saved.coverage)}", "yellow"))
     return 0

@@ -149,7 +149,7 @@ class Tools:
         """Take a save point of the working tree. One with a message never expires."""
         from gitsentry.savepoints.checkpoint import checkpoint
 
-        point, created = checkpoint(
+        point, created, _ = checkpoint(
             self.project,
             reason="manual",
             message=message,

@@ -1,5 +1,6 @@
 """Which ignored files a save point holds when it cannot hold them all."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from gitsentry.savepoints.coverage import folders_above
 
-SMALL = 1 << 20  # smaller files of one folder and type are held or left out together
+SMALL = 1 << 20
+_FEW = 10
 _BULK_SHARE = 10  # a folder that alone passes the budget gets this fraction of it
 _PRECIOUS = re.compile(
     r"(^|/)\.env[^/]*$|\.(env|pem|key|tfvars|tfstate|(db|sqlite|duckdb)3?(-wal|-journal)?)$", re.I
@@ -62,12 +64,15 @@ def over_budget(sizes: Mapping[str, int], unseen: Mapping[str, Amount], limit: A
 
 
 def _lots(sizes: Mapping[str, int], limit: Amount) -> Iterable[_Lot]:
-    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    """Files of one folder and type go together, except precious ones and a few large ones."""
+    groups: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
     for path, size in sizes.items():
         folder, _, name = path.rpartition("/")
-        alone = size > SMALL or _PRECIOUS.search(name)
-        groups[(path, "/") if alone else (folder, name.partition(".")[2][-3:])].append(path)
-    for paths in groups.values():
+        kind = name if _PRECIOUS.search(name) else os.path.splitext(name)[1]
+        groups[folder, kind, size > SMALL].append(path)
+    few_large = [key for key, paths in groups.items() if key[2] and len(paths) <= _FEW]
+    singles = [[path] for key in few_large for path in groups.pop(key)]
+    for paths in (*groups.values(), *singles):
         amount = Amount(len(paths), sum(sizes[path] for path in paths))
         cost = max(amount.files / max(limit.files, 1), amount.size / max(limit.size, 1))
         depth = paths[0].count("/") * 1e-9  # among equals, the nearest to the root

@@ -6,15 +6,19 @@ from gitsentry import clock
 from gitsentry.checks import Check
 from gitsentry.project import Project
 from gitsentry.savepoints import points
+from gitsentry.savepoints.coverage import Coverage, coverage_of
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.text import plural, some
 
 NAME = "save points"
-WHY_SKIPPED = "They are unreadable or over savepoints.max_file_size: ignore them, or raise it."
 
 
 def not_covered(point: SavePoint) -> str:
     return f"Save points do not cover {some(point.skipped)}." if point.skipped else ""
+
+
+def why_skipped(coverage: Coverage) -> str:
+    return f"Why: {'; '.join(sorted(set(coverage.left_out.values())))}."
 
 
 def check(project: Project) -> Iterator[Check]:
@@ -32,7 +36,7 @@ def check(project: Project) -> Iterator[Check]:
     if (point := points.latest(project)) is None:
         yield Check(NAME, "warn", "There is none yet.", "Run `git sentry checkpoint`.", save)
     elif point.skipped:
-        yield Check(NAME, "warn", not_covered(point), WHY_SKIPPED)
+        yield Check(NAME, "warn", not_covered(point), why_skipped(coverage_of(project, point)))
     else:
         yield Check(NAME, "ok", f"The newest is {point.id}, taken {clock.ago(point.time)}.")
 

@@ -6,11 +6,13 @@ import time
 
 import pytest
 
+from gitsentry.git.process import GitError
 from gitsentry.savepoints import budget, points
 from gitsentry.savepoints.budget import Amount
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.coverage import coverage_of
 from gitsentry.savepoints.ignored import BUSY_LOG, OVER_BUDGET
+from gitsentry.savepoints.mirror import Mirror
 from gitsentry.savepoints.rebuildable import OUTPUTS, is_rebuildable
 from gitsentry.savepoints.restore import restore
 from tests.savepoints.helpers import files, save
@@ -169,6 +171,35 @@ def test_what_is_held_fits_the_budget(seed):
     kept = sizes.keys() - budget.over_budget(sizes, {}, limit)
     assert Amount(len(kept), sum(sizes[path] for path in kept)).fits(limit)
     assert "a/.env" in kept
+
+
+def test_a_gigabyte_of_output_costs_neither_disk_nor_its_neighbours(repo):
+    repo.commit({".gitignore": "out/\n"})
+    repo.write({f"out/model/{n}.bin": "" for n in range(200)} | {"out/results.csv": "1," * 10**6})
+    for path in (repo / "out/model").iterdir():
+        os.truncate(path, 5 << 20)
+    assert "out/model/. Why: over savepoints.max_ignored_size" in " ".join(
+        repo.sentry("checkpoint").stdout.split()
+    )
+    assert {p for p in held(repo, save(repo)) if p.startswith("out/")} == {"out/results.csv"}
+
+
+def test_a_file_that_changes_whenever_it_is_read_stops_nothing(repo, monkeypatch):
+    repo.write({".gitignore": "*.db\n", "busy.db": "0", "calm.db": "0"})
+    add = Mirror._add
+
+    def racing(self, paths):
+        if "busy.db" in paths:
+            time.sleep(0.02)
+            repo.write({"busy.db": "1"})
+            raise GitError(["update-index"], 128, b"fatal: confused by unstable object source")
+        add(self, paths)
+
+    monkeypatch.setattr(Mirror, "_add", racing)
+    point = save(repo)
+    assert (point.skipped, "calm.db" in held(repo, point)) == (("busy.db",), True)
+    monkeypatch.undo()
+    assert content(repo, save(repo), "busy.db") == b"1"
 
 
 def test_a_large_busy_log_is_read_only_before_a_risk(repo):

@@ -24,7 +24,7 @@ def command(interval: float) -> None:
     warned = ""
     while True:
         try:
-            point, created = checkpoint(project, reason="watch")
+            point, created, _ = checkpoint(project, reason="watch")
             problem = not_covered(point)
             if created:
                 say(f"{time.strftime('%H:%M:%S')} saved ", (point.id, "cyan"))
