@@ -2,7 +2,9 @@
 
 import os
 import stat
+import sys
 import time
+import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -66,7 +68,7 @@ class Ignored:
 
     def find(self, entries: Iterable[str], wanted: Collection[str], avoid: Collection[str]) -> None:
         """Walk what the private index lacks, except for `wanted` files and folders to `avoid`."""
-        self._occupied = _folders_of(wanted)
+        self._occupied = folders_of(wanted)
         for entry in entries:
             if entry in wanted or any(folder in avoid for folder in folders_above(entry)):
                 continue
@@ -95,7 +97,7 @@ class Ignored:
         if outputs := tuple(f"{folder}/" for folder, is_so in self._outputs.items() if is_so):
             self.sizes = {p: size for p, size in self.sizes.items() if not p.startswith(outputs)}
         found = dict(self.sizes)
-        self.repositories.update(filter(self._is_repository, _folders_of(found)))
+        self.repositories.update(filter(self._is_repository, folders_of(found)))
         large = [path for path, size in found.items() if size > self._allowance.file]
         self._leave_out(large, TOO_LARGE)
         self._leave_out(self._busy_logs(), BUSY_LOG)
@@ -128,7 +130,9 @@ class Ignored:
                 continue
             try:
                 with os.scandir(self._full(folder)) as listing:
-                    names = {e.name: e.is_dir(follow_symlinks=False) for e in listing}
+                    names = {
+                        _as_git_lists(e.name): e.is_dir(follow_symlinks=False) for e in listing
+                    }
             except OSError as error:
                 if not isinstance(error, FileNotFoundError | NotADirectoryError):
                     self.left_out[f"{folder}/"] = UNREADABLE
@@ -218,7 +222,7 @@ class Ignored:
         if not amounts:
             return
         marks = [*self.sizes, *(f"{folder}/.git" for folder in self.repositories)]
-        empty = self._walked - self._occupied - _folders_of(marks)
+        empty = self._walked - self._occupied - folders_of(marks)
         totals: dict[str, Amount] = {}
         for path, amount in amounts.items():
             if above := [folder for folder in folders_above(path) if folder in empty]:
@@ -233,6 +237,10 @@ class Ignored:
         } | {f"{folder}/": OVER_BUDGET for folder in self._closed}
 
 
-def _folders_of(paths: Iterable[str]) -> set[str]:
+def _as_git_lists(name: str) -> str:
+    return unicodedata.normalize("NFC", name) if sys.platform == "darwin" else name
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
     parents = {path.rpartition("/")[0] for path in paths} - {""}
     return parents.union(*map(folders_above, parents))

@@ -11,7 +11,7 @@ from gitsentry.errors import SentryError
 from gitsentry.git.process import Git, Running, nul_split
 from gitsentry.git.repo import Head, Repo, ignored_by
 from gitsentry.savepoints.coverage import UNREADABLE
-from gitsentry.savepoints.ignored import Allowance, Ignored
+from gitsentry.savepoints.ignored import Allowance, Ignored, folders_of
 from gitsentry.savepoints.staged import real_index
 
 _MOST_PATHSPECS = 100  # past this, matching them costs more than walking the tree
@@ -61,6 +61,8 @@ def survey(
         known = [*known, *(p for p in notes.get("hidden", ()) if not p.startswith(_inside(known)))]
         known = list(set(known) - ignored_by(repo, _real_folders(repo, known), "--no-index"))
     roots = [path[:-1] for path in new if path.endswith("/")] + forced + known
+    # Git does not list a folder that became a repository after its files were saved.
+    roots += folders_of([*new, *stale.difference(notes.get("ignored", ()))])
     nested, members, foreign = _nested(repo, roots, unreadable)
     inside = _inside([*nested, *foreign])
     wanted = {path for path in new if not path.startswith(inside)}
@@ -82,6 +84,12 @@ def survey(
     ignored.keep(held, stale)
     ignored.find(entries, wanted | named, foreign)
     ignored.choose()
+    if (
+        ignored.sizes.keys() - ignored.before.keys()
+    ):  # the walk may have met files younger than `new`
+        for path in _not_ignored(mirror, entries, rules):
+            if not path.startswith(inside) and ignored.sizes.pop(path, None) is not None:
+                suspects.add(path)
     hidden = _ignored_repositories(repo, ignored, {*nested, *foreign})
 
     notes.update(index=index, rules=stamps, forced=forced, nested=list(nested))

@@ -11,7 +11,7 @@ from gitsentry.savepoints import budget, points
 from gitsentry.savepoints.budget import Amount
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.coverage import coverage_of
-from gitsentry.savepoints.ignored import BUSY_LOG, OVER_BUDGET
+from gitsentry.savepoints.ignored import BUSY_LOG, OVER_BUDGET, Ignored
 from gitsentry.savepoints.mirror import Mirror
 from gitsentry.savepoints.rebuildable import OUTPUTS, is_rebuildable
 from gitsentry.savepoints.restore import restore
@@ -284,6 +284,27 @@ def test_a_nested_repository_holds_its_own_ignored_files(repo):
         point, _, coverage = take(repo)
         assert {"lib/.env", "lib/a.py"} <= held(repo, point)
         assert (coverage.ignored, coverage.rebuildable) == ({"lib/.env"}, {"lib/node_modules/"})
+
+
+def test_a_folder_that_becomes_a_repository_is_noticed(repo):
+    repo.write({"lib/a.py": ""})
+    save(repo)
+    repo.git("-C", "lib", "init", "-q")
+    repo.write({"lib/b.py": ""})
+    assert take(repo).coverage.status("lib/.git") == "held"
+
+
+def test_a_file_written_during_the_survey_is_not_taken_for_ignored(repo, monkeypatch):
+    repo.write({"new/a.py": ""})
+    find = Ignored.find
+
+    def late(self, *args):
+        repo.write({"new/b.py": ""})
+        find(self, *args)
+
+    monkeypatch.setattr(Ignored, "find", late)
+    point, _, coverage = take(repo)
+    assert ("new/b.py" in held(repo, point), coverage.ignored) == (True, set())
 
 
 def test_a_worktree_in_an_ignored_folder_is_left_to_itself(repo):
