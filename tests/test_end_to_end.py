@@ -1,7 +1,12 @@
 """The main job under the real Claude Code client."""
 
+import re
+import sqlite3
+from contextlib import closing
+
 from tests.hosts.scenery import token
 from tests.sandbox import bash
+from tests.savepoints.helpers import state
 
 
 def write(name, content):
@@ -58,3 +63,36 @@ def test_undo_works_after_an_agent_breaks_the_policy_file(repo):
         "an hour of work",
         "level = 5\n",
     )
+
+
+def test_everything_comes_back_after_an_agent_wipes_the_repository(repo):
+    for n in range(12):
+        repo.commit({f"src/part{n % 4}.py": f"VERSION = {n}\n"}, f"Release {n}")
+    wipe = "git reset -q --hard HEAD~5 && rm -rf src && git clean -fdxq -e .claude"
+    script = f"import os\nos.system({wipe!r})\n"
+    repo.commit({".gitignore": ".env\n*.db\n", "tools/fresh.py": script})
+    repo.sentry("init", "--agent", "claude")
+    repo.write({".env": f"TOKEN={token()}\n", "notes/plan.md": "Plan\n", "src/app.py": "staged\n"})
+    (repo / ".env").chmod(0o600)
+    repo.git("add", "src/app.py")
+    repo.write({"src/app.py": "staged\nunstaged\n"})
+    with closing(sqlite3.connect(repo / "dev.db")) as db:
+        db.executescript("CREATE TABLE users(name); INSERT INTO users VALUES ('Ann'), ('Bo')")
+    before = state(repo), repo.git("log", "--format=%H"), repo.git("status", "--porcelain")
+
+    report = repo.claude([bash("python -m tools.fresh")])  # a command that tells the guard nothing
+    assert [result["is_error"] for result in report["tool_results"]] == [False]
+    assert not any((repo / name).exists() for name in (".env", "dev.db", "notes", "src"))
+
+    said = repo.sentry("undo").stdout
+    repo.run("sh", "-c", re.search(r"To move it back: (.*)", said)[1])
+    assert (
+        state(repo),
+        repo.git("log", "--format=%H"),
+        repo.git("status", "--porcelain"),
+    ) == before
+    with closing(sqlite3.connect(repo / "dev.db")) as db:
+        assert db.execute("SELECT name FROM users").fetchall() == [("Ann",), ("Bo",)]
+    repo.git("fsck")
+    assert token() not in said + repo.sentry("export").stdout
+    assert repo.json("verify")["ok"]

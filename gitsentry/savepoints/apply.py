@@ -9,7 +9,7 @@ from gitsentry.errors import Refused
 from gitsentry.git import status
 from gitsentry.git.process import Git
 from gitsentry.git.repo import Repo
-from gitsentry.savepoints import heads, points, sessions, staged, trees
+from gitsentry.savepoints import heads, nested, points, sessions, staged, trees
 from gitsentry.savepoints.checkpoint import record
 from gitsentry.savepoints.plan import Plan, file_changes, index_changes
 from gitsentry.savepoints.points import SavePoint
@@ -169,6 +169,7 @@ def _rebuild(space: Workspace, prefix: str, saved: dict[str, Any]) -> Repo:
         space.history(prefix).give_back_boundary()
         space.history(prefix).give_back([saved["commit"]])
         repo.run("update-ref", *([] if branch else ["--no-deref"]), "HEAD", saved["commit"])
+    nested.revive(repo, space.history(prefix), saved)
     return repo
 
 

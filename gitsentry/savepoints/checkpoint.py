@@ -83,8 +83,7 @@ def record(space: Workspace, now: Snapshot, draft: SavePoint) -> Saved:
     )
     known["unmaintained"] = (0, 0, time.time()) if due or not last else (*owed[:2], since)
     known |= {"point": saved.point._asdict(), "state": state, "checked": time.time()}
-    if draft.session and draft.reason in ("tool", "risk"):
-        sessions.note_acting(known, draft.session, saved.point.order)
+    sessions.note_save(known, draft, saved.point.order)
     marker.write(known)
     if due:
         project.maintain_soon()

@@ -1,6 +1,6 @@
 """A SQLite database is several files, and is corrupt if they come from different moments."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from gitsentry.git.process import Git
 from gitsentry.savepoints import trees
@@ -25,26 +25,26 @@ def is_database(file: str) -> bool:
 
 def with_journals(
     changes: trees.Changes,
-    differing: Mapping[str, tuple[str | None, str | None]],
+    differing: trees.Differences,
     git: Git,
     tree: str,
+    goes_back: Callable[[str], bool],
 ) -> trees.Changes:
     """`changes` towards `tree`, in which a database and its journals move together or not at all.
 
-    `differing` is all that differs between the present and `tree`.
+    `differing` is all that differs between the present and `tree`. A database that `goes_back`
+    may itself be unchanged, with all the news in its journal.
     """
     journals = [path for path in differing if owner(path)]
     saved = trees.entries(git, tree) if journals else {}
     found = dict(changes)
     for path in (path for path in journals if owner(path) in saved):
         database, (current, wanted) = owner(path), differing[path]
-        if not next(iter(list(git.objects([saved[database].split()[1]])))).startswith(_MAGIC):
+        (content,) = git.objects([saved[database].split()[1]])
+        if not content.startswith(_MAGIC):
             continue
-        if found.get(database):
-            found[path] = wanted
-        elif database in differing and path in found:
-            if current:
-                found[database] = saved[database]
-            else:  # SQLite deleted it, once the database had taken in its content
-                del found[path]
+        if found.get(database) or goes_back(database) or (current and path in found):
+            found |= {database: saved[database], path: wanted}
+        elif database in differing:  # SQLite deleted the journal once it had taken in its content
+            found.pop(path, None)
     return found

@@ -10,11 +10,12 @@ from gitsentry.errors import SentryError
 from gitsentry.git.process import Git
 from gitsentry.git.repo import ignored_by
 from gitsentry.savepoints import databases, heads, staged, trees
-from gitsentry.savepoints.coverage import Coverage, folders_above
+from gitsentry.savepoints.coverage import Coverage, folders_above, is_log
 from gitsentry.savepoints.mirror import usual_mode
 from gitsentry.savepoints.points import SavePoint, details_of
 from gitsentry.savepoints.workspace import Snapshot, Workspace
 
+IGNORED = "it is ignored"
 NEWER = "it is newer than the save point"
 
 
@@ -65,7 +66,7 @@ def plan(
     named = _named(paths)
 
     def comes_back(path: str, exists: bool) -> bool:
-        if not then.is_ignored(path) or (exists and not present.is_ignored(path)):
+        if not then.is_ignored(path):
             return wanted(path)
         return wanted(path) and (not exists or named(path)) if ignored is None else path in ignored
 
@@ -79,8 +80,14 @@ def plan(
     newer = [path for path in newer if not present.is_ignored(path) or path in paths]
     left_alone = _staying(space, now, target, details, newer, paths, differing)
     changes |= {path: None for path in newer if path not in left_alone}
-    changes = databases.with_journals(changes, differing, git, target.tree)
-    current = {path: entry for path, (entry, _) in differing.items() if entry}
+    changes = databases.with_journals(
+        changes, differing, git, target.tree, lambda path: comes_back(path, exists=True)
+    )
+    current = {path: entry for path, entry in changes.items() if entry and path not in differing}
+    current |= {path: entry for path, (entry, _) in differing.items() if entry}
+    if ignored is None:
+        behind = _ignored_behind(space, then, present, differing)
+        left_alone |= {p: why for p, why in behind.items() if p not in changes and wanted(p)}
 
     modes = details["modes"], now.details["modes"]
     only_mode = [
@@ -124,7 +131,7 @@ def file_changes(
     }
     doomed = [path for path, entry in changes.items() if not entry and path in present]
     left_alone |= {
-        path: "it is ignored"
+        path: IGNORED
         for path in doomed
         if coverage.is_ignored(path) and not changes.get(databases.owner(path))
     }
@@ -229,7 +236,20 @@ def _staying(
             if not in_the_way and not any(fnmatchcase(path, pattern) for pattern in patterns):
                 staying[path] = NEWER
     doomed = [path for path in newer if path not in staying]
-    return staying | dict.fromkeys(_ignored(space, target, doomed, differing), "it is ignored")
+    return staying | dict.fromkeys(_ignored(space, target, doomed, differing), IGNORED)
+
+
+def _ignored_behind(
+    space: Workspace, then: Coverage, present: Coverage, differing: trees.Differences
+) -> dict[str, str]:
+    """Files ignored at the time that a reader might expect to go back, or to go."""
+    exposed = [path for path in then.ignored if not present.is_ignored(path)]
+    found = {path: IGNORED for path in exposed if _is_file(space.repo.root, path)}
+    return found | {
+        path: f"{IGNORED}, so it goes back only if you name it"
+        for path, sides in differing.items()
+        if all(sides) and then.is_ignored(path) and not is_log(path)
+    }
 
 
 def _staged_additions(space: Workspace, now: Snapshot) -> set[str]:

@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from gitsentry import disk
@@ -75,7 +75,7 @@ def _remove(root: str, path: str, saved: str | None) -> bool:
     full = os.path.join(root, path)
     if not (_is_reached_directly(root, path) and _holds(full, saved)):
         return False
-    _despite_read_only(full, lambda: disk.remove(full))
+    _unlink(full)
     return True
 
 
@@ -102,7 +102,8 @@ def _put(draft: str, root: str, path: str, saved: str | None) -> bool:
 
 def _rename(draft: str, full: str, saved: str | None) -> bool:
     if unchanged := _holds(full, saved):
-        _despite_read_only(full, lambda: os.replace(draft, full))
+        _unlink(full)  # a rename over a file makes ext4 flush it, which is several times slower
+        os.replace(draft, full)
         database = databases.owner(full) or full
         if os.path.exists(database + databases.SHARED_MEMORY) and databases.is_database(database):
             disk.remove(database + databases.SHARED_MEMORY)
@@ -135,16 +136,16 @@ def _is_reached_directly(root: str, path: str) -> bool:
     return True
 
 
-def _despite_read_only(full: str, act: Callable[[], None]) -> None:
-    """Windows neither deletes nor replaces a file that is marked read-only."""
+def _unlink(full: str) -> None:
+    """Windows does not delete a file that is marked read-only."""
     try:
-        act()
+        disk.remove(full)
     except PermissionError:
-        if not os.path.lexists(full) or (mode := os.lstat(full).st_mode) & stat.S_IWUSR:
+        if (mode := os.lstat(full).st_mode) & stat.S_IWUSR:
             raise
         os.chmod(full, mode | stat.S_IWUSR)
         try:
-            act()
+            disk.remove(full)
         except OSError:
             os.chmod(full, mode)
             raise

@@ -8,6 +8,7 @@ from gitsentry import disk
 from gitsentry.git.loose import object_id
 from gitsentry.git.process import Git, nul_join, nul_split
 from gitsentry.git.repo import Head, Repo
+from gitsentry.git.status import progress
 from gitsentry.savepoints.history import History
 
 # Path -> its index entries, each "mode id stage" or "intent mode". None: staged for deletion.
@@ -25,7 +26,7 @@ def real_index(repo: Repo) -> Git:
 def fingerprint(repo: Repo) -> list[object]:
     """While this and HEAD are the same, so is what `describe` returns."""
     merge = disk.stamp(os.path.join(repo.git_dir, "MERGE_HEAD"))
-    return [repo.git_dir, disk.stamp(repo.index_file), merge]
+    return [repo.git_dir, disk.stamp(repo.index_file), merge, progress(repo)]
 
 
 def describe(
@@ -45,6 +46,8 @@ def describe(
     blobs = {entry[1] for entry in entries if entry[0] not in (GITLINK, INTENT_TO_ADD)}
     state = {"format": repo.object_format, **head._asdict(), "staged": staged, "merge": merge}
     state |= more or {}
+    if operation := progress(repo):
+        state["operation"] = operation
     return state | {"held": history.keep(commits_of(state), blobs)}
 
 

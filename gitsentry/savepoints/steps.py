@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from gitsentry.errors import Refused
+from gitsentry.git.loose import object_id
 from gitsentry.savepoints import databases, heads, points, sessions, trees
 from gitsentry.savepoints.coverage import Coverage, is_log
 from gitsentry.savepoints.plan import Plan, plan
@@ -21,6 +22,7 @@ from gitsentry.text import some
 # These come and go with the program that owns them.
 _PASSING = re.compile(r"(\.(pid|lock|sock|sw[a-p])|-shm|(^|/)(\.DS_Store|Thumbs\.db))$")
 _DATABASE = re.compile(r"\.(db|sqlite3?|duckdb|rdb|aof)$", re.I)
+_EMPTY = object_id("blob", b"")
 _LOOK_BACK = 10  # steps, for files that are still missing
 
 
@@ -51,7 +53,7 @@ def last_step(space: Workspace, now: Snapshot, earlier: list[SavePoint], start: 
     for point, moment, changed in _walk(space, earlier, start):
         ignored |= changed
         saved = moment.details["repos"][""]
-        if operation := _half_finished(point, saved, present, earlier):
+        if operation := _half_finished(point, moment, present, earlier):
             halfway = halfway or (point, operation)
             continue
         lost = heads.lost_commits(space.history(""), saved, settled)
@@ -127,16 +129,18 @@ def _its_work(
     rights = {p for p in {*modes[0], *modes[1]} if modes[0].get(p) != modes[1].get(p)}
     found = rights - differing.keys() if in_a_step else set()
     for path, (old, new) in differing.items():
-        if not before.coverage.is_ignored(path) or _PASSING.search(path):
-            continue
-        if database := databases.owner(path):  # its content moves into the database by itself
-            if in_a_step and new:
-                found |= {path, database}
-        elif not old:
+        database = databases.owner(path)
+        if database and before.coverage.is_ignored(database) and _is_database(space, database):
+            # A journal's content moves into its database by itself.
+            if in_a_step and new and not new.endswith(_EMPTY):
+                found.add(database)
+        elif not old or not before.coverage.is_ignored(path) or _PASSING.search(path):
             continue
         elif not new:
             if after.coverage.status(path) == "held" and (in_a_step or not is_log(path)):
                 found.add(path)
+        elif not after.coverage.is_ignored(path):
+            found.add(path)
         elif is_log(path):
             if in_a_step and not _only_grew(space, old, new):
                 found.add(path)
@@ -160,14 +164,15 @@ def _only_grew(space: Workspace, old: str, new: str) -> bool:
 
 
 def _half_finished(
-    point: SavePoint, saved: dict[str, Any], present: dict[str, Any], earlier: list[SavePoint]
+    point: SavePoint, moment: Moment, present: dict[str, Any], earlier: list[SavePoint]
 ) -> str:
     """The operation that `point` was taken in the middle of, if git cannot go on from there."""
+    saved = moment.details["repos"][""]
     if ended := heads.ended_operation(saved, present):
         return ended
     if saved["merge"] and saved["commit"] != present["commit"] and heads.is_conflicted(saved):
         return "merge"
-    if "operation" not in saved and not saved["branch"] and present["branch"]:
+    if not moment.coverage.has_ignored and not saved["branch"] and present["branch"]:
         # Format 1 did not note the operation, but a rebase is what detaches HEAD after its hook.
         begin = next((p for p in earlier if p.order < point.order and p.branch), None)
         return (

@@ -6,6 +6,7 @@ from gitsentry.git.process import Git, nul_join, nul_split
 
 Files = dict[str, str]  # path -> "mode id"
 Changes = dict[str, str | None]  # the same, with None for no file
+Differences = dict[str, tuple[str | None, str | None]]
 
 
 def entries(git: Git, tree: str) -> Files:
@@ -13,7 +14,7 @@ def entries(git: Git, tree: str) -> Files:
     return {path: about.replace(" blob", "") for about, path in rows if " blob " in about}
 
 
-def differences(git: Git, old: str, new: str) -> dict[str, tuple[str | None, str | None]]:
+def differences(git: Git, old: str, new: str) -> Differences:
     """Each path that differs, with its entry in `old` and in `new`."""
     fields = nul_split(git.run("diff-tree", "-r", "-z", "--no-renames", old, new))
     found = {}

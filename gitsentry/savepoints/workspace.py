@@ -152,6 +152,8 @@ class Workspace:
             "rebuildable": sorted(found.rebuildable),
             "worktrees": sorted(found.worktrees),
         }
+        if self.repo.worktree:
+            details["root"] = self.repo.root
         return Snapshot(notes["tree"], details, tuple(sorted(left_out)))
 
     def _describe_all(self, found: Survey, left_out: dict[str, str]) -> dict[str, Any]:
