@@ -49,6 +49,21 @@ def erase_session(project: Project, session: str) -> Erased:
     return result
 
 
+def erase_heirs(project: Project, erased: list[Record]) -> None:
+    """Erase this user's handoffs that took their goal from one of these, erased elsewhere."""
+    ids = {record.id for record in erased}
+    goals = {Handoff.of(record).goal for record in erased if record.kind == "handoff"} - {""}
+    heirs = []
+    for record in reversed(project.catalog.find(kinds=["handoff"]) if goals else []):
+        handoff = Handoff.of(record)
+        if not record.teammate and handoff.goal in goals and ids.intersection(handoff.follows):
+            ids.add(record.id)
+            heirs.append(record)
+    if heirs:
+        _keep_team_parts(project, heirs)
+        erase_records(project, heirs)
+
+
 def _keep_team_parts(project: Project, records: list[Record]) -> None:
     """A handoff's note and a session's figures go on in records of their own."""
     for record in current(project, (r for r in records if r.kind in ("handoff", "session"))):

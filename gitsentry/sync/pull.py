@@ -136,9 +136,11 @@ def _erase_copies(project: Project, records: list[Record]) -> None:
     """What was erased elsewhere may be quoted here, in places that no other machine knows."""
     if records:
         from gitsentry.memory.copies import erase_copies
+        from gitsentry.session.erase import erase_heirs
 
         if routine := erase_copies(project, records):
             project.ledger.erase(record.id for record in routine)
+        erase_heirs(project, records)
         project.ledger.fold()
 
 

@@ -271,6 +271,8 @@ def test_erasing_a_sessions_text_reaches_every_copy(a, b, folder):
     handoff(a.project())
     a.join(folder)
     b.join(folder)
+    work(b, "s3", prompt="continue", command="make")
+    assert any("Quentin" in r.text for r in b.records() if r.session == "s3")
     ids = [point.id for point in points.list_points(a.project())]
     (labelled,) = [p.id for p in points.list_points(a.project()) if "Zebedee" in p.message]
     a.sentry("recall", "patients", "--kind", "savepoint")

@@ -21,6 +21,7 @@ from gitsentry.session.recorder.tape import Tape, edit
 QUIET = 3600  # a session that has been silent for this long is summarised as it stands
 RECENT = 30 * 86400  # clients delete their transcripts after about this long
 _WITH_TEXT = ("turns", "calls", "prompts")
+_SAID = {"input", "output", "error", "command", "text", "last_message", "last_trip", "trip"}
 
 
 def maintain(project: Project) -> None:
@@ -117,12 +118,15 @@ def forget_quotes(project: Project, struck: Callable[[Any], Any]) -> None:
     places = [(table, "n", "body") for table in _WITH_TEXT]
     places += [("sessions", "id", "state"), ("cursors", "place", "place")]
 
+    def bare(fields: dict[str, Any]) -> dict[str, Any]:
+        return fields | {name: struck(fields[name]) for name in fields.keys() & _SAID}
+
     def work(db: apsw.Connection) -> bool:
         before = db.total_changes()
         for table, key, column in places:
             rows = db.execute(f"SELECT {key}, {column} FROM {table} WHERE {column} IS NOT NULL")
             values = ((name, json.loads(text)) for name, text in rows)
-            changed = [(json.dumps(left), n) for n, old in values if (left := struck(old)) != old]
+            changed = [(json.dumps(left), n) for n, old in values if (left := bare(old)) != old]
             db.executemany(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", changed)
         return db.total_changes() > before
 
