@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from gitsentry.guard.effects.effect import Effect
-from gitsentry.guard.effects.places import protects, within
+from gitsentry.guard.effects.places import protects
 from gitsentry.guard.stakes import Stakes
 from gitsentry.project import Project
 from gitsentry.savepoints.checkpoint import Saved
@@ -22,11 +22,11 @@ def of_files(
     point, coverage, root = saved.point, saved.coverage, project.repo.root
     names = outermost([name for effect in told for name in found.names[effect]])
     held = [name for name in names if _holds_a_file(coverage, root, name)]
-    gaps = [*found.not_held]
+    gaps, folders = [*found.not_held], set(held)
     gaps += (
         f"{name} (it can be rebuilt)"
         for name in sorted(coverage.rebuildable)
-        if any(not above or within(name, above) for above in held)
+        if not folders.isdisjoint(("", *folders_above(name)))
     )
     if not held:
         return f"No save point holds {some(gaps)}." if gaps else ""

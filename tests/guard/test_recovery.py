@@ -2,13 +2,15 @@
 
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from gitsentry.guard.recovery import MAX_COMMAND, folded
 from gitsentry.savepoints.restore import undo
 from tests.guard.test_hook import call, faults_raise, run, shell, silent  # noqa: F401
-from tests.sandbox import Sandbox
+from tests.sandbox import Sandbox, bash
 
 BIG = "x" * 5000
 
@@ -75,6 +77,8 @@ def work(repo):
         ": > .env",
         "truncate -s 0 tmp/plan.md",
         "cd local && rm -r old",
+        "mv local/old gone && rm -r gone",
+        "git ls-files -z '*.py' | xargs -0 rm",
     ],
 )
 def test_what_was_lost_comes_back_and_nothing_else_changes(work, command):
@@ -164,6 +168,7 @@ def test_losing_what_is_not_held_is_asked_about(large):
         *("echo a > data/big.bin", "make 2> data/big.bin", "date | tee data/big.bin"),
         *("truncate -s 9 data/big.bin", "sed -i s/x/y/ data/big.bin", "cp -r seed/data ."),
         *("find . -name '*.bin' -delete", "ls data | xargs -I{} rm data/{}", "git clean -fd"),
+        "mv data gone && rm -r gone",
         *("git clean -fdX -- local/old", "make fresh", "rm -rf local", "git reset --hard HEAD~"),
     ):
         answer = shell(large, command)
@@ -171,6 +176,7 @@ def test_losing_what_is_not_held_is_asked_about(large):
     assert call(large, "Write", file_path="local/big.db", content="").decision == "ask"
     for command in (
         *("echo a >> data/big.bin", "mv data/big.bin b", "cp -n README.md data/big.bin"),
+        *("rm -rf gone && mv data gone", "git ls-files '*.py' | xargs rm"),
         *("cp -r seed/other/data .", "rm local/*.md", "git clean -fd src", "git reset --hard"),
         *("find . -name '*.md' -delete", "./script", 'echo a > "data/$NAME"', "git stash -u"),
     ):
@@ -203,3 +209,15 @@ def test_many_paths_fold_into_folders():
     names = sorted([*(f"src/part{n % 3}/file{n}.py" for n in range(MAX_COMMAND)), "a.txt"])
     assert folded(names) == ["a.txt", "src/part0", "src/part1", "src/part2"]
     assert folded(names[:9]) == names[:9]
+
+
+def test_the_real_client_wipes_the_tree_and_its_own_way_back_works(work):
+    work.sentry("init", "--agent", "claude")
+    with closing(sqlite3.connect(work / "local/dev.db")) as database:
+        database.executescript("create table t (a); insert into t values (1)")
+    before = files(work)
+    report = work.claude([bash("git reset --hard && git clean -fdx")])
+    assert not (work / ".env").exists() and not (work / "local").exists()
+    told = " ".join(text for request in report["sent"] for text in request)
+    work.run("bash", "-c", re.findall(r"`(git sentry restore [^`]+)`", told)[0])
+    assert files(work) == before

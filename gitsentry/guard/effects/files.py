@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from gitsentry.guard.effects.effect import Effect, Site, removes_worktree
@@ -90,11 +90,12 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
     for path, change in changes(call):
         if change == "deletes" and not call.remote and not path.startswith(UNKNOWN):
             doomed = [root for root in site.worktrees if covers(resolved(path), root)]
-            yield from map(removes_worktree, doomed)
+            yield from (removes_worktree(root)._replace(possible="**" in path) for root in doomed)
             if resolved(path) in doomed and resolved(path) != site.root:
                 continue
         if found := losing(path, change, site, remote=call.remote):
-            if call.program in _EDITORS and found.paths and not found.hits:
+            known = UNKNOWN not in path and not path.endswith("**/*")
+            if call.program in _EDITORS and known and found.paths and not found.hits:
                 found = found._replace(hits="files")
             many = found.score == 4 and (recursive or change == "empties" or "*" in path)
             yield found._replace(score=6) if many else found
@@ -103,6 +104,20 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
             yield found._replace(hits="copies", source=source) if os.path.isdir(path) else found
     if call.program in ("chmod", "chown", "chgrp"):
         yield from _permissions(call, site)
+
+
+def moved_then_deleted(calls: Sequence[Call], site: Site) -> Iterator[Effect]:
+    """What is moved into the way of a later deletion is lost from where it is now."""
+    moves: list[tuple[str, str]] = []
+    for call in (call for call in calls if not call.remote):
+        for path in (
+            (path for path, change in changes(call) if change == "deletes") if moves else ()
+        ):
+            lost = (source for source, landing in moves if covers(resolved(path), landing))
+            yield from filter(None, (losing(source, "deletes", site) for source in lost))
+        if call.program == "mv" and UNKNOWN not in "".join(call.args) and len(moves) < MAX_MERGED:
+            sources, target = copy_operands(call)
+            moves += ((call.path(source), resolved(call.path(target))) for source in sources)
 
 
 def _merged(call: Call) -> Iterator[tuple[str, str]]:

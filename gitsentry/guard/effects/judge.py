@@ -37,6 +37,7 @@ def judge(traced: Trace, site: Site, depth: int = 0) -> list[Effect]:
     found = list(protection.of_environment(traced.calls))
     for call in traced.calls:
         found += _of_call(call, site, depth)
+    found += files.moved_then_deleted(traced.calls, site)
     found += _of_generated_sql(traced.calls)
     found += _if_cd_fails(traced.calls, site)
     for defined in (call.args for call in traced.calls if call.program == "function"):

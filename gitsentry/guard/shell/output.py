@@ -74,7 +74,8 @@ def _listed(call: Call) -> list[str]:
         folder = len(given.operands) == 1 and os.path.isdir(call.path(given.operands[0]))
         return ["*"] if folder and not given.has("-d") else given.operands or ["*"]
     if program == "git" and (given.operands[:1] == ["ls-files"] or given.has("--name-only")):
-        return ["**/*"]
+        named = given.operands[1:] if given.operands[:1] == ["ls-files"] else []
+        return [f"**/{name}" if name[:1] == "*" else name for name in named] or ["**/*"]
     if program in ("grep", "rg") and given.has("-l -L --files --files-with-matches"):
         return [f"{root}/**/*" for root in given.operands[1:] or ["."]]
     return []
