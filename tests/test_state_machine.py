@@ -1,5 +1,6 @@
 """Random edits, git operations, save points, restores, upkeep and syncs, against a model."""
 
+import os
 import random
 import shutil
 
@@ -10,8 +11,10 @@ from gitsentry.savepoints.maintenance import maintain
 from gitsentry.savepoints.restore import redo, restore, undo
 from gitsentry.sync.keys import Key
 from tests.savepoints.helpers import save, state
+from tests.state_machine.machine import Machine as Workplace
 from tests.sync.machines import Machine as Replica
 
+SEEDS = range(*map(int, os.environ.get("STATE_MACHINE_SEEDS", "3").split(":")))
 PATHS = ["a", "b", "d", "d/a", "d/e", "d/e/f", "é x", "src/app.py", "README.md"]
 GIT = [
     "add -A",
@@ -102,13 +105,31 @@ class Machine:
         assert state(self.repo) == before
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_every_save_point_restores_exactly(repo, seed, tmp_path, monkeypatch):
+@pytest.fixture
+def replicas(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("GITSENTRY_SYNC_KEY", Key().secret)
     repo = Replica(repo.path)
     other = repo.clone("other")
     for replica in (repo, other):
         replica.join(tmp_path / "remote")
+    return repo, other
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_version_that_a_hook_saw_is_restorable_or_reported(
+    replicas, seed, monkeypatch, request
+):
+    monkeypatch.setenv("GITSENTRY_DEBUG", "1")
+    machine = Workplace(*replicas, seed, monkeypatch)
+    try:
+        machine.run()
+    finally:
+        request.node.user_properties.append(("steps", machine.steps))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_save_point_restores_exactly(replicas, seed):
+    repo, other = replicas
     machine = Machine(repo, other, seed)
     machine.save()
     steps = {"edit": 12, "git": 8, "save": 5, "restore": 2, "undo_and_redo": 1}
