@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
@@ -50,8 +50,10 @@ SEALED = {
 
 
 class Store:
-    def __init__(self, home: str) -> None:
+    def __init__(self, home: str, mend: Callable[[], None] = lambda: None) -> None:
+        """`mend` makes the save points whole. It is called under the lock."""
         self.home = home
+        self._mend = mend
         self.path = os.path.join(home, "store.git")
         self.objects = os.path.join(self.path, "objects")
         # While this file exists, objects or refs that save points need may be gone.
@@ -93,6 +95,12 @@ class Store:
             finally:
                 with suppress(OSError):  # on a full disk, the next holder just reads more
                     self._write_seal()
+
+    def mend_if_due(self) -> None:
+        """Call it under `lock`, before counting on the save points' objects and refs."""
+        if os.path.exists(self.check_due):
+            self._mend()
+            disk.remove(self.check_due)
 
     def disturbed(self) -> list[str]:
         """The files and folders that changed while nobody held the lock."""
@@ -210,8 +218,11 @@ class Store:
         """Repack beside the writers, then hold the lock for the refs and the caller."""
         self.ensure()
         with disk.locked(os.path.join(self.home, "repack.lock"), timeout=3600):
+            with self.lock():
+                self.mend_if_due()
             self.git.run("-c", "pack.threads=1", "repack", how, "-dnq", "--no-write-bitmap-index")
             with self.lock():
+                self.mend_if_due()  # a save point that lost its ref must not be pruned
                 self.clear_stale_lock("packed-refs")
                 disk.remove(os.path.join(self.path, "packed-refs.new"))
                 self.git.run("pack-refs", "--all")

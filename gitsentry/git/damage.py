@@ -35,9 +35,13 @@ def damaged(paths: Iterable[str], algorithm: str = "sha1") -> list[str]:
     found = []
     for path in paths:
         name = os.path.basename(path)
-        if _OBJECT_FILE.fullmatch(name) and SET_ASIDE not in path.split(os.sep)[-4:]:
+        if SET_ASIDE in path.split(os.sep)[-4:]:
+            continue
+        if name == "pack":
+            found += _unindexed(path)
+        elif _OBJECT_FILE.fullmatch(name):
             with suppress(FileNotFoundError):
-                if not (_pack_file_is_sound if "." in name else _is_sound)(path, algorithm):
+                if not (_ends_in_its_hash if "." in name else _is_sound)(path, algorithm):
                     found.append(path)
     return found
 
@@ -57,7 +61,8 @@ def salvage(objects: str, paths: Iterable[str], algorithm: str = "sha1") -> None
         with TemporaryDirectory() as empty:  # git wants a repository of the same hash format
             Git(empty).run("init", "-q", "--bare", "--template=", f"--object-format={algorithm}")
             git = Git(empty, {"GIT_DIR": empty, "GIT_OBJECT_DIRECTORY": objects})
-            _salvage_pack(git, stem, algorithm)
+            with suppress(FileNotFoundError):  # a repack was deleting it
+                _salvage_pack(git, stem, algorithm)
 
 
 def _is_sound(path: str, algorithm: str) -> bool:
@@ -73,9 +78,10 @@ def _is_sound(path: str, algorithm: str) -> bool:
     return whole and digest.hexdigest() == "".join(path.split(os.sep)[-2:])
 
 
-def _pack_file_is_sound(path: str, algorithm: str) -> bool:
-    stem, kind = os.path.splitext(path)
-    return _ends_in_its_hash(path, algorithm) and (kind != ".pack" or os.path.exists(stem + ".idx"))
+def _unindexed(folder: str) -> list[str]:
+    names = set(filter(_OBJECT_FILE.fullmatch, os.listdir(folder)))
+    bare = (name for name in names if name.endswith(".pack") and f"{name[:-5]}.idx" not in names)
+    return [os.path.join(folder, name) for name in bare]
 
 
 def _ends_in_its_hash(path: str, algorithm: str) -> bool:

@@ -50,7 +50,7 @@ def problems(project: Project) -> list[str]:
         for path in store.damaged(files(project))
     ]
     try:
-        found += _gaps(project)
+        found = found or list(_gaps(project))  # what git says of damaged files is no guide
     except (SentryError, ValueError) as error:
         found.append(f"the save points cannot be listed: {describe(error)}")
     return found

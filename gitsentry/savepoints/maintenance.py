@@ -25,7 +25,6 @@ def maintain(project: Project) -> None:
         repair.repair(project)
         _tidy(project)
     _compact_histories(project)
-    repair.mend_if_due(project)  # a repack makes it due, and no hook should pay for that
     for source, fault in project.faults().items():
         is_old = time.time() - clock.epoch(fault["time"]) > _LOSS_SHOWN_FOR
         if source in (room.LOSS, repair.LOSS) and is_old:

@@ -32,12 +32,13 @@ def repair(project: Project) -> None:
 def mend_if_due(project: Project) -> None:
     if project.store.exists:
         with project.store.lock():
-            if os.path.exists(project.store.check_due):
-                mend(project)
+            project.store.mend_if_due()
 
 
 def mend(project: Project, *, thorough: bool = False) -> None:
     """Hold the store's lock. Only `thorough` walks histories in which no damage was seen."""
+    if project.is_global:
+        return
     store = project.store
     known = integrity.refs(store.git)
     lost = integrity.lost_refs(project, known)

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from gitsentry.brain.record import Record
 from gitsentry.git.loose import object_id
 from gitsentry.savepoints import integrity, points, repair
 from gitsentry.savepoints.drop import drop
@@ -88,6 +89,15 @@ def test_lost_refs_come_back_with_their_names_and_dropped_ones_do_not(repo, save
     harm(store(repo) / "packed-refs", "halved")
     assert [p["id"] for p in repo.json("checkpoints")] == [p.id for p in listed]
     assert points.find(repo.project(), "draft").id == saved.id
+
+
+def test_erasing_prunes_no_save_point_that_lost_its_ref(repo, saved):
+    maintain(repo.project())
+    note = repo.project().ledger.append(Record("note", "private"))
+    repo.project().ledger.fold()
+    harm(store(repo) / "packed-refs", "emptied")
+    repo.project().ledger.erase([note.id])
+    assert points.find(repo.project(), saved.id) == saved
 
 
 def test_one_bad_byte_in_a_pack_costs_one_file(repo):
