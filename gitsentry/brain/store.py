@@ -12,7 +12,7 @@ from gitsentry.errors import SentryError
 from gitsentry.git import damage
 from gitsentry.git.process import Git
 
-FORMAT = 1
+FORMAT = 2
 BRAIN_REF = "refs/heads/brain"
 HISTORY_TIPS = "tips.json"  # in a folder of `history/`: the commits that it holds whole
 _CLOCK_SKEW_NS = 60 * 10**9  # of a file server
@@ -58,6 +58,7 @@ class Store:
         self.objects = os.path.join(self.path, "objects")
         # While this file exists, objects or refs that save points need may be gone.
         self.check_due = os.path.join(self.path, "check-due")
+        self._format = os.path.join(self.path, "sentry-format")
         self._seal = os.path.join(self.path, "sealed")
         self._packed_refs = os.path.join(self.path, "packed-refs")
         self._deleted = os.path.join(self.path, "deleted")
@@ -75,7 +76,7 @@ class Store:
     def ensure(self) -> None:
         if not self.exists:
             self._create()
-        found = disk.read_bytes(os.path.join(self.path, "sentry-format")).strip()
+        found = disk.read_bytes(self._format).strip()
         if found.isdigit() and int(found) > FORMAT:
             raise SentryError(f"{self.home} was written by a newer gitsentry", "Upgrade gitsentry.")
 
@@ -88,6 +89,8 @@ class Store:
         """
         self.ensure()
         with disk.locked(os.path.join(self.home, "store.lock"), timeout):
+            if disk.read_bytes(self._format) != (current := f"{FORMAT}\n".encode()):
+                disk.write_atomic(self._format, current)  # an older release must not write here
             if changed := self.disturbed():
                 self.sweep(changed)
             try:
