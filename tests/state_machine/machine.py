@@ -20,9 +20,22 @@ from tests.state_machine.model import DAY, Model, listing, plain_files
 
 STEPS = 100
 WEIGHTS = {
-    **{"person_edits": 26, "agent_writes": 12, "agent_runs": 14, "script": 8, "worktree": 3},
-    **{"clock_jumps": 5, "upkeep": 3, "damage": 3, "doctor": 0.5, "remember": 2, "erase": 1},
-    **{"sync": 0.7, "bring_back": 3, "undo": 2, "find_lost": 1.5, "project_gc": 0.5},
+    "person_edits": 26,
+    "agent_writes": 12,
+    "agent_runs": 14,
+    "script": 8,
+    "worktree": 3,
+    "clock_jumps": 5,
+    "upkeep": 3,
+    "damage": 3,
+    "doctor": 0.5,
+    "remember": 2,
+    "erase": 1,
+    "sync": 0.7,
+    "bring_back": 3,
+    "undo": 2,
+    "find_lost": 1.5,
+    "project_gc": 0.5,
 }
 PATHS = [
     *("a", "d/b", "d/e/f", "é x", "src/app.py", "README.md", "notes/thesis.md", "tmp/plan.md"),
