@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from gitsentry.checks import Check
-from gitsentry.hosts.intact import FIX, active_folder, git_hooks_state
+from gitsentry.hosts.intact import FIX, GIT_HOOKS_LAYOUT, active_folder, git_hooks_state
 from gitsentry.hosts.relay import last_seen
 from gitsentry.hosts.setup import agents, files, git_hooks
 from gitsentry.hosts.setup.hosts import HOSTS, Scope, claude_settings
@@ -31,6 +31,8 @@ def _git_hooks(project: Project) -> Iterator[Check]:
         return
     if not os.path.exists(state["python"]):
         yield Check("git hooks", "fail", f"they start {state['python']}, which is gone", FIX, fix)
+    elif state["version"] < GIT_HOOKS_LAYOUT:
+        yield Check("git hooks", "warn", "they were installed by an older gitsentry", FIX, fix)
     remedy = FIX
     if not active_folder(project).startswith(project.repo.common_dir):
         remedy += " If this stays, move core.hooksPath above the [include] in .git/config."

@@ -12,6 +12,7 @@ GIT_HOOKS = (
     *("commit-msg", "pre-push", "pre-rebase"),
 )
 SHIM_MARK = b"\n# gitsentry hook: "
+GIT_HOOKS_LAYOUT = 2  # an older one is installed again
 FIX = "Run `git sentry doctor --fix`."
 
 
@@ -53,7 +54,10 @@ def active_folder(project: Project) -> str:
 
 def disturbed(project: Project) -> bool:
     """Whether a hook file or git's configuration changed since the hooks were installed."""
-    stamps = git_hooks_state(project).read().get("stamps", {})
+    state = git_hooks_state(project).read()
+    if state.get("version", GIT_HOOKS_LAYOUT) < GIT_HOOKS_LAYOUT:
+        return True
+    stamps = state.get("stamps", {})
     common = project.repo.common_dir
     return any(disk.stamp(os.path.join(common, path)) != was for path, was in stamps.items())
 

@@ -27,6 +27,7 @@ def repair(project: Project) -> None:
     with project.store.lock():
         project.store.sweep(integrity.files(project))
         mend(project, thorough=True)
+        disk.remove(project.store.check_due)
 
 
 def mend_if_due(project: Project) -> None:
@@ -56,7 +57,6 @@ def mend(project: Project, *, thorough: bool = False) -> None:
         _from_neighbours(project)
         _report(project, _cut_out(project))
     _mend_histories(project, thorough)
-    disk.remove(store.check_due)
 
 
 def _holes(project: Project) -> dict[str, list[Hole]]:

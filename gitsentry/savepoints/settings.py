@@ -30,7 +30,7 @@ MAX_DISK = Setting(
     "savepoints.max_disk",
     size,
     2 << 30,
-    "Disk for older, unnamed save points. Past it, the oldest go.",
+    "Disk for older, unnamed save points. Past it, old versions of large files go first.",
     shared=False,
 )
 KEEP_ALL = Setting(

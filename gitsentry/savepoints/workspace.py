@@ -45,10 +45,7 @@ class Snapshot(NamedTuple):
 @contextmanager
 def workspace(project: Project) -> Iterator["Workspace"]:
     with project.store.lock(timeout=600):
-        if os.path.exists(project.store.check_due):
-            from gitsentry.savepoints.repair import mend  # loads pygit2
-
-            mend(project)
+        project.store.mend_if_due()
         opened = Workspace(project)
         try:
             yield opened

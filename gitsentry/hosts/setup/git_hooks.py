@@ -14,7 +14,7 @@ from gitsentry import disk
 from gitsentry.background import LAUNCHER
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
-from gitsentry.hosts.intact import GIT_HOOKS, git_hooks_state, slot
+from gitsentry.hosts.intact import GIT_HOOKS, GIT_HOOKS_LAYOUT, git_hooks_state, slot
 from gitsentry.hosts.settings import WATCH_DELETIONS
 from gitsentry.hosts.setup import shims
 from gitsentry.project import Project
@@ -66,7 +66,7 @@ def install(project: Project) -> list[str]:
         if overlaid:
             paths += [os.path.join(repo.root, beside), *(f"sentry/{n}" for n in _OVERLAY_CONFIGS)]
         state.update(
-            version=1,
+            version=GIT_HOOKS_LAYOUT,
             python=LAUNCHER[0],
             expects_husky=expects_husky,
             stamps={path: disk.stamp(os.path.join(repo.common_dir, path)) for path in paths},
