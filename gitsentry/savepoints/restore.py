@@ -122,5 +122,7 @@ def _leave_trail(project: Project, order: int, ahead: list[Any]) -> None:
 def _trail_at(space: Workspace, now: Snapshot, known: list[SavePoint]) -> dict[str, Any]:
     trail = _trail(space.project).read()
     since = [point for point in known if point.order >= trail.get("at", point.order + 1)]
-    stands = since and since[-1].order == trail["at"] and steps.untouched_since(space, now, since)
-    return trail if stands else {}
+    if not since or since[-1].order != trail["at"]:
+        return {}
+    way_back = next((point.head for point in known if point.order == trail["order"]), None)
+    return trail if steps.untouched_since(space, now, since, way_back) else {}

@@ -74,10 +74,15 @@ def last_step(space: Workspace, now: Snapshot, earlier: list[SavePoint], start: 
     raise _nothing_to_undo(space)
 
 
-def untouched_since(space: Workspace, now: Snapshot, since: list[SavePoint]) -> bool:
-    """Whether nothing but ignored files changed after the last of `since`, and those by no step."""
+def untouched_since(
+    space: Workspace, now: Snapshot, since: list[SavePoint], way_back: str | None
+) -> bool:
+    """Whether no step followed the last of `since`. Moving HEAD to `way_back` is none."""
     git, present = space.project.store.git, Moment.present(now)
     then = Moment.of(space, since[-1])
+    was, top = then.details["repos"][""], now.details["repos"][""]
+    if top["commit"] != way_back and heads.lost_commits(space.history(""), was, top):
+        return False
     for path, (old, new) in trees.differences(git, then.tree, now.tree).items():
         if (old and not then.coverage.is_ignored(path)) or (
             new and not present.coverage.is_ignored(path)

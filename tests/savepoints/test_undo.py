@@ -222,6 +222,15 @@ def test_undo_gives_a_way_back_to_the_branch_as_it_was(topic, commands):
     assert undo(topic.project()).removed == ["untracked.txt"]
 
 
+def test_an_amend_after_an_undo_is_undone_first(topic):
+    for name in "ab":
+        call(topic, {name: "new"})
+    undo(topic.project())
+    tip = shell(topic, "git commit --amend -m Reworded").head
+    result = undo(topic.project())
+    assert (result.removed, result.move_back) == ([], [f"git reset --soft {tip[:12]}"])
+
+
 def test_the_work_of_an_aborted_rebase_comes_back_as_files(topic):
     shell(topic, "git rebase main")
     call(topic, {"README.md": "resolved\n"})
