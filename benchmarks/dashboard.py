@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import make_repository, race, report, report_ratio, run, scratch
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.brain.record import Record
 from gitsentry.project import Project
 from tests.dashboard.served import Server, chromium

@@ -22,7 +22,8 @@ import numpy as np
 
 from benchmarks.recall_quality import scratch_with_model
 from benchmarks.timing import race, report, report_ratio, run
-from gitsentry import Brain, clock
+from gitsentry import Brain
+from gitsentry.base import clock
 from gitsentry.brain.ledger import Ledger
 from gitsentry.brain.record import Record
 from gitsentry.memory.embedding import models

@@ -12,7 +12,8 @@ from pathlib import Path
 from anthropic.types import Message
 
 from benchmarks.timing import make_repository, race, report, report_ratio, run, scratch
-from gitsentry import Guard, clock
+from gitsentry import Guard
+from gitsentry.base import clock
 
 MODEL = "claude-sonnet-4-5"
 PROSE = "The refund handler retries on a timeout, so its key must be idempotent. "

@@ -80,7 +80,7 @@ def install(root: Path, skills: list[tuple[str, str]]) -> None:
 
 
 def quality(project: Project, requests: list[tuple[str, str]], unrelated: list[str]) -> None:
-    from gitsentry.memory.routing.route import route
+    from gitsentry.routing.route import route
 
     def names(text: str) -> list[str]:
         return [item.name for item in route(project, text).items if item.type == "skill"]

@@ -11,10 +11,10 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.timing import make_repository, race, report, report_ratio, run, scratch
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.brain.record import Record
+from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.project import Project
-from gitsentry.session.handoff.document import Handoff
 
 _SESSIONS = count()
 

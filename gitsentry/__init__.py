@@ -3,16 +3,16 @@
 # Every hook imports this module, so the public names load on first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitsentry.errors import SentryError as SentryError
-    from gitsentry.memory.api import Brain as Brain
+    from gitsentry.base.errors import SentryError as SentryError
+    from gitsentry.sdk.brain import Brain as Brain
     from gitsentry.session.api import CircuitBreakerTripped as CircuitBreakerTripped
     from gitsentry.session.api import Guard as Guard
 
 _HOMES = {
-    "Brain": "gitsentry.memory.api",
+    "Brain": "gitsentry.sdk.brain",
     "CircuitBreakerTripped": "gitsentry.session.api",
     "Guard": "gitsentry.session.api",
-    "SentryError": "gitsentry.errors",
+    "SentryError": "gitsentry.base.errors",
 }
 __all__ = ["Brain", "CircuitBreakerTripped", "Guard", "SentryError"]
 

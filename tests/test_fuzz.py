@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import pytest
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.verify import verify
-from gitsentry.errors import SentryError
 from gitsentry.hosts import agent_hook
-from gitsentry.session.recorder.read import sessions
+from gitsentry.recorder.read import sessions
 from gitsentry.sync import bundle
 from tests.sandbox import ROOT
 from tests.session.agent import Agent

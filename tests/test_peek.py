@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitsentry.errors import SentryError
-from gitsentry.peek.outline import outline
-from gitsentry.peek.view import peek
+from gitsentry.base.errors import SentryError
+from gitsentry.code.outline import outline
+from gitsentry.code.view import peek
 
 
 def test_an_outline_of_a_real_file_is_a_fraction_of_it(repo):

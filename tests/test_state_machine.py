@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
 from gitsentry.savepoints.maintenance import maintain
 from gitsentry.savepoints.restore import redo, restore, undo
 from gitsentry.sync.keys import Key

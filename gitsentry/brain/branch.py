@@ -9,9 +9,9 @@ from itertools import groupby
 import pygit2
 from pygit2.enums import FileMode, RepositoryOpenFlag
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.entry import Damaged, Entry, Link, canonical, readable
 from gitsentry.brain.store import BRAIN_REF, Store
-from gitsentry.errors import SentryError
 
 SEGMENT = 250  # records a file
 SHELF = 50_000  # records a folder

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import apsw
 
-from gitsentry import disk
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 
 T = TypeVar("T")
 

@@ -8,13 +8,13 @@ from typing import Any, Literal, TypeVar
 
 import apsw
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.cache import Cache, drop_old_pages
 from gitsentry.brain.entry import Entry, canonical, readable
 from gitsentry.brain.ledger import Ledger
 from gitsentry.brain.record import Record
 from gitsentry.brain.writers import teammates, writers_state
-from gitsentry.errors import SentryError
 
 T = TypeVar("T")
 _SCHEMA = """

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 
 VERSION = 1  # of the chain's hash, and of every line but a withheld one
 FORMAT = 2

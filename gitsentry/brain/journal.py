@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.state import State
 from gitsentry.brain.entry import MAX_LINE, Entry, Link, readable
-from gitsentry.errors import SentryError
-from gitsentry.state import State
 
 
 class Journal:

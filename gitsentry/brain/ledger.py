@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from gitsentry import clock, disk
+from gitsentry.base import clock, disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.scrub import Redact, scrub
 from gitsentry.brain.entry import MAX_LINE, Damaged, Entry, canonical, readable
 from gitsentry.brain.journal import Journal
 from gitsentry.brain.record import Record
 from gitsentry.brain.store import Store
-from gitsentry.errors import SentryError
-from gitsentry.scrub import Redact, scrub
 
 if TYPE_CHECKING:
     from gitsentry.brain.branch import Branch

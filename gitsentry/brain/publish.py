@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from gitsentry.base.errors import Refused
 from gitsentry.brain.entry import Entry
 from gitsentry.brain.kinds import team_part
 from gitsentry.brain.ledger import Ledger
 from gitsentry.brain.writers import teammates
-from gitsentry.errors import Refused
 from gitsentry.git.repo import Repo
 
 PUBLISHED_REF = "refs/heads/sentry/brain"

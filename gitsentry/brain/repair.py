@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pygit2
 
-from gitsentry import clock, disk
+from gitsentry.base import clock, disk
 from gitsentry.brain.branch import Branch
 from gitsentry.brain.catalog import Catalog
 from gitsentry.brain.entry import Entry, Link, canonical, readable

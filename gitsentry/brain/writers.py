@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from gitsentry.state import State
+from gitsentry.base.state import State
 
 
 class Writer(NamedTuple):

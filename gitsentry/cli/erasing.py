@@ -1,8 +1,8 @@
 """Telling where erased text may still be."""
 
+from gitsentry.base.text import some
 from gitsentry.cli.output import say
 from gitsentry.memory.forget import Erased
-from gitsentry.text import some
 
 
 def show_remains(result: Erased) -> None:

@@ -1,10 +1,10 @@
 """Printing what the secret scanner found. A plain `scan` needs nothing else, not even click."""
 
+from gitsentry.base.text import plural
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
 from gitsentry.secrets.findings import Finding, blocking
 from gitsentry.secrets.scan import scan_paths, scan_staged
-from gitsentry.text import plural
 
 
 def show(findings: list[Finding], as_json: bool) -> int:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from gitsentry.plain import plain
+from gitsentry.base.plain import plain
+from gitsentry.base.text import printable
 from gitsentry.project import Project, redact
-from gitsentry.text import printable
 
 Colour = Literal["red", "green", "yellow", "cyan", "dim", "bold"]
 

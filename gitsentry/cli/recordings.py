@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from gitsentry.base.errors import NotARepository
+from gitsentry.base.text import printable
 from gitsentry.cli.options import open_covering
 from gitsentry.cli.output import say
-from gitsentry.errors import NotARepository
 from gitsentry.project import Project
-from gitsentry.text import printable
 
 
 def open_recordings(user_wide: bool) -> Project:
     """Outside a repository, the global store, as for `Guard`. Its figures are up to date."""
-    from gitsentry.session.recorder.maintenance import catch_up
+    from gitsentry.recorder.maintenance import catch_up
 
     try:
         project = Project.user_wide() if user_wide else open_covering()

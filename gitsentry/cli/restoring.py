@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import plural, some
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints.apply import Restored
-from gitsentry.text import plural, some
 
 _SHOWN = 20
 

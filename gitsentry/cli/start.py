@@ -4,8 +4,8 @@ import io
 import os
 import sys
 
+from gitsentry.base.errors import SentryError, describe
 from gitsentry.cli.output import fail
-from gitsentry.errors import SentryError, describe
 
 
 def run(words: list[str]) -> int:

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any, Literal
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.config import general
 from gitsentry.config.setting import Setting
 from gitsentry.config.settings import POLICY_FILE, POLICY_LIMIT, Settings, canonical, parse_policy
-from gitsentry.errors import SentryError
 from gitsentry.features import modules_named
 from gitsentry.git.process import Git
 from gitsentry.project import Project

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.state import State
 from gitsentry.config.setting import Setting, strings
-from gitsentry.errors import SentryError, describe
 from gitsentry.git.process import Git
 from gitsentry.git.repo import Repo
-from gitsentry.state import State
 
 T = TypeVar("T")
 POLICY_FILE = ".gitsentry.toml"

@@ -14,12 +14,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from gitsentry.base.errors import SentryError
+from gitsentry.base.web import Gate
 from gitsentry.dashboard.page import STATIC, as_json, asset, policy
 from gitsentry.dashboard.queries import QUERIES
-from gitsentry.errors import SentryError
 from gitsentry.hosts.pipeline import safe_description
 from gitsentry.project import Project
-from gitsentry.web import Gate
 
 MAX_REQUEST = 1 << 20
 _WORKERS = 8  # more than a browser's connections, so that a slow check holds nothing up

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.diff import Entry, entries

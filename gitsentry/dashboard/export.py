@@ -7,15 +7,15 @@ from base64 import b64encode
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gitsentry import clock, disk
+from gitsentry.base import clock, disk
+from gitsentry.base.errors import Refused, SentryError
+from gitsentry.base.plain import plain
+from gitsentry.base.text import plural
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.dashboard.page import STATIC, as_json, asset, policy
 from gitsentry.dashboard.queries import EVENT_KINDS, QUERIES, newest
-from gitsentry.errors import Refused, SentryError
 from gitsentry.memory.facts import current
-from gitsentry.plain import plain
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 MAX_EVENTS = 5000
 MAX_MEMORIES = 300

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gitsentry.plain import plain
+from gitsentry.base.plain import plain
 
 STATIC = Path(__file__).with_name("static")
 

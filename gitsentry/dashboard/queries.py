@@ -9,24 +9,25 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import Record
+from gitsentry.continuity import proposals
+from gitsentry.continuity.context.gauge import check_context
+from gitsentry.continuity.overview import overview
 from gitsentry.dashboard.diffs import diff
 from gitsentry.hosts.setup.doctor import diagnose
-from gitsentry.memory import facts, proposals, recall, walk
-from gitsentry.overview import overview
+from gitsentry.memory import facts, recall, walk
 from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
+from gitsentry.recorder import read, stats
+from gitsentry.recorder.breaker import settings as breaker
+from gitsentry.recorder.breaker.status import tripped
+from gitsentry.recorder.maintenance import catch_up
+from gitsentry.recorder.replay import Action
+from gitsentry.recorder.replay import replay as replay_session
 from gitsentry.savepoints import points
 from gitsentry.savepoints.restore import restore as restore_point
-from gitsentry.session.breaker import settings as breaker
-from gitsentry.session.breaker.status import tripped
-from gitsentry.session.context.gauge import check_context
-from gitsentry.session.recorder import read, stats
-from gitsentry.session.recorder.maintenance import catch_up
-from gitsentry.session.recorder.replay import Action
-from gitsentry.session.recorder.replay import replay as replay_session
 from gitsentry.sync.status import status as sync_status
 
 EVENT_KINDS = ("savepoint", "restore", "risk", "block", "override", "handoff")

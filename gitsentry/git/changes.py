@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import TracebackType
 from typing import NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.git.process import GitError, nul_split
 from gitsentry.git.repo import Repo
 

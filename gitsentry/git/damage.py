@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.process import Git, GitError
 
 SET_ASIDE = "set-aside"

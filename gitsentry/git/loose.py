@@ -4,7 +4,7 @@ import hashlib
 import os
 import zlib
 
-from gitsentry import disk
+from gitsentry.base import disk
 
 
 def _framed(kind: str, content: bytes) -> bytes:

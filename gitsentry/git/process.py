@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 
 # What git exports to its hooks, and what would change the meaning of our arguments or output.
 _INHERITED = frozenset(

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from gitsentry.errors import NotARepository, SentryError
+from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.git.process import Git, GitError
 
 _LOCATE = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")

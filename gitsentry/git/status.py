@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Literal
 
 from gitsentry.guard.permissions import check_path, lists, refusal
-from gitsentry.guard.shell.call import UNKNOWN, Args, Call
-from gitsentry.guard.shell.walk import Trace
 from gitsentry.project import Project
+from gitsentry.shell.call import UNKNOWN, Args, Call
+from gitsentry.shell.walk import Trace
 
 MAX_PATHS = 20_000  # checked under one folder or glob
 _SHELL_WORDS = frozenset(": [ test true false let cd pushd popd for done fi set read".split())

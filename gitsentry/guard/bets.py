@@ -2,11 +2,11 @@
 
 import os
 
+from gitsentry.base.text import plural
 from gitsentry.git.process import nul_split
 from gitsentry.guard.settings import MAX_FILES, MAX_LINES
 from gitsentry.guard.staged import GENERATED, line_counts
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 DIRECTIVE = "small-bet"
 _READ = 1 << 20  # of each new file

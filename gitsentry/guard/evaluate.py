@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.guard.effects.effect import ACTIONS
 from gitsentry.guard.effects.packs import examples
 from gitsentry.guard.risk import Risk, command_risk

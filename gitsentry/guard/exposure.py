@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from gitsentry.errors import NotARepository
+from gitsentry.base.errors import NotARepository
 from gitsentry.git.repo import Repo
 from gitsentry.guard.effects.effect import STASHES, Effect
 from gitsentry.guard.effects.places import within, work_tree

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from gitsentry.events import Answer, Event, Tool
+from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.guard.permissions import check_path, check_tool
 from gitsentry.guard.policy import hold_call
 from gitsentry.project import Project
@@ -33,7 +33,8 @@ def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> No
     """Tell the agent, once, that its change is no longer a small bet."""
     if not may_change_files(tool, os.path.realpath(event.cwd)):
         return
-    from gitsentry.guard import bets, directives
+    from gitsentry.guard import bets
+    from gitsentry.orders import directives
 
     if not (text := bets.outgrown(project)):
         directives.fulfil(project, event.session, bets.DIRECTIVE)
@@ -44,8 +45,8 @@ def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> No
 def may_change_files(tool: Tool, cwd: str) -> bool:
     if tool.kind != "shell":
         return tool.kind != "read"
-    from gitsentry.guard.shell.readonly import is_read_only
-    from gitsentry.guard.shell.walk import trace
+    from gitsentry.shell.readonly import is_read_only
+    from gitsentry.shell.walk import trace
 
     return not is_read_only(trace(tool.command, cwd, tool.dialect))
 
@@ -57,6 +58,6 @@ def _refusals(project: Project, tool: Tool, cwd: str, agent: str) -> Iterator[st
     yield from filter(None, found)
     if tool.kind == "shell":
         from gitsentry.guard.access import refusals
-        from gitsentry.guard.shell.walk import trace
+        from gitsentry.shell.walk import trace
 
         yield from refusals(project, trace(tool.command, cwd, tool.dialect), agent)

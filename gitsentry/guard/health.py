@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gitsentry.checks import Check
+from gitsentry.base.checks import Check
 from gitsentry.config.general import EVERYTHING
 from gitsentry.guard.settings import AGENTS, PERMISSIONS
 from gitsentry.project import Project

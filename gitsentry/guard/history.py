@@ -1,11 +1,11 @@
 """In git's own hooks: weighing a commit, and keeping what a rebase, push or deletion would lose."""
 
+from gitsentry.base.events import Answer
+from gitsentry.base.text import some
 from gitsentry.brain.record import Record
-from gitsentry.events import Answer
 from gitsentry.guard.safety import OLD_REFS, REFS, migrate, pin, switch
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.project import Project, current_session
-from gitsentry.text import some
 
 REBASE, REMOTE_LOSS = 8, 9  # as the same commands score in an agent's shell
 

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator
 
+from gitsentry.base.events import Answer, Tool
 from gitsentry.config.general import PROTECTED_BRANCHES
 from gitsentry.config.settings import POLICY_FILE, canonical, look_up
-from gitsentry.events import Answer, Tool
-from gitsentry.guard.orders.settings import RULES
+from gitsentry.detect.settings import RULES as SECRET_RULES
 from gitsentry.guard.settings import AGENTS, DESTRUCTIVE, PERMISSIONS
+from gitsentry.orders.settings import RULES
 from gitsentry.project import Project
-from gitsentry.secrets.settings import RULES as SECRET_RULES
 
 # The default of each of these forbids less than any value that someone would write.
 _FORBIDDING = (

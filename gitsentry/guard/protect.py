@@ -6,21 +6,21 @@ import shlex
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.events import Answer, Event, Tool
+from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError, describe
-from gitsentry.events import Answer, Event, Tool
-from gitsentry.guard import directives
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
 from gitsentry.guard.effects.places import Change, losing, within
 from gitsentry.guard.exposure import commits, projects, repo_at, to_pin
 from gitsentry.guard.risk import action_of, reasons_of, site
 from gitsentry.guard.settings import THRESHOLD
-from gitsentry.guard.shell.call import UNKNOWN
 from gitsentry.guard.stakes import stakes
+from gitsentry.orders import directives
 from gitsentry.project import Project
 from gitsentry.savepoints.checkpoint import Saved, checkpoint
 from gitsentry.savepoints.points import latest
-from gitsentry.text import one_line, some
+from gitsentry.shell.call import UNKNOWN
 
 FAULT = "save point before a tool call"
 _WORTH_TELLING = 5  # from this score on, the way back is told every time; below it, once
@@ -132,8 +132,8 @@ def _judged(project: Project, tool: Tool, cwd: str) -> Judged:
         return Judged(effects, [os.path.dirname(edit.path) for edit in tool.edits], False)
     from gitsentry.guard.effects.git import subcommand
     from gitsentry.guard.effects.judge import judge
-    from gitsentry.guard.shell.readonly import changes_nothing
-    from gitsentry.guard.shell.walk import trace
+    from gitsentry.shell.readonly import changes_nothing
+    from gitsentry.shell.walk import trace
 
     traced = trace(tool.command, cwd, tool.dialect)
     effects = judge(traced, here)

@@ -4,13 +4,13 @@ import os
 import shlex
 from collections.abc import Sequence
 
+from gitsentry.base.text import some
 from gitsentry.guard.effects.effect import Effect
 from gitsentry.guard.effects.places import protects
 from gitsentry.guard.stakes import Stakes
 from gitsentry.project import Project
 from gitsentry.savepoints.checkpoint import Saved
 from gitsentry.savepoints.coverage import Coverage, folders_above
-from gitsentry.text import some
 
 MAX_COMMAND = 3000  # characters of paths; past that, folders stand for the files in them
 

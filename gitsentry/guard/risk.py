@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.config.general import EVERYTHING
 from gitsentry.guard.effects.effect import ACTIONS, ROUTINE, Action, Effect, Site
 from gitsentry.guard.settings import DESTRUCTIVE, HARMLESS
-from gitsentry.guard.shell.call import UNKNOWN
 from gitsentry.project import Project
+from gitsentry.shell.call import UNKNOWN
 
 
 class Risk(NamedTuple):
@@ -62,11 +62,11 @@ def command_risk(
     from gitsentry.guard.access import refusals
     from gitsentry.guard.effects.judge import judge
     from gitsentry.guard.exposure import projects, to_pin
-    from gitsentry.guard.shell.readonly import is_read_only
-    from gitsentry.guard.shell.walk import trace
     from gitsentry.guard.stakes import stakes
     from gitsentry.savepoints.coverage import coverage_of
     from gitsentry.savepoints.points import latest
+    from gitsentry.shell.readonly import is_read_only
+    from gitsentry.shell.walk import trace
 
     traced = trace(command, os.path.realpath(cwd or project.repo.root), dialect)
     read_only = is_read_only(traced)

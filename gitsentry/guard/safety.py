@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.repo import Repo
 from gitsentry.git.status import operation
 from gitsentry.guard.settings import ACTION, BRANCH_LIFETIME

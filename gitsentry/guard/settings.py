@@ -1,6 +1,7 @@
 """The guard's settings."""
 
-from gitsentry.config.setting import Setting, choice, duration, integer, strings
+from gitsentry.base.units import duration
+from gitsentry.config.setting import Setting, choice, integer, strings
 from gitsentry.config.settings import canonical
 
 Lists = Setting[tuple[str, ...]]

@@ -2,11 +2,11 @@
 
 import re
 
+from gitsentry.base.text import one_line, plural, some
 from gitsentry.config.general import PROTECTED_BRANCHES
 from gitsentry.git.process import nul_split
 from gitsentry.guard.settings import MAX_FILES, MAX_LINES
 from gitsentry.project import Project
-from gitsentry.text import one_line, plural, some
 
 MIGRATIONS = r"(^|/)(migrations?|migrate|alembic|flyway|liquibase)/|(^|/)schema\.(sql|rb|prisma)$"
 # What a change touches, the points for it, and the paths that show it.

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.text import some
 from gitsentry.git.process import Git, nul_split
 from gitsentry.git.repo import Repo, ignored_by
 from gitsentry.guard.effects.effect import Effect
@@ -17,7 +18,6 @@ from gitsentry.guard.effects.places import is_glob, within
 from gitsentry.guard.exposure import commits, repo_at
 from gitsentry.project import Project
 from gitsentry.savepoints.coverage import Coverage
-from gitsentry.text import some
 
 MAX_WALK = 200_000  # files looked at for one pattern; past that, its whole folder is at stake
 _DIFF = ("diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules")

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import plural
 from gitsentry.git.process import nul_split
 from gitsentry.guard.settings import MAX_FILES
 from gitsentry.guard.staged import incidents
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 LARGE = 5
 MAX_TEXT = 100_000

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Protocol, cast
 
-from gitsentry.events import Answer, Event
-from gitsentry.hosts import intact, relay
+from gitsentry.base.events import Answer, Event
+from gitsentry.hosts import installed as intact
+from gitsentry.hosts import relay
 from gitsentry.hosts.pipeline import answer_agent, project_of, safe_description
 from gitsentry.hosts.tools import Json
 from gitsentry.project import Project

@@ -5,11 +5,11 @@ import os
 import time
 from typing import Any, NamedTuple
 
+from gitsentry.base.errors import Refused
+from gitsentry.base.events import Answer, Event, Tool
+from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
-from gitsentry.errors import Refused
-from gitsentry.events import Answer, Event, Tool
 from gitsentry.project import Project
-from gitsentry.text import one_line, some
 
 LIFETIME = 3600  # seconds, of a request and then of its approval
 MOST = 100

@@ -2,7 +2,7 @@
 
 import os
 
-from gitsentry.events import Answer, Event, EventKind, Tool
+from gitsentry.base.events import Answer, Event, EventKind, Tool
 from gitsentry.hosts.tools import Json, translate
 
 CAN_ASK = True

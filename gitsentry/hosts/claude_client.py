@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from gitsentry import disk
+from gitsentry.base import disk
 
 
 def describe(project_dir: str) -> dict[str, int]:

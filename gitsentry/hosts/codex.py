@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from gitsentry.events import Answer, Event
+from gitsentry.base.events import Answer, Event
 from gitsentry.hosts import claude
 from gitsentry.hosts.foreign import read_event
 from gitsentry.hosts.tools import Json

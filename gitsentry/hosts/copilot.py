@@ -1,6 +1,6 @@
 """The payloads and answers of Copilot CLI and VS Code, which read the same hook files."""
 
-from gitsentry.events import Answer, Event
+from gitsentry.base.events import Answer, Event
 from gitsentry.hosts import claude
 from gitsentry.hosts.foreign import read_event
 from gitsentry.hosts.tools import Json

@@ -2,7 +2,7 @@
 
 import os
 
-from gitsentry.events import Answer, Event, EventKind
+from gitsentry.base.events import Answer, Event, EventKind
 from gitsentry.hosts.foreign import read_event
 from gitsentry.hosts.tools import Json
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from gitsentry.events import Event, EventKind
+from gitsentry.base.events import Event, EventKind
 from gitsentry.hosts.tools import Json, shell_folder, translate
 
 

@@ -1,6 +1,6 @@
 """Gemini CLI's payloads and answers."""
 
-from gitsentry.events import Answer, Event, EventKind
+from gitsentry.base.events import Answer, Event, EventKind
 from gitsentry.hosts.foreign import read_event
 from gitsentry.hosts.tools import Json
 

@@ -3,11 +3,11 @@
 import os
 import sys
 
-from gitsentry.events import GitHook
-from gitsentry.hosts.intact import FIX, repair_git_hooks
+from gitsentry.base.events import GitHook
+from gitsentry.base.text import printable
+from gitsentry.hosts.installed import FIX, repair_git_hooks
 from gitsentry.hosts.pipeline import answer_git, safe_description
 from gitsentry.project import Project
-from gitsentry.text import printable
 
 PROBE_REPLY = "gitsentry: the probe arrived"
 _READS_STDIN = ("pre-push", "reference-transaction")

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from gitsentry.checks import Check
-from gitsentry.hosts.intact import FIX, GIT_HOOKS_LAYOUT, active_folder, git_hooks_state
+from gitsentry.base.checks import Check
+from gitsentry.hosts.installed import FIX, GIT_HOOKS_LAYOUT, active_folder, git_hooks_state
 from gitsentry.hosts.relay import last_seen
 from gitsentry.hosts.setup import agents, files, git_hooks
 from gitsentry.hosts.setup.hosts import HOSTS, Scope, claude_settings

@@ -1,6 +1,6 @@
 """Background upkeep of the git hooks."""
 
-from gitsentry.hosts.intact import repair_git_hooks
+from gitsentry.hosts.installed import repair_git_hooks
 from gitsentry.project import Project
 
 

@@ -1,6 +1,6 @@
 """What our OpenCode plugin, `hooks/opencode.js`, sends and expects."""
 
-from gitsentry.events import Answer, Event
+from gitsentry.base.events import Answer, Event
 from gitsentry.hosts.foreign import read_event
 from gitsentry.hosts.tools import Json
 

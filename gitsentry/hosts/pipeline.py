@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from importlib import import_module
 
-from gitsentry.errors import NotARepository, describe
-from gitsentry.events import Answer, Event, GitHook
+from gitsentry.base.errors import NotARepository, describe
+from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.hosts.steps import ORDER
 from gitsentry.project import Project, redact
 

@@ -3,10 +3,10 @@
 import os
 import time
 
-from gitsentry import clock
-from gitsentry.events import Answer, Event
+from gitsentry.base import clock
+from gitsentry.base.events import Answer, Event
+from gitsentry.base.state import State
 from gitsentry.project import Project
-from gitsentry.state import State
 
 LEASE = 60  # seconds after which a registration that stopped calling is replaced by another
 MOST_HELD = 20

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from gitsentry import clock
-from gitsentry.errors import NotARepository
+from gitsentry.base import clock
+from gitsentry.base.errors import NotARepository
+from gitsentry.base.text import one_line, plural, printable
 from gitsentry.project import Project, current_session
-from gitsentry.text import one_line, plural, printable
 
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -27,8 +27,8 @@ def run() -> int:
 
 
 def _parts(payload: dict[str, Any]) -> Iterator[str]:
+    from gitsentry.recorder.breaker.status import held
     from gitsentry.savepoints.points import latest
-    from gitsentry.session.breaker.status import held
 
     folder = payload.get("cwd") or (payload.get("workspace") or {}).get("current_dir")
     try:
@@ -39,8 +39,8 @@ def _parts(payload: dict[str, Any]) -> Iterator[str]:
     percent = _percent(project, session, payload)
     cost = (payload.get("cost") or {}).get("total_cost_usd")
     if (percent is None or cost is None) and not project.is_global:
-        from gitsentry.session.context.gauge import check_context
-        from gitsentry.session.recorder.read import summary
+        from gitsentry.continuity.context.gauge import check_context
+        from gitsentry.recorder.read import summary
 
         if (health := check_context(project, session)) and (
             found := summary(project, health.session)
@@ -61,8 +61,8 @@ def _parts(payload: dict[str, Any]) -> Iterator[str]:
 
 def _percent(project: Project, session: str, payload: dict[str, Any]) -> str | None:
     """The host's own percentage ignores a lower auto-compact limit."""
-    from gitsentry.session.context.window import usable
-    from gitsentry.session.handoff import visit
+    from gitsentry.continuity.context.window import usable
+    from gitsentry.continuity.handoff import session_state as visit
 
     context = payload.get("context_window") or {}
     size, share = context.get("context_window_size"), context.get("used_percentage")

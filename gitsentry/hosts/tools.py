@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from gitsentry.events import Edit, Tool
+from gitsentry.base.events import Edit, Tool
 
 Json = dict[str, Any]
 

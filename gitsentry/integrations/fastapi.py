@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from fastapi import HTTPException, Request
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
+from gitsentry.sdk.program.session import check_id
 from gitsentry.session.api import CircuitBreakerTripped, Guard, Session
-from gitsentry.session.program.session import check_id
 
 
 def session_dependency(

@@ -8,13 +8,13 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 
-from gitsentry.events import Tool
+from gitsentry.base.events import Tool
+from gitsentry.recorder.bodies import flatten
+from gitsentry.recorder.usage import field, text_field
+from gitsentry.sdk.program.messages import read_request, reads_as_failure
+from gitsentry.sdk.program.recording import Flight
+from gitsentry.sdk.program.replies import Reply, read_reply
 from gitsentry.session.api import Session
-from gitsentry.session.program.messages import read_request, reads_as_failure
-from gitsentry.session.program.recording import Flight
-from gitsentry.session.program.replies import Reply, read_reply
-from gitsentry.session.recorder.bodies import flatten
-from gitsentry.session.recorder.usage import field, text_field
 
 
 class GuardCallback(BaseCallbackHandler):

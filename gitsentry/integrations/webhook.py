@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import urlsplit
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import one_line
 from gitsentry.plugins.api import Context, Record, hookimpl
-from gitsentry.text import one_line
 
 KINDS = "block, override, risk, violation, incident, handoff"
 TIMEOUT = 15

@@ -3,9 +3,9 @@
 import os
 from typing import Literal
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
+from gitsentry.base.plain import plain
 from gitsentry.guard.permissions import check_path
-from gitsentry.plain import plain
 from gitsentry.project import Project, current_session
 
 Kind = Literal["note", "decision", "fact", "pattern", "incident", "violation"]
@@ -29,20 +29,20 @@ class Tools:
 
     def check_git(self) -> object:
         """Uncommitted work, the last commit and save point, and branch safety."""
-        from gitsentry.overview import overview
+        from gitsentry.continuity.overview import overview
 
         return _brief(plain(overview(self.project)))
 
     def check_context(self) -> object:
         """How full this session's context window is."""
-        from gitsentry.session.context.gauge import check_context
+        from gitsentry.continuity.context.gauge import check_context
 
         found = check_context(self.project, current_session()) or check_context(self.project)
         return found or "No agent session has been recorded here, so its context is unknown."
 
     def check_rules(self, staged: bool = False) -> object:
         """Check uncommitted changes against the project's declared rules."""
-        from gitsentry.guard.orders.check import check_rules
+        from gitsentry.orders.check import check_rules
 
         return _brief(plain(check_rules(self.project, staged=staged)))
 
@@ -56,7 +56,7 @@ class Tools:
 
     def scan_security(self, text: str = "", paths: Texts = (), staged: bool = False) -> object:
         """Find secrets in text, in paths or in what is staged; by default in the working tree."""
-        from gitsentry.peek.view import reachable
+        from gitsentry.code.view import reachable
         from gitsentry.secrets import scan
 
         project = self.project
@@ -121,19 +121,19 @@ class Tools:
 
     def recall_context(self, query: str = "", files: Texts = ()) -> object:
         """Before starting: open handoffs, binding facts, incidents on files, like past sessions."""
-        from gitsentry.session.orientation import orient
+        from gitsentry.continuity.orientation import orient
 
         return orient(self.project, query, files)
 
     def route(self, text: str, max_tokens: int = 500) -> object:
         """The memories, rules, skills and subagents that apply to a request."""
-        from gitsentry.memory.routing.route import route
+        from gitsentry.routing.route import route
 
         return route(self.project, text, max_tokens).text or "Nothing stored applies to this."
 
     def handoff(self, summary: str = "", remaining: Texts = ()) -> object:
         """Leave a handoff for the next session. The facts are added for you."""
-        from gitsentry.session.handoff.api import handoff
+        from gitsentry.continuity.handoff.api import handoff
 
         written = handoff(self.project, summary, remaining, session=current_session())
         return {"id": written["id"], "prompt": written["prompt"]}
@@ -160,7 +160,7 @@ class Tools:
 
     def restore(self, id: str = "", paths: Texts = (), dry_run: bool = False) -> object:
         """Put files back as at a save point; with no id, undo the last change. Saves first."""
-        from gitsentry.peek.view import reachable
+        from gitsentry.code.view import reachable
         from gitsentry.savepoints.restore import restore, undo
 
         project, session = self.project, current_session()
@@ -181,7 +181,7 @@ class Tools:
 
     def peek(self, path: str, start: int = 0, end: int = 0, pattern: str = "") -> object:
         """Read little of a large file: its outline, lines start to end, or a regex's matches."""
-        from gitsentry.peek.view import peek
+        from gitsentry.code.view import peek
 
         return peek(self.project, path, start=start, end=end, pattern=pattern)
 

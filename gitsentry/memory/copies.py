@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Sequence
 from glob import escape, glob
 
+from gitsentry.base.state import State
 from gitsentry.brain.kinds import AUDIT_KINDS, KNOWLEDGE_KINDS, is_private
 from gitsentry.brain.record import Record
 from gitsentry.memory.quotes import Quotes
-from gitsentry.memory.routing.briefing import drop_request
 from gitsentry.project import Project
+from gitsentry.recorder.maintenance import forget_quotes
+from gitsentry.routing.briefing import drop_request
 from gitsentry.savepoints.labels import erase_labels
 from gitsentry.savepoints.points import SavePoint
-from gitsentry.session.recorder.maintenance import forget_quotes
-from gitsentry.state import State
 
 # The documents that hold what a person or an agent said.
 _WITH_WORDS = (

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple, TextIO
 
 import apsw
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.plain import plain
 from gitsentry.brain.entry import MAX_LINE, canonical
 from gitsentry.brain.kinds import for_team
 from gitsentry.brain.ledger import MAX_DEPTH, MAX_ID
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import track
 from gitsentry.memory.sources.json_records import read_json
 from gitsentry.memory.terms import listed
-from gitsentry.plain import plain
 from gitsentry.project import Project
 
 BATCH = 4000

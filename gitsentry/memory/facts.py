@@ -4,15 +4,15 @@ import os
 from collections.abc import Collection, Iterable
 from typing import Literal
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.brain.record import SEVERITIES, Record
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import former_names
-from gitsentry.memory.routing.label import Item, record_item
 from gitsentry.memory.settings import PHASE
 from gitsentry.memory.staleness import file_states, stale_reason
 from gitsentry.memory.terms import conditions, ends, starts
 from gitsentry.project import Project
+from gitsentry.routing.label import Item, record_item
 
 Standing = Literal["current", "superseded", "expired", "not yet valid", "forgotten", "erased"]
 

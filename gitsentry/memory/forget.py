@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gitsentry.base.errors import Refused
+from gitsentry.base.text import plural
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import Record
-from gitsentry.errors import Refused
 from gitsentry.memory.copies import erase_copies
 from gitsentry.memory.facts import standings
 from gitsentry.memory.index.refresh import refresh
+from gitsentry.memory.known_paths import drop_watch
 from gitsentry.memory.links import links
 from gitsentry.memory.quotes import Quotes
 from gitsentry.memory.team.maintenance import publish_erasures, publish_soon
 from gitsentry.memory.terms import listed, starts
-from gitsentry.memory.watch import drop_watch
 from gitsentry.project import Project, current_session
-from gitsentry.text import plural
 
 PUBLISHED = "sentry/brain"
 

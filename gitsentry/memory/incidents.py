@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from gitsentry.base.patterns import covers
 from gitsentry.brain.record import Record
 from gitsentry.memory.facts import binding, brains, current, gravest_first
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import former_names, present_name, track
-from gitsentry.memory.terms import conditions, covers, with_folders
+from gitsentry.memory.terms import conditions, with_folders
 from gitsentry.project import Project
 
 NEWEST = 50  # for each name of a file

@@ -1,8 +1,8 @@
 """Keeping the links, the renames and the list of watched paths ready for hooks."""
 
+from gitsentry.memory.known_paths import read_watch
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import track
-from gitsentry.memory.watch import read_watch
 from gitsentry.project import Project
 
 

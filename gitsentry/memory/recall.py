@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitsentry import clock, disk
+from gitsentry.base import clock, disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import plural
 from gitsentry.brain.kinds import AUDIT_KINDS
 from gitsentry.brain.record import SEVERITIES
-from gitsentry.errors import SentryError
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
 from gitsentry.memory.index.filters import Filter
@@ -24,7 +25,6 @@ from gitsentry.memory.index.refresh import (
 from gitsentry.memory.index.settings import EMBED_LIMIT, INCLUDE_GLOBAL
 from gitsentry.memory.ranking.hit import Hit as Hit
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 MAX_LIMIT = 1000
 HOOK_SECONDS = 1.0  # of catching up by keyword
@@ -216,7 +216,7 @@ def _files(project: Project, file: str) -> tuple[str, ...]:
 def _time(text: str, end: bool) -> str:
     if not text:
         return ""
-    from gitsentry.memory.dates import boundary
+    from gitsentry.base.dates import boundary
 
     return boundary(str(text), end=end)
 

@@ -5,11 +5,11 @@ import posixpath
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from gitsentry.base.dates import boundary
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import SEVERITIES, Record
-from gitsentry.errors import SentryError
 from gitsentry.memory.classify import classified
-from gitsentry.memory.dates import boundary
 from gitsentry.memory.facts import current
 from gitsentry.memory.related import related_to
 from gitsentry.memory.sketch import sketch

@@ -4,12 +4,12 @@ import json
 import os
 from collections.abc import Iterator
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.git.process import GitError, nul_split
 from gitsentry.git.repo import Repo
+from gitsentry.memory.known_paths import git_stamp
 from gitsentry.memory.links import Rename, links
 from gitsentry.memory.sketch import is_small
-from gitsentry.memory.watch import git_stamp
 from gitsentry.project import Project
 
 QUICK_COMMITS = 200

@@ -7,7 +7,8 @@ from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.text import plural
 from gitsentry.brain.entry import canonical
 from gitsentry.brain.record import Record
 from gitsentry.git.process import nul_split
@@ -17,7 +18,6 @@ from gitsentry.memory.renames import track
 from gitsentry.memory.staleness import MAX_FILES, file_states
 from gitsentry.memory.terms import is_binding
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 RETIRE_SECONDS = 90 * 86400
 _KINDS = ("note", "decision", "fact", "pattern", "incident")  # each violation counts

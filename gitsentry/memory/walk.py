@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.memory.classify import classified, entities_of
 from gitsentry.memory.facts import Standing, standings
 from gitsentry.memory.incidents import about_files

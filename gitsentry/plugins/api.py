@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 import pluggy
 
+from gitsentry.base.events import Event as Event
+from gitsentry.base.events import Tool as Tool
 from gitsentry.brain.record import Record as Record
-from gitsentry.events import Event as Event
-from gitsentry.events import Tool as Tool
 
 hookimpl = pluggy.HookimplMarker("gitsentry")
 _hookspec = pluggy.HookspecMarker("gitsentry")

@@ -5,7 +5,7 @@ An integration passes them on to other people, so it gets what the team may read
 
 from itertools import islice
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.brain.kinds import for_team
 from gitsentry.config.general import SHARE_SESSIONS
 from gitsentry.plugins.run import call_one, enabled

@@ -6,11 +6,11 @@ from importlib.metadata import entry_points
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
+from gitsentry.base.events import Event, Tool
 from gitsentry.brain.record import Record
 from gitsentry.config.edit import set_value
-from gitsentry.errors import SentryError
-from gitsentry.events import Event, Tool
 from gitsentry.git.process import Git
 from gitsentry.plugins import run
 from gitsentry.plugins.deliver import start_from_now

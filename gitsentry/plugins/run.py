@@ -9,14 +9,14 @@ import subprocess
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gitsentry.background import PYTHON
+from gitsentry.base.errors import SentryError
+from gitsentry.base.scrub import scrub
+from gitsentry.base.text import one_line
 from gitsentry.config.settings import canonical
-from gitsentry.errors import SentryError
 from gitsentry.git.process import clean_environment
 from gitsentry.plugins.settings import ENABLED
 from gitsentry.project import Project, redact
-from gitsentry.scrub import scrub
-from gitsentry.text import one_line
+from gitsentry.project.background import PYTHON
 
 GROUPS = {kind: f"gitsentry.{kind}s" for kind in ("monitor", "auditor", "panel", "integration")}
 TIMEOUT = 120.0

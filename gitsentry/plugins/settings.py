@@ -1,6 +1,7 @@
 """Which plugins run."""
 
-from gitsentry.config.setting import Setting, duration, strings
+from gitsentry.base.units import duration
+from gitsentry.config.setting import Setting, strings
 
 ENABLED: Setting[tuple[str, ...]] = Setting(
     "plugins.enabled",

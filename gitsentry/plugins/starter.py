@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from string import Template
 
-from gitsentry.errors import Refused, SentryError
+from gitsentry.base.errors import Refused, SentryError
+from gitsentry.base.shipped import shipped
 from gitsentry.plugins.run import GROUPS
-from gitsentry.shipped import shipped
 
 
 def create(name: str, kind: str, folder: str = "") -> Path:

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 import pluggy
 
-from gitsentry.errors import SentryError, describe
-from gitsentry.plain import plain
+from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.plain import plain
 from gitsentry.plugins.api import Context, Event, Finding, Hooks, Panel, Record, Verdict
 from gitsentry.plugins.run import GROUPS
 

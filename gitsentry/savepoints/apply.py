@@ -3,9 +3,10 @@
 import os
 from typing import Any, NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import Refused
+from gitsentry.base.text import plural, some
 from gitsentry.brain.record import Record
-from gitsentry.errors import Refused
 from gitsentry.git import status
 from gitsentry.git.process import Git
 from gitsentry.git.repo import Repo
@@ -15,7 +16,6 @@ from gitsentry.savepoints.plan import Plan, file_changes, index_changes
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.replace import CHANGED, replace_files
 from gitsentry.savepoints.workspace import Snapshot, Workspace
-from gitsentry.text import plural, some
 
 
 class Restored(NamedTuple):

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints import points, sessions
 from gitsentry.savepoints.coverage import Coverage
 from gitsentry.savepoints.identity import identity
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Snapshot, Workspace, workspace
-from gitsentry.text import one_line
 
 MESSAGE_WIDTH = 200
 _MESSAGE_READ = 20_000  # far enough past the cut that no secret across it goes unseen

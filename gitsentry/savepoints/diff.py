@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
 from gitsentry.savepoints import points, received

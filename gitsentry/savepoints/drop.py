@@ -4,11 +4,11 @@ import os
 import shutil
 from collections.abc import Sequence
 
+from gitsentry.base.text import plural
 from gitsentry.brain.record import Record
 from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.repair import mend_if_due
-from gitsentry.text import plural
 
 
 def drop(project: Project, ids: Sequence[str] | None) -> list[str]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from gitsentry import clock
-from gitsentry.checks import Check
+from gitsentry.base import clock
+from gitsentry.base.checks import Check
+from gitsentry.base.text import plural, some
 from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.coverage import Coverage, coverage_of
 from gitsentry.savepoints.points import SavePoint
-from gitsentry.text import plural, some
 
 NAME = "save points"
 

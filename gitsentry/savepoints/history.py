@@ -9,11 +9,11 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.state import State, file_name
 from gitsentry.git.loose import flat_tree, write_object
 from gitsentry.git.process import Git
 from gitsentry.git.repo import Repo
-from gitsentry.state import State, file_name
 
 _PACK = ("pack-objects", "-q", "--non-empty", "--delta-base-offset")
 _PACK_REVS = (*_PACK, "--revs", "--missing=allow-any", "--no-use-bitmap-index")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import pygit2
 
+from gitsentry.detect.content import secrets_in
+from gitsentry.detect.settings import RULES
 from gitsentry.project import Project
 from gitsentry.savepoints.diff import Entry
-from gitsentry.secrets.content import secrets_in
-from gitsentry.secrets.settings import RULES
 
 _DOTENV = re.compile(r"(?i)(^|/)(\.env(rc|\.(?!example|sample|template|dist)[^/]*)?|[^/]+\.env)$")
 _PRIVATE = "This file holds credentials, so its content is not shown."

@@ -4,9 +4,9 @@ import os
 import re
 from typing import NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.state import State, file_name
 from gitsentry.project import Project
-from gitsentry.state import State, file_name
 
 
 class Identity(NamedTuple):

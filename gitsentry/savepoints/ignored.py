@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.repo import Repo, ignored_by
 from gitsentry.savepoints.budget import NOTHING, SMALL, Amount, over_budget
 from gitsentry.savepoints.coverage import TOO_LARGE, UNREADABLE, folders_above, is_log

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitsentry.errors import SentryError, describe
+from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.text import plural, some
 from gitsentry.git import damage
 from gitsentry.git.process import Git, GitError
 from gitsentry.git.repo import Repo
@@ -15,7 +16,6 @@ from gitsentry.project import Project
 from gitsentry.savepoints import points, staged
 from gitsentry.savepoints.history import History
 from gitsentry.savepoints.points import ID_LENGTH, PINS, REFS
-from gitsentry.text import plural, some
 
 _LARGEST_PIN = 4096
 

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable
 from glob import escape, glob
 
+from gitsentry.base.state import State
 from gitsentry.git.loose import write_object
 from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.points import SavePoint
-from gitsentry.state import State
 
 
 def erase_labels(project: Project, doomed: Callable[[SavePoint], bool]) -> bool:

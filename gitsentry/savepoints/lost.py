@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints import points, versions
 from gitsentry.savepoints.points import SavePoint

@@ -4,13 +4,13 @@ import os
 import shutil
 import time
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.state import file_name
 from gitsentry.git.process import GitError
 from gitsentry.project import Project
 from gitsentry.savepoints import points, repair, retention, room, versions
 from gitsentry.savepoints.integrity import kept_histories, needed_objects
 from gitsentry.savepoints.settings import KEEP_ALL, KEEP_DAILY
-from gitsentry.state import file_name
 
 _LOSS_SHOWN_FOR = 7 * retention.DAY
 

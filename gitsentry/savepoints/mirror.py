@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.git.process import Git, GitError, nul_join
 from gitsentry.savepoints.coverage import TOO_LARGE, UNREADABLE
 

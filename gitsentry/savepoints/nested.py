@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.repo import Repo
 from gitsentry.savepoints.history import History
 

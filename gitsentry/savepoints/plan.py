@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.git.process import Git
 from gitsentry.git.repo import ignored_by
 from gitsentry.savepoints import databases, heads, staged, trees

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gitsentry import clock, disk
-from gitsentry.errors import SentryError
+from gitsentry.base import clock, disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.state import State
 from gitsentry.project import Project
 from gitsentry.savepoints.identity import identity
-from gitsentry.state import State
 
 VERSION = 2
 ID_LENGTH = 12

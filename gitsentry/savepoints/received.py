@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
+from gitsentry.base.state import State
+from gitsentry.base.text import some
 from gitsentry.git.process import Git, nul_join
 from gitsentry.git.repo import Repo
 from gitsentry.git.status import status
@@ -17,8 +19,6 @@ from gitsentry.savepoints.merge import merge
 from gitsentry.savepoints.plan import Plan, check_known, selector
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Snapshot, Workspace
-from gitsentry.state import State
-from gitsentry.text import some
 
 PREFIX = "from-"  # of the worktree that a received save point is listed under
 _MOST_VERSIONS = 20  # of one file

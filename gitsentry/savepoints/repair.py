@@ -4,9 +4,11 @@ import os
 from contextlib import suppress
 from glob import escape, glob
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.state import State
+from gitsentry.base.text import some
 from gitsentry.brain.store import HISTORY_TIPS
-from gitsentry.errors import SentryError
 from gitsentry.git.loose import object_id, write_object
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
@@ -16,8 +18,6 @@ from gitsentry.savepoints.holes import Hole, Holes
 from gitsentry.savepoints.points import ID_LENGTH, PINS, REFS, SavePoint
 from gitsentry.savepoints.staged import objects_of
 from gitsentry.savepoints.workspace import Workspace
-from gitsentry.state import State
-from gitsentry.text import some
 
 LOSS = "damaged save points"
 

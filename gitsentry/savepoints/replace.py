@@ -12,7 +12,7 @@ import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.loose import object_id
 from gitsentry.savepoints import databases, trees
 from gitsentry.savepoints.points import worktree_key

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gitsentry.errors import Refused, SentryError
+from gitsentry.base.errors import Refused, SentryError
+from gitsentry.base.state import State
 from gitsentry.project import Project
 from gitsentry.savepoints import points, received, removed, steps, trees
 from gitsentry.savepoints.apply import Restored, carry_out
@@ -11,7 +12,6 @@ from gitsentry.savepoints.plan import plan
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.steps import Moment
 from gitsentry.savepoints.workspace import Snapshot, Workspace, workspace
-from gitsentry.state import State
 
 
 def restore(

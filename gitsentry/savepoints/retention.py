@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.savepoints.points import SavePoint
 
 ALWAYS = 20  # the newest of each worktree stay, however old: a clock can jump

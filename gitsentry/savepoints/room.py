@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.text import some
 from gitsentry.project import Project
 from gitsentry.savepoints import points, retention, trim, versions
 from gitsentry.savepoints.coverage import is_log
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.retention import DAY, Version
 from gitsentry.savepoints.settings import MAX_DISK
-from gitsentry.text import some
 
 WARNING = "disk for save points"
 LOSS = "last copies"

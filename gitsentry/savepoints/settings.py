@@ -1,6 +1,7 @@
 """Settings of save points."""
 
-from gitsentry.config.setting import Setting, duration, integer, size
+from gitsentry.base.units import duration, size
+from gitsentry.config.setting import Setting, integer
 
 MAX_FILE_SIZE = Setting(
     "savepoints.max_file_size",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Container
 from typing import Any
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.loose import object_id
 from gitsentry.git.process import Git, nul_join, nul_split
 from gitsentry.git.repo import Head, Repo

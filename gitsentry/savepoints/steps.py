@@ -10,14 +10,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
+from gitsentry.base.text import some
 from gitsentry.git.loose import object_id
 from gitsentry.savepoints import databases, heads, points, sessions, trees
 from gitsentry.savepoints.coverage import Coverage, is_log
 from gitsentry.savepoints.plan import Plan, plan
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Snapshot, Workspace
-from gitsentry.text import some
 
 # These come and go with the program that owns them.
 _PASSING = re.compile(r"(\.(pid|lock|sock|sw[a-p])|-shm|(^|/)(\.DS_Store|Thumbs\.db))$")

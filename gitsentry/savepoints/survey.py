@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.git.process import Git, Running, nul_split
 from gitsentry.git.repo import Head, Repo, ignored_by
 from gitsentry.savepoints.coverage import UNREADABLE

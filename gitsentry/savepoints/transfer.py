@@ -7,8 +7,10 @@ from contextlib import suppress
 from shutil import copyfileobj
 from typing import Any, BinaryIO, NamedTuple
 
-from gitsentry import clock
-from gitsentry.errors import SentryError
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
+from gitsentry.base.state import file_name
+from gitsentry.base.text import one_line
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 from gitsentry.git.status import status
@@ -18,8 +20,6 @@ from gitsentry.savepoints.coverage import Coverage
 from gitsentry.savepoints.plan import selector
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import workspace
-from gitsentry.state import file_name
-from gitsentry.text import one_line
 
 
 class Outgoing(NamedTuple):

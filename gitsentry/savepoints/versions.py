@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from gitsentry import clock
-from gitsentry.errors import SentryError
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
+from gitsentry.base.state import State, file_name
 from gitsentry.git.process import Git, nul_join, nul_split
 from gitsentry.project import Project
 from gitsentry.savepoints import retention
 from gitsentry.savepoints.history import History
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.retention import Version
-from gitsentry.state import State, file_name
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _MOST_COMPARED = 4 << 20

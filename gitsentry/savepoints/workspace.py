@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.state import State
 from gitsentry.git import damage
 from gitsentry.git.process import Git, GitError
 from gitsentry.git.repo import Head, Repo
@@ -25,7 +26,6 @@ from gitsentry.savepoints.settings import (
     MAX_NEW_SIZE,
 )
 from gitsentry.savepoints.survey import Survey, survey
-from gitsentry.state import State
 
 _ATTEMPTS = 3
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import one_line, plural, printable
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.project import Project, current_session, redact
 from gitsentry.secrets.findings import ALLOW_FILE, listed_fingerprints
 from gitsentry.secrets.scan import scan_history, scan_paths, scan_staged
-from gitsentry.text import one_line, plural, printable
 
 _HEADER = "# gitsentry allow list, format 1: a fingerprint on each line.\n"
 

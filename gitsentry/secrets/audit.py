@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from typing import NamedTuple
 
-from gitsentry import clock
-from gitsentry.errors import describe
+from gitsentry.base import clock
+from gitsentry.base.errors import describe
+from gitsentry.detect.custom import compiled
+from gitsentry.detect.rules.code import DANGERS
+from gitsentry.detect.source import Source
 from gitsentry.features import modules_named
 from gitsentry.git.process import nul_split
 from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
-from gitsentry.secrets.custom import compiled
 from gitsentry.secrets.findings import Finding, Policy, blocking
 from gitsentry.secrets.folders import File, files_at
-from gitsentry.secrets.rules.code import DANGERS
 from gitsentry.secrets.scan import scan_history, scan_paths
-from gitsentry.secrets.source import Source
 
 _LARGEST_CODE = 2 << 20
 _LONGEST_LINE = 1000  # longer ones are minified

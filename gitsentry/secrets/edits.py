@@ -7,14 +7,14 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Literal, NamedTuple
 
+from gitsentry.base.errors import NotARepository, SentryError
+from gitsentry.base.events import Edit
 from gitsentry.config.settings import POLICY_FILE, look_up, parse_policy
-from gitsentry.errors import NotARepository, SentryError
-from gitsentry.events import Edit
+from gitsentry.detect.content import ALLOW_COMMENT, Read, Secret, secrets_in
+from gitsentry.detect.redaction import MARK, redact
 from gitsentry.git.repo import Repo
 from gitsentry.project import Project
-from gitsentry.secrets.content import ALLOW_COMMENT, Read, Secret, secrets_in
 from gitsentry.secrets.findings import ALLOW_FILE, Finding, Policy, blocking
-from gitsentry.secrets.redaction import MARK, redact
 
 _LARGEST_CONTEXT = 8 << 20  # in a larger file, the new text is judged by itself
 _SCRIPTS = (

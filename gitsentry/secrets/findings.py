@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.detect.content import Secret
+from gitsentry.detect.settings import IGNORE, RULES
 from gitsentry.project import Project
-from gitsentry.secrets.content import Secret
-from gitsentry.secrets.settings import IGNORE, RULES
 
 ALLOW_FILE = ".gitsentry-allow"
 MESSAGE = "(commit message)"

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
+from gitsentry.detect import matcher
+from gitsentry.detect.content import secrets_in
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
-from gitsentry.secrets import matcher
-from gitsentry.secrets.content import secrets_in
 from gitsentry.secrets.findings import Finding, Policy
 
 

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator
 
-from gitsentry.checks import Check
+from gitsentry.base.checks import Check
 from gitsentry.project import Project
 
 
 def check(project: Project) -> Iterator[Check]:
-    from gitsentry.secrets import matcher
-    from gitsentry.secrets.rules.formats import FORMATS
-    from gitsentry.secrets.rules.named import NAMED
+    from gitsentry.detect import matcher
+    from gitsentry.detect.rules.formats import FORMATS
+    from gitsentry.detect.rules.named import NAMED
 
     matcher.database()
     if os.path.exists(matcher.cache_file()):

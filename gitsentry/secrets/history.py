@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import chain, islice
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
+from gitsentry.detect.content import Secret, secrets_in
 from gitsentry.git import changes as git
 from gitsentry.git.changes import Change, Objects
 from gitsentry.project import Project
-from gitsentry.secrets.content import Secret, secrets_in
 from gitsentry.secrets.findings import MESSAGE, Finding, Policy
 
 _MOST_REMEMBERED = 500_000  # secrets of one earlier version

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from gitsentry.base.text import printable
 from gitsentry.secrets.audit import Audit, Weakness
 from gitsentry.secrets.findings import Finding
 from gitsentry.secrets.verdict import REMEDY
-from gitsentry.text import printable
 
 
 class Section(NamedTuple):

@@ -8,8 +8,8 @@ import os
 from collections.abc import Sequence
 from io import BytesIO
 
+from gitsentry.detect.content import Read, secrets_in
 from gitsentry.project import Project
-from gitsentry.secrets.content import Read, secrets_in
 from gitsentry.secrets.findings import MESSAGE, Policy, blocking
 from gitsentry.secrets.findings import Finding as Finding
 

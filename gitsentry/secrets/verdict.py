@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from gitsentry.base.text import plural, some
 from gitsentry.brain.record import Record
 from gitsentry.project import Project, current_session
 from gitsentry.secrets.findings import MESSAGE, Finding, blocking
-from gitsentry.text import plural, some
 
 if TYPE_CHECKING:
     from gitsentry.secrets.edits import Objection

@@ -9,19 +9,19 @@ from inspect import iscoroutine
 from math import isfinite
 from typing import Any, TypeVar
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.config.setting import Setting
-from gitsentry.errors import NotARepository, SentryError
 from gitsentry.project import Project
-from gitsentry.session.breaker import policy, settings
-from gitsentry.session.breaker.rules import Notice, Reading, Rule
-from gitsentry.session.program.recording import Setup, log
-from gitsentry.session.program.session import Session
-from gitsentry.session.program.tripped import CircuitBreakerTripped
-from gitsentry.session.recorder import read
-from gitsentry.session.recorder.model import Summary, Turn
-from gitsentry.session.recorder.prices import Overrides
-from gitsentry.session.recorder.settings import PRICE_PARTS, PRICES, TRACE_ENDPOINT
+from gitsentry.recorder import read
+from gitsentry.recorder.breaker import policy, settings
+from gitsentry.recorder.breaker.rules import Notice, Reading, Rule
+from gitsentry.recorder.model import Summary, Turn
+from gitsentry.recorder.prices import Overrides
+from gitsentry.recorder.settings import PRICE_PARTS, PRICES, TRACE_ENDPOINT
+from gitsentry.sdk.program.recording import Setup, log
+from gitsentry.sdk.program.session import Session
+from gitsentry.sdk.program.tripped import CircuitBreakerTripped
 
 __all__ = [
     "CircuitBreakerTripped",
@@ -99,7 +99,7 @@ class Guard:
             TRACE_ENDPOINT, self.project.settings.get(TRACE_ENDPOINT)
         )
         if endpoint and tracer_provider is None:
-            from gitsentry.session.tracing.otlp import shared_provider
+            from gitsentry.recorder.tracing.otlp import shared_provider
 
             tracer_provider = shared_provider(endpoint)
         given: dict[str, Any] = {"turn": on_turn, "warn": on_warn, "trip": on_trip}

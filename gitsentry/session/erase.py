@@ -2,17 +2,17 @@
 
 from gitsentry.brain.kinds import for_team, is_private
 from gitsentry.brain.record import Record
+from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff.document import Handoff
+from gitsentry.continuity.handoff.pending import finish, pending
 from gitsentry.memory.copies import erase_quotes
 from gitsentry.memory.facts import current
 from gitsentry.memory.forget import Erased, erase_records
 from gitsentry.memory.quotes import Quotes
 from gitsentry.project import Project
+from gitsentry.recorder import read
+from gitsentry.recorder.maintenance import catch_up, forget_text
 from gitsentry.savepoints.points import SavePoint
-from gitsentry.session.handoff import visit
-from gitsentry.session.handoff.document import Handoff
-from gitsentry.session.handoff.pending import finish, pending
-from gitsentry.session.recorder import read
-from gitsentry.session.recorder.maintenance import catch_up, forget_text
 
 
 def erase_session(project: Project, session: str) -> Erased:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.git.process import Git
 from gitsentry.project import Project
 from gitsentry.sync.settings import GLOBAL_URL, URL

@@ -4,7 +4,7 @@ import os
 import threading
 from contextlib import ExitStack, suppress
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.project import Project
 from gitsentry.sync import address
 from gitsentry.sync.exchange import WAIT_SECONDS, sync

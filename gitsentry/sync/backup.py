@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import Refused, SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import Refused, SentryError
 from gitsentry.project import Project
 from gitsentry.sync import keystore, roster
 from gitsentry.sync.exchange import WAIT_SECONDS, silent

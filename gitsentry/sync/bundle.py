@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha1
 from typing import Any, NamedTuple
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.entry import Damaged, Entry, Link, canonical
-from gitsentry.errors import SentryError
 
 FORMAT = 2
 FULL = 2 << 20  # bytes of records at which a bundle is closed

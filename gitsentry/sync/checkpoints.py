@@ -7,7 +7,7 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints import transfer
 from gitsentry.savepoints.checkpoint import checkpoint

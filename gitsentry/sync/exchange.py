@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
-from gitsentry import clock, disk
-from gitsentry.errors import SentryError, describe
+from gitsentry.base import clock, disk
+from gitsentry.base.errors import SentryError, describe
 from gitsentry.project import Project, redact
-from gitsentry.sync import address, belonging, keystore, roster, work
+from gitsentry.sync import address, keystore, roster, work
+from gitsentry.sync import same_project as belonging
 from gitsentry.sync.level import appended_since, note_level
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.privacy import Privacy

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterator
 
-from gitsentry import clock
-from gitsentry.checks import Check
+from gitsentry.base import clock
+from gitsentry.base.checks import Check
+from gitsentry.base.text import plural
 from gitsentry.project import Project
 from gitsentry.sync.status import status
-from gitsentry.text import plural
 
 STALE_SECONDS = 7 * 86400
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.project import Project, user_data_dir
 from gitsentry.sync.keys import Key
 from gitsentry.sync.settings import KEY_FILE

@@ -6,9 +6,9 @@ Then all that is new lies in the journal, and sync need not open the branch, whi
 from hashlib import sha256
 from typing import NamedTuple
 
+from gitsentry.base.state import State
 from gitsentry.brain.entry import Entry, Link, canonical
 from gitsentry.project import Project
-from gitsentry.state import State
 from gitsentry.sync.remote import Remote
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitsentry.errors import Refused, SentryError
+from gitsentry.base.errors import Refused, SentryError
+from gitsentry.base.text import one_line
 from gitsentry.project import Project
 from gitsentry.sync import address, roster, work
 from gitsentry.sync.exchange import Exchange, connected, required_url, silent
@@ -14,7 +15,6 @@ from gitsentry.sync.remote import Progress, Remote
 from gitsentry.sync.roster import Roster
 from gitsentry.sync.transports.contract import Raced
 from gitsentry.sync.trust import Consent, admit
-from gitsentry.text import one_line
 
 
 class Member(NamedTuple):

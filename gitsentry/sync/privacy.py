@@ -9,6 +9,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
+from gitsentry.base.text import one_line
 from gitsentry.brain.entry import Entry, canonical
 from gitsentry.brain.kinds import team_part
 from gitsentry.brain.writers import Writer, known_writers, writers_state
@@ -18,7 +19,6 @@ from gitsentry.sync import keystore
 from gitsentry.sync.keys import Key, Undecryptable, encrypt
 from gitsentry.sync.remote import Remote
 from gitsentry.sync.roster import OWNER
-from gitsentry.text import one_line
 
 UNNAMED = Writer("", "an unnamed member", False)
 MAX_NAME = 60

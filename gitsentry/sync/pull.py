@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
 from gitsentry.brain.record import Record
 from gitsentry.project import Project

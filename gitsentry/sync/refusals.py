@@ -1,6 +1,6 @@
 """The reasons for which a remote is not believed. Each is raised before anything changes."""
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
 
 REPAIR = "Nothing was changed. `git sentry sync --repair` rebuilds the remote from this machine."
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from hashlib import file_digest, sha256
 from typing import Any, NamedTuple
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.state import State
 from gitsentry.brain.entry import Damaged
-from gitsentry.state import State
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Draft, Run, Span
 from gitsentry.sync.keys import Key, Undecryptable, encrypt, signed_by

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.entry import canonical
-from gitsentry.errors import SentryError
 from gitsentry.sync.keys import Key, encrypt, signed_by
 from gitsentry.sync.refusals import Forged
 

@@ -4,10 +4,12 @@ import os
 from base64 import b64decode, b64encode
 from typing import NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import plural
 from gitsentry.project import Project
-from gitsentry.sync import belonging, keystore, roster
+from gitsentry.sync import keystore, roster
+from gitsentry.sync import same_project as belonging
 from gitsentry.sync.keys import Key, Undecryptable, encrypt, fingerprint
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.refusals import (
@@ -20,7 +22,6 @@ from gitsentry.sync.refusals import (
 )
 from gitsentry.sync.remote import Remote
 from gitsentry.sync.roster import Roster
-from gitsentry.text import plural
 
 
 class Consent(NamedTuple):

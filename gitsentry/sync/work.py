@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.sync.keys import encrypt_stream
 from gitsentry.sync.refusals import Tampered
 from gitsentry.sync.remote import Remote

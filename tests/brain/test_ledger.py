@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.entry import Damaged
 from gitsentry.brain.record import Record
 from gitsentry.brain.verify import verify
-from gitsentry.errors import SentryError
 from tests.sandbox import Sandbox
 
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from gitsentry.detect.rules import checksums, formats, shape
 from gitsentry.savepoints.checkpoint import checkpoint
-from gitsentry.secrets.rules import checksums, formats, shape
 from tests.dashboard.served import Server, chromium
 from tests.sandbox import tool
 

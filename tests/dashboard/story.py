@@ -4,7 +4,7 @@ import json
 import random
 import time
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.memory.remember import remember
 from tests.session.agent import Agent
 

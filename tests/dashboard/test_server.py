@@ -2,10 +2,10 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+from gitsentry.base.plain import plain
 from gitsentry.brain.record import Record
 from gitsentry.dashboard import queries
 from gitsentry.dashboard.page import as_json
-from gitsentry.plain import plain
 from gitsentry.plugins.run import Outcome
 from tests.dashboard.served import Server
 from tests.dashboard.story import Actor

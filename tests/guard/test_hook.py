@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
 from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.savepoints.points import latest, list_points

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitsentry.errors import SentryError
-from gitsentry.guard.orders import patterns, propose
-from gitsentry.guard.orders.check import check_rules
-from gitsentry.guard.orders.lint import lint
-from gitsentry.guard.orders.prose import Sentence
-from gitsentry.guard.orders.rule import declared
+from gitsentry.base.errors import SentryError
+from gitsentry.orders import patterns, propose
+from gitsentry.orders.check import check_rules
+from gitsentry.orders.lint import lint
+from gitsentry.orders.prose import Sentence
+from gitsentry.orders.rule import declared
 from tests.session.agent import Agent
 
 POLICY = r"""

@@ -1,6 +1,6 @@
 import pytest
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.guard.permissions import check_path
 from gitsentry.guard.risk import command_risk
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from gitsentry.guard.effects.effect import Site
 from gitsentry.guard.effects.judge import judge
-from gitsentry.guard.shell.readonly import is_read_only
-from gitsentry.guard.shell.walk import MAX_COMMAND, trace
-from gitsentry.guard.shell.writes import writes
+from gitsentry.shell.readonly import is_read_only
+from gitsentry.shell.walk import MAX_COMMAND, trace
+from gitsentry.shell.writes import writes
 
 SITE = Site("/project", ("/project/.git",))
 PIECES = [

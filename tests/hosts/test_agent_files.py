@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gitsentry.hosts.intact import broken_hooks
+from gitsentry.hosts.installed import broken_hooks
 from gitsentry.hosts.setup import jsonc
 from gitsentry.hosts.setup.hosts import HOSTS, claude_hooks
 from gitsentry.hosts.setup.install import init, uninstall

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from gitsentry.errors import Refused
-from gitsentry.events import Edit
+from gitsentry.base.errors import Refused
+from gitsentry.base.events import Edit
 from gitsentry.hosts import agent_hook, approvals
 from gitsentry.hosts.tools import translate
 from gitsentry.savepoints.points import list_points

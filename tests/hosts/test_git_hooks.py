@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gitsentry.hosts.intact import broken_hooks
+from gitsentry.hosts.installed import broken_hooks
 from gitsentry.hosts.setup.install import init, uninstall
 from tests.hosts.scenery import contents, failures, refuses_a_secret, script, token
 from tests.sandbox import Sandbox, tool

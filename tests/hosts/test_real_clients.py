@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gitsentry.session.recorder.read import calls, sessions
+from gitsentry.recorder.read import calls, sessions
 from tests.hosts.scenery import token
 from tests.sandbox import ROOT, Sandbox, bash, tool
 

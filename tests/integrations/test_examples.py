@@ -2,7 +2,7 @@ import runpy
 
 import pytest
 
-from gitsentry.session.recorder import read
+from gitsentry.recorder import read
 from tests.sandbox import ROOT
 
 

@@ -8,7 +8,7 @@ import pytest
 from gitsentry import CircuitBreakerTripped, Guard, SentryError
 from gitsentry.integrations import anthropic as for_anthropic
 from gitsentry.integrations import openai as for_openai
-from gitsentry.session.recorder import read
+from gitsentry.recorder import read
 from tests.integrations.providers import USAGE
 
 HI = [{"role": "user", "content": "Hi"}]

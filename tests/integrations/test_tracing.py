@@ -3,7 +3,7 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from gitsentry import Guard
-from gitsentry.session.tracing.otlp import shared_provider
+from gitsentry.recorder.tracing.otlp import shared_provider
 from tests.session.recording import Agent, response
 
 TRACE, CALLER = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"

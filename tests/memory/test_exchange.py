@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.memory.exchange import export_records, import_file, import_git_log
 from gitsentry.memory.forget import erase, forget
 from gitsentry.memory.incidents import on_files

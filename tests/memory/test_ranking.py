@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.words import terms
 from gitsentry.brain.record import Record
 from gitsentry.memory.index.base import Candidate, Statistics
 from gitsentry.memory.ranking.evidence import read_words
 from gitsentry.memory.ranking.query import MAX_TERMS, named_authors, parse, weigh
-from gitsentry.memory.ranking.terms import terms
 from gitsentry.memory.recall import recall
 
 NOW = clock.epoch("2026-03-15T12:00:00Z")

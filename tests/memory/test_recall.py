@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitsentry import Brain
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 
 RECORDS = [
     {"id": "charge", "text": "Customers were billed twice after a retry", "kind": "incident"}

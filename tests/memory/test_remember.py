@@ -1,15 +1,15 @@
 import time
 
 import pytest
+from gitsentry.base.patterns import covers
 
-from gitsentry.errors import SentryError
+from gitsentry.base.dates import boundary, stored_time
+from gitsentry.base.errors import SentryError
 from gitsentry.memory.classify import cause_of, entities_of, tags_of
-from gitsentry.memory.dates import boundary, stored_time
 from gitsentry.memory.facts import must_apply, standings
 from gitsentry.memory.incidents import on_files
 from gitsentry.memory.recall import recall
 from gitsentry.memory.remember import remember
-from gitsentry.memory.terms import covers
 from gitsentry.memory.topics import CAUSES, TAGS
 from gitsentry.memory.walk import show, walk
 from gitsentry.project import Project

@@ -6,18 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.memory.embedding.base import Embedder, Prefixes
 from gitsentry.memory.embedding.load import require_embedder
 from gitsentry.memory.forget import forget
 from gitsentry.memory.remember import remember
-from gitsentry.memory.routing import packages
-from gitsentry.memory.routing import route as routing
-from gitsentry.memory.routing.label import CLOSING, Item, pack, tokens_in
-from gitsentry.memory.routing.library import listing
-from gitsentry.memory.routing.route import route
-from gitsentry.memory.routing.shorthand import spelled_out
 from gitsentry.project import Project
+from gitsentry.routing import packages
+from gitsentry.routing import route as routing
+from gitsentry.routing.label import CLOSING, Item, pack, tokens_in
+from gitsentry.routing.library import listing
+from gitsentry.routing.route import route
+from gitsentry.routing.shorthand import spelled_out
 from tests.sandbox import Sandbox
 
 

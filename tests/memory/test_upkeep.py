@@ -2,18 +2,18 @@
 
 import pytest
 
+from gitsentry.base.errors import Refused
 from gitsentry.brain.record import Record
-from gitsentry.errors import Refused
-from gitsentry.memory import proposals
-from gitsentry.memory.before_edit import warning_for
+from gitsentry.continuity import proposals
+from gitsentry.continuity.fixes import fixes_in
 from gitsentry.memory.facts import must_apply
-from gitsentry.memory.fixes import fixes_in
 from gitsentry.memory.forget import erase, forget
 from gitsentry.memory.recall import recall
 from gitsentry.memory.remember import remember
-from gitsentry.memory.routing.route import route
 from gitsentry.memory.tidy import tidy
-from gitsentry.session.recorder.model import Call
+from gitsentry.recorder.model import Call
+from gitsentry.routing.before_edit import warning_for
+from gitsentry.routing.route import route
 
 
 def found(project, query, **options):

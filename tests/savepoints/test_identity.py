@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
+from gitsentry.base.state import State
 from gitsentry.savepoints import points
 from gitsentry.savepoints.restore import restore, undo
-from gitsentry.state import State
 from tests.sandbox import Sandbox
 from tests.savepoints.helpers import save
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from gitsentry.errors import Refused, SentryError
+from gitsentry.base.errors import Refused, SentryError
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.restore import redo, restore, undo
 from tests.sandbox import Sandbox

@@ -4,7 +4,7 @@ import time
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.savepoints import points, retention
 from gitsentry.savepoints.maintenance import maintain
 from gitsentry.savepoints.points import SavePoint

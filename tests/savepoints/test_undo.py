@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
+from gitsentry.base.errors import Refused
+from gitsentry.base.plain import plain
 from gitsentry.dashboard.diffs import diff
-from gitsentry.errors import Refused
-from gitsentry.plain import plain
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.patch import patch
 from gitsentry.savepoints.restore import redo, restore, undo

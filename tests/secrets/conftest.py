@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from gitsentry.secrets.rules import checksums, formats, shape
+from gitsentry.detect.rules import checksums, formats, shape
 
 HOOKS = ("pre-commit", "pre-merge-commit", "pre-applypatch", "commit-msg", "pre-push")
 

@@ -1,6 +1,6 @@
 from io import BytesIO
 
-from gitsentry.secrets.content import secrets_in
+from gitsentry.detect.content import secrets_in
 
 
 def found_in(content, path="notes.txt"):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gitsentry.events import Answer, Event
+from gitsentry.base.events import Answer, Event
 from gitsentry.hosts import claude
 from gitsentry.hosts.steps import secrets as step
 from tests.sandbox import bash

@@ -12,9 +12,9 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitsentry.secrets import content
-from gitsentry.secrets.redaction import redact
-from gitsentry.secrets.rules.checksums import sign
+from gitsentry.detect import content
+from gitsentry.detect.redaction import redact
+from gitsentry.detect.rules.checksums import sign
 from tests.secrets.finding import found_in
 
 CHOSEN = "Hollow" + "Oak_71x"

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitsentry.brain.record import Record
-from gitsentry.secrets.redaction import redact, redact_json
-from gitsentry.secrets.rules import formats, shape
+from gitsentry.detect.redaction import redact, redact_json
+from gitsentry.detect.rules import formats, shape
 
 CHOSEN = "Hollow" + "Oak_71x"
 TOKEN = shape.example(formats.FORMATS["gitlab-token"], random.Random(2))
@@ -83,7 +83,7 @@ def test_a_field_is_judged_with_its_name(repo):
 
 def test_a_bad_cache_changes_nothing(repo, tmp_path):
     def redacts(cache):
-        code = "from gitsentry.secrets.redaction import redact; print(redact(input()))"
+        code = "from gitsentry.detect.redaction import redact; print(redact(input()))"
         done = repo.run(sys.executable, "-c", code, input=TOKEN, env={"XDG_CACHE_HOME": str(cache)})
         return done.stdout == "[REDACTED:gitlab-token]\n"
 

@@ -5,14 +5,14 @@ import re
 import pytest
 
 from benchmarks.secrets_corpus import corpus
-from gitsentry.secrets import engine
+from gitsentry.detect import engine
+from gitsentry.detect.redaction import redact
+from gitsentry.detect.rules import shape
+from gitsentry.detect.rules.code import DANGERS
+from gitsentry.detect.rules.formats import FORMATS
+from gitsentry.detect.rules.named import NAMED
+from gitsentry.detect.rules.phrases import PHRASES
 from gitsentry.secrets.audit import dangers_in
-from gitsentry.secrets.redaction import redact
-from gitsentry.secrets.rules import shape
-from gitsentry.secrets.rules.code import DANGERS
-from gitsentry.secrets.rules.formats import FORMATS
-from gitsentry.secrets.rules.named import NAMED
-from gitsentry.secrets.rules.phrases import PHRASES
 from tests.secrets.finding import found_in
 
 

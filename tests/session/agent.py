@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
 

@@ -3,8 +3,8 @@
 import json
 from itertools import count
 
-from gitsentry import clock
-from gitsentry.events import Answer
+from gitsentry.base import clock
+from gitsentry.base.events import Answer
 from gitsentry.hosts import claude
 from gitsentry.hosts.steps import breaker
 

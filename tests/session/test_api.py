@@ -9,10 +9,10 @@ from contextlib import suppress
 import pytest
 
 from gitsentry import CircuitBreakerTripped, Guard, SentryError
+from gitsentry.recorder import store
+from gitsentry.recorder.breaker.status import tripped
+from gitsentry.sdk.program.messages import reads_as_failure
 from gitsentry.session.api import Rule
-from gitsentry.session.breaker.status import tripped
-from gitsentry.session.program.messages import reads_as_failure
-from gitsentry.session.recorder import store
 
 TOKEN = "ghp_" + "Zq8rT2mW9xLc4VbN7kPd3HsY6fJg1AeU5oRi"
 

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gitsentry import clock
-from gitsentry.session.breaker import status
-from gitsentry.session.breaker.trips import resume
-from gitsentry.session.recorder import read
+from gitsentry.base import clock
+from gitsentry.recorder import read
+from gitsentry.recorder.breaker import status
+from gitsentry.recorder.breaker.trips import resume
 from tests.session.recording import Agent, response
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from gitsentry.session.context.gauge import check_context
-from gitsentry.session.handoff.write import write_handoff
+from gitsentry.continuity.context.gauge import check_context
+from gitsentry.continuity.handoff.write import write_handoff
 from tests.session.agent import Agent
 
 

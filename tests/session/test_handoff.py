@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
-from gitsentry.session.handoff import api, evidence, render
-from gitsentry.session.handoff.document import Handoff
-from gitsentry.session.handoff.write import write_handoff
-from gitsentry.session.recorder.model import Call, Prompt
+from gitsentry.continuity.handoff import api, evidence, render
+from gitsentry.continuity.handoff.document import Handoff
+from gitsentry.continuity.handoff.write import write_handoff
+from gitsentry.recorder.model import Call, Prompt
 from tests.sandbox import Sandbox
 from tests.session.agent import Agent
 

@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitsentry.events import Edit, Tool
-from gitsentry.session.breaker.attempts import (
+from gitsentry.base.events import Edit, Tool
+from gitsentry.recorder.breaker.attempts import (
     COMMAND_NOISE,
     POLLING,
     attempt,
     bare_command,
     unmasked,
 )
-from gitsentry.session.breaker.loops import repeats
+from gitsentry.recorder.breaker.loops import repeats
 
 
 def shell(command, error="boom", tree="t0"):

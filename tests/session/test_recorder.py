@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitsentry.project import redact
-from gitsentry.session.recorder import bodies, read, store, transcript
-from gitsentry.session.recorder.model import Usage
-from gitsentry.session.recorder.prices import price
+from gitsentry.recorder import bodies, read, store, transcript
+from gitsentry.recorder.model import Usage
+from gitsentry.recorder.prices import price
 from tests.sandbox import ROOT
 from tests.session.recording import Agent, response
 
@@ -165,7 +165,7 @@ def test_an_unknown_model_is_unpriced_and_said_so_once(repo):
 
 
 def test_a_hook_leaves_a_long_backlog_for_later(repo, monkeypatch):
-    from gitsentry.session.recorder.maintenance import catch_up
+    from gitsentry.recorder.maintenance import catch_up
 
     monkeypatch.setenv("GITSENTRY_MAINTENANCE_AUTO", "true")
     monkeypatch.setattr(transcript, "BACKLOG", 2000)
@@ -180,7 +180,7 @@ def test_a_hook_leaves_a_long_backlog_for_later(repo, monkeypatch):
 
 
 def test_text_expires_and_figures_stay(repo, monkeypatch):
-    from gitsentry.session.recorder.maintenance import maintain
+    from gitsentry.recorder.maintenance import maintain
 
     agent = Agent(repo)
     agent.prompt("a private matter")

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitsentry.brain.record import Record
-from gitsentry.session.scaffold.write import FILES, refreshed, scaffold
+from gitsentry.continuity.scaffold.write import FILES, refreshed, scaffold
 
 BEGIN, END = b"<!-- gitsentry:begin layout -->\n", b"<!-- gitsentry:end -->"
 

@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitsentry import clock
-from gitsentry.errors import Refused
+from gitsentry.base import clock
+from gitsentry.base.errors import Refused
+from gitsentry.continuity.handoff.write import write_handoff
+from gitsentry.continuity.wake import counters
+from gitsentry.continuity.wake.briefing import wake
 from gitsentry.memory.remember import remember
 from gitsentry.project import Project
+from gitsentry.recorder.breaker.status import Trip, mark
 from gitsentry.savepoints.checkpoint import checkpoint
-from gitsentry.session.breaker.status import Trip, mark
-from gitsentry.session.handoff.write import write_handoff
-from gitsentry.session.wake import counters
-from gitsentry.session.wake.briefing import wake
 from tests.sandbox import ROOT, Sandbox
 from tests.session.agent import Agent
 

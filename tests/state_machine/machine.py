@@ -5,8 +5,8 @@ import shlex
 import time
 from contextlib import suppress
 
+from gitsentry.base.errors import Refused, SentryError
 from gitsentry.brain.repair import repair as repair_ledger
-from gitsentry.errors import Refused, SentryError
 from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.memory.forget import erase

@@ -13,6 +13,7 @@ from gitsentry.brain.entry import Entry
 from gitsentry.brain.kinds import KINDS, for_team
 from gitsentry.brain.publish import publish
 from gitsentry.brain.record import Record
+from gitsentry.continuity.handoff.api import handoff
 from gitsentry.memory.exchange import export_records
 from gitsentry.memory.forget import erase
 from gitsentry.memory.remember import remember
@@ -20,7 +21,6 @@ from gitsentry.plugins import deliver
 from gitsentry.plugins.run import Outcome
 from gitsentry.savepoints import points
 from gitsentry.session.erase import erase_session
-from gitsentry.session.handoff.api import handoff
 from gitsentry.sync import bundle, members, push, roster
 from gitsentry.sync.keys import Key, Undecryptable
 from tests.released.sample import KEY

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
+from gitsentry.base.errors import Refused, SentryError
 from gitsentry.brain.record import Record
-from gitsentry.errors import Refused, SentryError
 from gitsentry.sync import members
 from gitsentry.sync.backup import export_brain, import_brain
 from gitsentry.sync.keys import Key

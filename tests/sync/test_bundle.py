@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.entry import Entry, Link
-from gitsentry.errors import SentryError
 from gitsentry.sync import bundle
 
 

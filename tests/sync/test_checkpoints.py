@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
 from gitsentry.savepoints.diff import changes
 from gitsentry.savepoints.restore import restore, undo
 from gitsentry.savepoints.transfer import adopt

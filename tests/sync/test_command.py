@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.brain.record import Record
 from gitsentry.cli.commands import _sync_progress
 from gitsentry.project import Project

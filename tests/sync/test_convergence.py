@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.brain.branch import Branch
 from gitsentry.sync import bundle, exchange, members, push
 from gitsentry.sync.transports.folder import Folder

@@ -6,7 +6,7 @@ import pytest
 from keyring.backend import KeyringBackend
 from keyring.backends import null
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.sync import keystore
 from gitsentry.sync.keys import Key
 from gitsentry.sync.refusals import WrongKey

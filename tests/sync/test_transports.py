@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.sync import address
 from gitsentry.sync.transports.contract import Raced, Unreachable
 from gitsentry.sync.transports.git import REF

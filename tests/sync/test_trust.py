@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitsentry.errors import Refused
+from gitsentry.base.errors import Refused
 from gitsentry.project import Project
 from gitsentry.sync import address, exchange, members, refusals
 from gitsentry.sync.keys import Key, encrypt

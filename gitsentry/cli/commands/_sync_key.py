@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
 from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.errors import SentryError
 from gitsentry.project import Project
 
 if TYPE_CHECKING:

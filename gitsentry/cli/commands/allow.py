@@ -1,9 +1,9 @@
 import click
 
+from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 
 @click.command()

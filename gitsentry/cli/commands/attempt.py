@@ -16,8 +16,8 @@ def command(task: str, budget: int | None, note: str, closes: bool, as_json: boo
 
     Run it before each try. It exits 1 once the N tries are used up.
     """
-    from gitsentry.session.wake.counters import attempt, close
-    from gitsentry.session.wake.wording import advice
+    from gitsentry.continuity.wake.counters import attempt, close
+    from gitsentry.continuity.wake.wording import advice
 
     project, session = open_project(), current_session()
     if closes:

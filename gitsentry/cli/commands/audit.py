@@ -3,9 +3,9 @@ from typing import IO
 
 import click
 
+from gitsentry.base.plain import plain
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import say
-from gitsentry.plain import plain
 from gitsentry.project import Project
 
 _MOST_ROWS = 50

@@ -2,12 +2,12 @@ import sys
 
 import click
 
+from gitsentry.base.text import plural
 from gitsentry.brain.publish import publish
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.config.general import SHARE_SESSIONS
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 
 @click.group()

@@ -1,9 +1,9 @@
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import one_line, plural
 
 
 @click.command()
@@ -11,7 +11,7 @@ from gitsentry.text import one_line, plural
 @json_option
 def command(user_wide: bool, as_json: bool) -> None:
     """Show the last route, and the tokens that it saved."""
-    from gitsentry.memory.routing.briefing import briefing
+    from gitsentry.routing.briefing import briefing
 
     last = briefing(open_project(user_wide))
     if as_json:

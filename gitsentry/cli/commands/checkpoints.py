@@ -1,10 +1,10 @@
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import print_json, say
 from gitsentry.savepoints.points import list_points
-from gitsentry.text import one_line, plural
 
 _SHOWN = 20
 

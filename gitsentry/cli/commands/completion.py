@@ -1,7 +1,7 @@
 import click
 
-from gitsentry import disk
-from gitsentry.shipped import shipped
+from gitsentry.base import disk
+from gitsentry.base.shipped import shipped
 
 
 @click.command()

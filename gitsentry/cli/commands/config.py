@@ -1,10 +1,10 @@
 import click
 
+from gitsentry.base.plain import plain
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.config.edit import Scope, all_settings, problems, set_value, setting_named
 from gitsentry.config.setting import Setting
-from gitsentry.plain import plain
 from gitsentry.project import Project, redact
 
 

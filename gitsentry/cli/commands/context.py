@@ -18,8 +18,8 @@ def command(session: str, as_json: bool) -> None:
 
     Without SESSION: the session that runs this command, or else the latest in this worktree.
     """
-    from gitsentry.session.context.gauge import check_context
-    from gitsentry.session.recorder.read import resolve
+    from gitsentry.continuity.context.gauge import check_context
+    from gitsentry.recorder.read import resolve
 
     project = open_project()
     health = check_context(project, resolve(project, session).id if session else current_session())

@@ -1,6 +1,6 @@
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
 
@@ -12,7 +12,7 @@ def command(as_json: bool) -> None:
 
     `thought`, `attempt TASK --close` and `touch LOOP --close` end them.
     """
-    from gitsentry.session.wake.counters import open_counters
+    from gitsentry.continuity.wake.counters import open_counters
 
     counters = open_counters(open_project())
     if as_json:

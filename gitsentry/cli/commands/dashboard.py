@@ -30,7 +30,7 @@ def command(port: int, file: str | None, as_json: bool) -> None:
     import secrets
     import sys
 
-    from gitsentry import web
+    from gitsentry.base import web
     from gitsentry.dashboard.app import build
 
     token, listener = secrets.token_urlsafe(32), web.listen("127.0.0.1", port)

@@ -16,10 +16,10 @@ def command(
     period: str | None, since: str | None, until: str | None, user_wide: bool, as_json: bool
 ) -> None:
     """Summarise decisions, incidents and trouble spots, as Markdown."""
-    from gitsentry import clock
-    from gitsentry.config.setting import duration
-    from gitsentry.memory.dates import boundary
-    from gitsentry.memory.digest import as_markdown, digest
+    from gitsentry.base import clock
+    from gitsentry.base.dates import boundary
+    from gitsentry.base.units import duration
+    from gitsentry.continuity.digest import as_markdown, digest
 
     end = boundary(until, end=True) if until else ""
     usual = clock.iso(clock.epoch(end or clock.iso()) - duration(period or "7d"))

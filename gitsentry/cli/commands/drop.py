@@ -1,9 +1,9 @@
 import click
 
+from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import print_json, say
 from gitsentry.savepoints.drop import drop
-from gitsentry.text import plural
 
 
 @click.command()

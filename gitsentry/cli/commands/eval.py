@@ -1,9 +1,9 @@
 import click
 
+from gitsentry.base.text import one_line
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import print_json, say
 from gitsentry.guard.evaluate import evaluate
-from gitsentry.text import one_line
 
 
 @click.command()

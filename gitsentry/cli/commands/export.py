@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 import click
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.cli.options import global_option, json_option, open_project
 
 
@@ -29,7 +29,7 @@ def command(
 
     It is your backup, so it holds your private records too.
     """
-    from gitsentry.memory.dates import boundary
+    from gitsentry.base.dates import boundary
     from gitsentry.memory.exchange import export_records
 
     records = export_records(

@@ -1,8 +1,8 @@
 import click
 
+from gitsentry.base.text import plural, some
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import plural, some
 
 
 @click.command()
@@ -18,9 +18,9 @@ from gitsentry.text import plural, some
 @json_option
 def command(dry_run: bool, older_than: str, user_wide: bool, as_json: bool) -> None:
     """Hide duplicate records, retire those about deleted files, and run maintenance."""
-    from gitsentry.config.setting import duration
-    from gitsentry.maintenance import maintain
+    from gitsentry.base.units import duration
     from gitsentry.memory.tidy import tidy
+    from gitsentry.ops.upkeep import maintain
 
     try:
         age = duration(older_than)

@@ -1,10 +1,10 @@
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import current_session
-from gitsentry.text import plural
 
 
 @click.command()
@@ -21,7 +21,7 @@ def command(
 
     The goal, commits, changed files, failures, last test and open tasks are filled in.
     """
-    from gitsentry.session.handoff import api
+    from gitsentry.continuity.handoff import api
 
     if show + done + bool(message or remaining) > 1 or (id and not (show or done)):
         raise click.UsageError("write one with -m TEXT, or name one after --show or --done.")

@@ -2,9 +2,9 @@ import sys
 
 import click
 
+from gitsentry.base.text import plural
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import plural
 
 
 @click.command()

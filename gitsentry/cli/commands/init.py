@@ -2,9 +2,9 @@
 
 import click
 
+from gitsentry.base.text import some
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import some
 
 
 @click.command("init")

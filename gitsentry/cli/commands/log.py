@@ -3,11 +3,11 @@ import time
 
 import click
 
+from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
-from gitsentry.text import one_line
 
 
 @click.command()

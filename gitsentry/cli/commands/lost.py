@@ -2,7 +2,7 @@ import os
 
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import print_json, say
 from gitsentry.savepoints.lost import lost

@@ -2,10 +2,10 @@ import os
 
 import click
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.cli.options import global_option
 from gitsentry.cli.output import say
-from gitsentry.errors import NotARepository, SentryError
 from gitsentry.project import Project
 
 _SHORTEST_TOKEN = 16
@@ -33,7 +33,7 @@ def command(
     """
     import secrets
 
-    from gitsentry import web
+    from gitsentry.base import web
     from gitsentry.mcp.server import build, over_http
 
     try:

@@ -1,8 +1,8 @@
 import click
 
+from gitsentry.base.errors import SentryError
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.errors import SentryError
 from gitsentry.memory.embedding import models
 from gitsentry.project import Project
 

@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gitsentry.base.text import one_line, some
 from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import one_line, some
 
 if TYPE_CHECKING:
     from gitsentry.memory.ranking.hit import Hit

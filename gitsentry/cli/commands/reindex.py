@@ -1,9 +1,9 @@
 import click
 
+from gitsentry.base.text import plural
 from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import plural
 
 
 @click.command()

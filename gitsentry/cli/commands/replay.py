@@ -1,12 +1,12 @@
 import click
 
+from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.cli.recordings import open_recordings
-from gitsentry.session.recorder.filing import headline
-from gitsentry.session.recorder.model import Prompt, Turn, dollars
-from gitsentry.session.recorder.replay import Action, Replay, Step, replay
-from gitsentry.text import one_line
+from gitsentry.recorder.filing import headline
+from gitsentry.recorder.model import Prompt, Turn, dollars
+from gitsentry.recorder.replay import Action, Replay, Step, replay
 
 _WIDTH = 200
 _DIFF: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan"}

@@ -29,8 +29,8 @@ def command(
     It prints nothing when nothing is relevant.
     """
     from gitsentry.memory.remember import inside
-    from gitsentry.memory.routing.route import route
     from gitsentry.memory.settings import MAX_TOKENS
+    from gitsentry.routing.route import route
 
     project = open_project(user_wide)
     found = route(

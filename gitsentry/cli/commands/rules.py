@@ -2,9 +2,9 @@ import os
 
 import click
 
+from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import one_line, plural
 
 
 @click.group()
@@ -20,7 +20,7 @@ def lint(files: tuple[str, ...], as_json: bool) -> int:
 
     Without FILES, reads CLAUDE.md, AGENTS.md, .cursorrules and their kin. Exits 1 on a finding.
     """
-    from gitsentry.guard.orders.lint import lint
+    from gitsentry.orders.lint import lint
 
     project = open_project()
     findings = lint(project, [project.repo.relative(f) or os.path.abspath(f) for f in files])
@@ -44,7 +44,7 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
 
     Orders given only in prose are listed as unchecked. Exits 1 when a blocking rule is broken.
     """
-    from gitsentry.guard.orders.check import check_rules
+    from gitsentry.orders.check import check_rules
 
     if staged + everything + bool(commits) > 1:
         raise click.UsageError("give only one of --staged, --all and --commits.")
@@ -79,8 +79,8 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
 @json_option
 def propose(write: bool, as_json: bool) -> None:
     """Print declared rules for those prose orders that can be checked."""
-    from gitsentry.guard.orders.propose import adopt, as_toml, sort_orders
-    from gitsentry.guard.orders.rule import declared
+    from gitsentry.orders.propose import adopt, as_toml, sort_orders
+    from gitsentry.orders.rule import declared
 
     project = open_project()
     proposals, _ = sort_orders(project, declared(project)[0])

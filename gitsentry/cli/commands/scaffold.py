@@ -12,7 +12,7 @@ def command(dry_run: bool, as_json: bool) -> None:
 
     Text outside the gitsentry:begin and gitsentry:end marks is never changed.
     """
-    from gitsentry.session.scaffold.write import scaffold
+    from gitsentry.continuity.scaffold.write import scaffold
 
     outcomes = scaffold(open_project(), dry_run=dry_run)
     if as_json:

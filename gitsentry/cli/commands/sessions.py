@@ -1,16 +1,16 @@
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
-from gitsentry.errors import SentryError, describe
 from gitsentry.project import Project
-from gitsentry.session.breaker.status import tripped
-from gitsentry.session.recorder import read
-from gitsentry.session.recorder.filing import cost_text
-from gitsentry.session.recorder.settings import TRACE_ENDPOINT
-from gitsentry.text import one_line, plural
+from gitsentry.recorder import read
+from gitsentry.recorder.breaker.status import tripped
+from gitsentry.recorder.filing import cost_text
+from gitsentry.recorder.settings import TRACE_ENDPOINT
 
 _SHOWN = 20
 
@@ -35,7 +35,7 @@ def command(
     as_json: bool,
 ) -> None:
     """List recorded sessions, the most recently active first."""
-    from gitsentry.memory.dates import boundary
+    from gitsentry.base.dates import boundary
 
     if bad := [pair for pair in meta if not pair.partition("=")[0] or "=" not in pair]:
         raise SentryError(f"--meta takes KEY=VALUE, not {bad[0]!r}")
@@ -99,7 +99,7 @@ def _send(project: Project) -> int:
     if not (endpoint := project.settings.get(TRACE_ENDPOINT)):
         raise SentryError("no collector is set", f"Set {TRACE_ENDPOINT.key}.")
     try:
-        from gitsentry.session.tracing.send import send_traces
+        from gitsentry.recorder.tracing.send import send_traces
 
         sent = send_traces(project, endpoint)
     except SentryError as error:

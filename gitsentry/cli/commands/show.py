@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.text import one_line
 
 if TYPE_CHECKING:
     from gitsentry.memory.walk import Shown

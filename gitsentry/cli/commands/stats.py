@@ -1,12 +1,12 @@
 import click
 
+from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
-from gitsentry.session.recorder.filing import cost_text
-from gitsentry.session.recorder.model import dollars
-from gitsentry.session.recorder.stats import stats
-from gitsentry.text import one_line, plural
+from gitsentry.recorder.filing import cost_text
+from gitsentry.recorder.model import dollars
+from gitsentry.recorder.stats import stats
 
 _GROUPINGS = ("day", "model", "branch", "agent")
 _FIGURES = ("turns", "input", "output", "cache read", "cache write", "cost")
@@ -22,7 +22,7 @@ def command(
     by: str | None, since: str | None, until: str | None, user_wide: bool, as_json: bool
 ) -> None:
     """Show tokens and cost by day, model and branch."""
-    from gitsentry.memory.dates import boundary
+    from gitsentry.base.dates import boundary
 
     found = stats(
         open_recordings(user_wide),

@@ -1,11 +1,11 @@
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.overview import overview
+from gitsentry.continuity.overview import overview
 from gitsentry.project import Project
-from gitsentry.text import one_line, plural
 
 
 @click.command()

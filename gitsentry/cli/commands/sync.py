@@ -2,13 +2,13 @@ import shlex
 
 import click
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.text import plural, some
 from gitsentry.cli.commands._sync_key import key, remind
 from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
-from gitsentry.text import plural, some
 
 same_project_option = click.option(
     "--same-project",

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gitsentry.base.errors import Refused
+from gitsentry.base.text import plural
 from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.errors import Refused
-from gitsentry.text import plural
 
 if TYPE_CHECKING:
     from gitsentry.memory.team.membership import TeamStatus

@@ -10,7 +10,7 @@ from gitsentry.project import current_session
 @json_option
 def command(text: tuple[str, ...], as_json: bool) -> None:
     """Record that the agent stepped back, and reset the ticks. TEXT is kept as a note."""
-    from gitsentry.session.wake.counters import thought
+    from gitsentry.continuity.wake.counters import thought
 
     counter = thought(open_project(), " ".join(text), session=current_session())
     if as_json:

@@ -9,8 +9,8 @@ from gitsentry.project import current_session
 @json_option
 def command(as_json: bool) -> None:
     """Count one cycle of work. After enough of them, the agent is told to step back."""
-    from gitsentry.session.wake.counters import tick
-    from gitsentry.session.wake.wording import advice
+    from gitsentry.continuity.wake.counters import tick
+    from gitsentry.continuity.wake.wording import advice
 
     counter = tick(open_project(), session=current_session())
     if as_json:

@@ -15,7 +15,7 @@ def command(loop: str, note: str, closes: bool, as_json: bool) -> None:
 
     `wake` names a loop that has gone cold.
     """
-    from gitsentry.session.wake.counters import close, touch
+    from gitsentry.continuity.wake.counters import close, touch
 
     project, session = open_project(), current_session()
     if closes:

@@ -1,10 +1,10 @@
 import click
 
+from gitsentry.base.text import plural
 from gitsentry.brain.verify import Problem, verify
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.savepoints.integrity import problems
-from gitsentry.text import plural
 
 
 @click.command()

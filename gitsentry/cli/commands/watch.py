@@ -2,9 +2,9 @@ import time
 
 import click
 
+from gitsentry.base.errors import SentryError, describe
 from gitsentry.cli.options import open_covering
 from gitsentry.cli.output import say
-from gitsentry.errors import SentryError, describe
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.health import not_covered
 

@@ -7,9 +7,9 @@ from itertools import islice
 
 from gitsentry.guard.effects.effect import Effect, Site, removes_worktree
 from gitsentry.guard.effects.places import Change, covers, losing, resolved, within
-from gitsentry.guard.shell.call import UNKNOWN, Args, Call
-from gitsentry.guard.shell.output import found_by
-from gitsentry.guard.shell.writes import copy_operands, writes_of
+from gitsentry.shell.call import UNKNOWN, Args, Call
+from gitsentry.shell.output import found_by
+from gitsentry.shell.writes import copy_operands, writes_of
 
 MAX_MERGED = 1000
 _DELETERS = ("rm", "grm", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "del", "premove")

@@ -8,7 +8,7 @@ from shlex import join
 
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Site, removes_worktree, routine
 from gitsentry.guard.effects.places import resolved, within
-from gitsentry.guard.shell.call import UNKNOWN, Args, Call, git_arguments
+from gitsentry.shell.call import UNKNOWN, Args, Call, git_arguments
 
 _VALUED = {
     "clean": "-e --exclude",

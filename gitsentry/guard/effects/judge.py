@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from gitsentry.guard.effects import files, git, protection, scripts
 from gitsentry.guard.effects.effect import ROUTINE, Effect, Site
 from gitsentry.guard.effects.places import losing
-from gitsentry.guard.shell.call import SHELLS, UNKNOWN, Args, Call
-from gitsentry.guard.shell.readonly import TEXT_TOOLS, changes_nothing
-from gitsentry.guard.shell.walk import Trace, trace
+from gitsentry.shell.call import SHELLS, UNKNOWN, Args, Call
+from gitsentry.shell.readonly import TEXT_TOOLS, changes_nothing
+from gitsentry.shell.walk import Trace, trace
 
 MAX_NESTING = 5
 MAX_SCRIPT_NESTING = 3
@@ -128,7 +128,8 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
             yield from _nested(text, call, git.subcommand(call)[2], site, depth)
         if git.subcommand(call)[0] not in _GIT_EXTENSIONS:
             return
-    from gitsentry.guard.effects import handed, inline, packs, verbs
+    from gitsentry.guard.effects import embedded as handed
+    from gitsentry.guard.effects import inline, packs, verbs
 
     if call.wraps or verbs.only_previews(call):
         return

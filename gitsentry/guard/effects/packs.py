@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitsentry.guard.effects.verbs import READS, TEXT_OPTIONS
-from gitsentry.guard.shell.call import Call, git_arguments
+from gitsentry.shell.call import Call, git_arguments
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "packs")
 

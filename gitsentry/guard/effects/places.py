@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, loosens, routine
-from gitsentry.guard.shell.call import UNKNOWN
 from gitsentry.savepoints.rebuildable import is_rebuildable
+from gitsentry.shell.call import UNKNOWN
 
 # Made by tools, wherever they are.
 GENERATED = frozenset(

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from gitsentry.guard.effects.effect import Effect, loosens
 from gitsentry.guard.effects.git import subcommand
 from gitsentry.guard.effects.places import protects
-from gitsentry.guard.shell.call import UNKNOWN, Args, Call, git_arguments
-from gitsentry.guard.shell.readonly import changes_nothing
+from gitsentry.shell.call import UNKNOWN, Args, Call, git_arguments
+from gitsentry.shell.readonly import changes_nothing
 
 _RUNS_HOOKS = ("commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert")
 _SWITCHES = ("HUSKY", "HUSKY_SKIP_HOOKS", "SKIP", "LEFTHOOK", "LEFTHOOK_EXCLUDE", "PREK_SKIP")

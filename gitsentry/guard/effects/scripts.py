@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from gitsentry.guard.shell.call import SHELLS, Args, Call
+from gitsentry.shell.call import SHELLS, Args, Call
 
 MAX_SCRIPT = 1 << 20
 

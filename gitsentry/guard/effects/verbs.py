@@ -2,7 +2,7 @@
 
 import re
 
-from gitsentry.guard.shell.call import Call
+from gitsentry.shell.call import Call
 
 _DESTROYS = frozenset(
     """delete del destroy drop purge prune truncate wipe erase nuke terminate teardown obliterate

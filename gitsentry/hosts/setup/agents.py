@@ -5,9 +5,9 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from gitsentry.errors import describe
+from gitsentry.base.errors import describe
 from gitsentry.git.process import nul_split
-from gitsentry.hosts.intact import agents_state
+from gitsentry.hosts.installed import agents_state
 from gitsentry.hosts.setup import files
 from gitsentry.hosts.setup.exclude import set_excluded
 from gitsentry.hosts.setup.hosts import HOSTS, PERSONAL_SETTINGS, Place, Scope

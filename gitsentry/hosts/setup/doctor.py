@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from gitsentry.checks import Check
+from gitsentry.base.checks import Check
 from gitsentry.config.edit import problems
 from gitsentry.features import modules_named
 from gitsentry.hosts.pipeline import safe_description

@@ -3,7 +3,7 @@
 import os
 import re
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.repo import Repo
 
 

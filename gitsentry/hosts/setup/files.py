@@ -7,7 +7,7 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.hosts.setup.parts import Part, alike, digest
 
 SIZE_LIMIT = 16 << 20

@@ -10,14 +10,14 @@ import os
 import shlex
 from contextlib import suppress
 
-from gitsentry import disk
-from gitsentry.background import LAUNCHER
+from gitsentry.base import disk
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
-from gitsentry.hosts.intact import GIT_HOOKS, GIT_HOOKS_LAYOUT, git_hooks_state, slot
+from gitsentry.hosts.installed import GIT_HOOKS, GIT_HOOKS_LAYOUT, git_hooks_state, slot
 from gitsentry.hosts.settings import WATCH_DELETIONS
 from gitsentry.hosts.setup import shims
 from gitsentry.project import Project
+from gitsentry.project.background import LAUNCHER
 
 OVERLAY = "sentry/hooks"
 _INCLUDE = "sentry/hooks.config"

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from gitsentry import disk
-from gitsentry.background import LAUNCHER
-from gitsentry.errors import SentryError
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.shipped import shipped
 from gitsentry.hosts import claude, codex, copilot, cursor, gemini
 from gitsentry.hosts.setup import jsonc, parts
 from gitsentry.hosts.setup.parts import Json, Part
-from gitsentry.shipped import shipped
+from gitsentry.project.background import LAUNCHER
 
 Scope = Literal["local", "shared", "global"]
 PERSONAL_SETTINGS = ".claude/settings.local.json"  # never for committing

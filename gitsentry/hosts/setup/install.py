@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitsentry.base.errors import SentryError, describe
 from gitsentry.config.edit import set_value
 from gitsentry.config.general import LEVEL
-from gitsentry.errors import SentryError, describe
 from gitsentry.git.process import nul_split
 from gitsentry.guard.safety import migrate
 from gitsentry.hosts.setup import agents, git_hooks

@@ -5,13 +5,13 @@ import os
 import subprocess
 import tempfile
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.text import one_line
 from gitsentry.git.process import Git, clean_environment
 from gitsentry.hosts.agent_hook import PROBE_EVENT
 from gitsentry.hosts.git_hook import PROBE_REPLY
-from gitsentry.hosts.intact import active_folder, shim_name, slot
+from gitsentry.hosts.installed import active_folder, shim_name, slot
 from gitsentry.project import Project
-from gitsentry.text import one_line
 
 
 def probe_git_hooks(project: Project, names: list[str]) -> dict[str, str]:

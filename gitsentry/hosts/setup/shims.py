@@ -12,9 +12,9 @@ import sys
 from contextlib import suppress
 
 import gitsentry
-from gitsentry import disk
-from gitsentry.hosts.intact import GIT_HOOKS, shim_name, slot
-from gitsentry.shipped import shipped
+from gitsentry.base import disk
+from gitsentry.base.shipped import shipped
+from gitsentry.hosts.installed import GIT_HOOKS, shim_name, slot
 
 _END = b"# end of the gitsentry hook\n"
 _LEFTHOOK = b"call_lefthook"

@@ -1,14 +1,14 @@
 """The breaker step: records the session, and stops it when a rule says so."""
 
+from gitsentry.base.events import Answer, Event
 from gitsentry.config.general import CONTEXT_HEALTH, EVERYTHING
-from gitsentry.events import Answer, Event
 from gitsentry.project import Project
 
 
 def before_tool(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.session.breaker.settings import ALLOWED_TOOLS, BLOCKED_TOOLS
-    from gitsentry.session.breaker.status import held
-    from gitsentry.session.breaker.tools import refusal
+    from gitsentry.recorder.breaker.settings import ALLOWED_TOOLS, BLOCKED_TOOLS
+    from gitsentry.recorder.breaker.status import held
+    from gitsentry.recorder.breaker.tools import refusal
 
     if project.level < EVERYTHING or not event.tool:
         return
@@ -28,7 +28,7 @@ def before_tool(project: Project, event: Event, answer: Answer) -> None:
 def _watch(project: Project, event: Event, answer: Answer) -> None:
     if project.level < CONTEXT_HEALTH or not event.session:
         return
-    from gitsentry.session.breaker.watch import STOPPABLE, watch
+    from gitsentry.recorder.breaker.observe import STOPPABLE, watch
 
     notices, trip, fresh = watch(project, event)
     for notice in notices:
@@ -40,7 +40,7 @@ def _watch(project: Project, event: Event, answer: Answer) -> None:
     if not trip or event.kind not in STOPPABLE:
         return
     if fresh:
-        from gitsentry.session.breaker.trips import follow_up
+        from gitsentry.recorder.breaker.trips import follow_up
 
         trip, problems = follow_up(project, trip)
         answer.notices += [f"gitsentry: {text}" for text in (trip.message, *problems)]
@@ -54,7 +54,7 @@ def _watch(project: Project, event: Event, answer: Answer) -> None:
 
 
 def turn_end(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.session.recorder.settings import TRACE_ENDPOINT
+    from gitsentry.recorder.settings import TRACE_ENDPOINT
 
     _watch(project, event, answer)
     if project.settings.get(TRACE_ENDPOINT):
@@ -62,7 +62,7 @@ def turn_end(project: Project, event: Event, answer: Answer) -> None:
 
 
 def session_end(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.session.recorder.filing import file_summary
+    from gitsentry.recorder.filing import file_summary
 
     turn_end(project, event, answer)
     if project.level >= CONTEXT_HEALTH and event.session:

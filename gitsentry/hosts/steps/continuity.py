@@ -1,15 +1,15 @@
 """Wakes a session up, watches its context, and leaves a handoff when it ends."""
 
+from gitsentry.base.events import Answer, Event
 from gitsentry.config.general import CONTEXT_HEALTH
-from gitsentry.events import Answer, Event
 from gitsentry.project import Project
 
 
 def session_start(project: Project, event: Event, answer: Answer) -> None:
+    from gitsentry.continuity.wake.briefing import wake
     from gitsentry.hosts.claude_client import memory_file
-    from gitsentry.hosts.intact import broken_hooks
-    from gitsentry.memory.delivery import mark_delivered
-    from gitsentry.session.wake.briefing import wake
+    from gitsentry.hosts.installed import broken_hooks
+    from gitsentry.routing.delivery import mark_delivered
 
     if event.session:
         _begin(project, event)
@@ -27,11 +27,11 @@ def session_start(project: Project, event: Event, answer: Answer) -> None:
 
 
 def before_tool(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.session.context.settings import BLOCK
+    from gitsentry.continuity.context.settings import BLOCK
 
     if not (event.tool and project.settings.get(BLOCK) and _watched(project, event)):
         return
-    from gitsentry.session.context.watch import refuse_when_full
+    from gitsentry.continuity.context.pressure import refuse_when_full
 
     refuse_when_full(project, event.session, event.tool, answer)
 
@@ -39,8 +39,9 @@ def before_tool(project: Project, event: Event, answer: Answer) -> None:
 def after_tool(project: Project, event: Event, answer: Answer) -> None:
     if not _watched(project, event):
         return
-    from gitsentry.session.context.watch import watch, watch_reads
-    from gitsentry.session.handoff import tasks, visit
+    from gitsentry.continuity.context.pressure import watch, watch_reads
+    from gitsentry.continuity.handoff import session_state as visit
+    from gitsentry.continuity.handoff import tasks
 
     known = visit.read(project, event.session)
     if "start" not in known or event.kind == "prompt":
@@ -59,24 +60,24 @@ prompt = after_batch = after_tool
 
 def turn_end(project: Project, event: Event, answer: Answer) -> None:
     if _watched(project, event) and event.text:
-        from gitsentry import clock
-        from gitsentry.session.handoff import visit
+        from gitsentry.base import clock
+        from gitsentry.continuity.handoff import session_state as visit
 
         visit.update(project, event.session, turn_ended=clock.iso())
 
 
 def before_compact(project: Project, event: Event, answer: Answer) -> None:
     if _watched(project, event):
-        from gitsentry.session.context.watch import compacting
+        from gitsentry.continuity.context.pressure import compacting
 
         compacting(project, event.session)
 
 
 def session_end(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.session.recorder import read
+    from gitsentry.recorder import read
 
     if _watched(project, event) and (summary := read.summary(project, event.session)):
-        from gitsentry.session.handoff.close import close_session
+        from gitsentry.continuity.handoff.close import close_session
 
         close_session(project, summary)
 
@@ -87,8 +88,8 @@ def _watched(project: Project, event: Event) -> bool:
 
 
 def _begin(project: Project, event: Event) -> None:
+    from gitsentry.continuity.handoff import session_state as visit
     from gitsentry.hosts.claude_client import describe
-    from gitsentry.session.handoff import visit
 
     client = describe(event.project_dir or project.repo.root) if event.host == "claude" else {}
     visit.begin(project, event.session, **client)

@@ -1,7 +1,7 @@
 """Judging a tool call or a git operation, and saving before it."""
 
+from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.config.general import SMALL_BETS
-from gitsentry.events import Answer, Event, GitHook
 from gitsentry.project import Project
 
 

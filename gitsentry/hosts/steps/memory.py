@@ -2,9 +2,9 @@
 
 import time
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.config.general import EVERYTHING
-from gitsentry.events import Answer, Event, Tool
 from gitsentry.project import Project
 
 _GATE_SECONDS = 600
@@ -15,11 +15,11 @@ _GATE = (
 
 
 def session_start(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.memory.delivery import Context
+    from gitsentry.routing.delivery import Context
 
     Context(project, event.session, event.agent).restart(resumed=event.source == "resume")
     if event.source != "compact" and project.level >= EVERYTHING:
-        from gitsentry.memory.routing.library import Library
+        from gitsentry.routing.library import Library
 
         library = Library(project)
         if not library.absent and not library.is_current():
@@ -28,18 +28,18 @@ def session_start(project: Project, event: Event, answer: Answer) -> None:
 
 def before_compact(project: Project, event: Event, answer: Answer) -> None:
     """Not every host starts a session again after a compaction, and none does for a subagent."""
-    from gitsentry.memory.delivery import Context
+    from gitsentry.routing.delivery import Context
 
     Context(project, event.session, event.agent).restart()
 
 
 def prompt(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.memory.delivery import Context
     from gitsentry.memory.settings import INJECT, MAX_TOKENS
+    from gitsentry.routing.delivery import Context
 
     if project.level < EVERYTHING or answer.decision or not project.settings.get(INJECT):
         return
-    from gitsentry.memory.routing.route import route
+    from gitsentry.routing.route import route
 
     with Context(project, event.session, event.agent).telling() as told:
         found = route(project, event.text, project.settings.get(MAX_TOKENS), told=told, wait=False)
@@ -52,8 +52,8 @@ def before_tool(project: Project, event: Event, answer: Answer) -> None:
     tool = event.tool
     if not tool or tool.kind != "write" or answer.decision == "deny" or project.level < EVERYTHING:
         return
-    from gitsentry.memory.before_edit import warning_for
     from gitsentry.memory.settings import GATE
+    from gitsentry.routing.before_edit import warning_for
 
     if project.settings.get(GATE) and _route_is_owed(project, event):
         answer.deny(_GATE)
@@ -64,8 +64,8 @@ def before_tool(project: Project, event: Event, answer: Answer) -> None:
 def after_tool(project: Project, event: Event, answer: Answer) -> None:
     """A plain `mv` leaves no trace in git's own files."""
     if event.tool and _moves_files(event.tool) and project.level >= EVERYTHING:
+        from gitsentry.memory.known_paths import drop_watch
         from gitsentry.memory.renames import track
-        from gitsentry.memory.watch import drop_watch
 
         track(project, force=True)
         drop_watch(project)
@@ -77,7 +77,7 @@ def _moves_files(tool: Tool) -> bool:
 
 def _route_is_owed(project: Project, event: Event) -> bool:
     """True once in a context, so an agent that cannot call `route` still gets on."""
-    from gitsentry.memory.delivery import Context
+    from gitsentry.routing.delivery import Context
 
     with Context(project, event.session, event.agent).telling() as told:
         first = "gate" not in told

@@ -1,7 +1,7 @@
 """Holds writes and commits to the declared rules, and follows up on directives."""
 
+from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.config.general import STANDING_ORDERS
-from gitsentry.events import Answer, Event, GitHook
 from gitsentry.project import Project, current_session
 
 
@@ -11,17 +11,17 @@ def before_tool(project: Project, event: Event, answer: Answer) -> None:
         return
     edits = list(tool.edits)
     if tool.kind == "shell":
-        from gitsentry.guard.orders.shell import edits_of
+        from gitsentry.orders.shell import edits_of
 
         edits = edits_of(project.repo, tool, event.cwd)
     if edits:
-        from gitsentry.guard.orders.enforce import act_on, in_edits
+        from gitsentry.orders.enforce import act_on, in_edits
 
         act_on(project, in_edits(project, edits), event.session, answer)
 
 
 def after_tool(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.guard import directives
+    from gitsentry.orders import directives
 
     if not event.agent:
         answer.context += directives.reminders(project, event.session)
@@ -31,14 +31,14 @@ prompt = after_tool
 
 
 def session_end(project: Project, event: Event, answer: Answer) -> None:
-    from gitsentry.guard import directives
+    from gitsentry.orders import directives
 
     directives.end_session(project, event.session)
 
 
 def pre_commit(project: Project, hook: GitHook, answer: Answer) -> None:
     if _has_rules(project):
-        from gitsentry.guard.orders.enforce import act_on, in_commit
+        from gitsentry.orders.enforce import act_on, in_commit
 
         act_on(project, in_commit(project), current_session(), answer)
 
@@ -48,12 +48,12 @@ pre_applypatch = pre_commit
 
 def commit_msg(project: Project, hook: GitHook, answer: Answer) -> None:
     if _has_rules(project):
-        from gitsentry.guard.orders.enforce import act_on, in_message
+        from gitsentry.orders.enforce import act_on, in_message
 
         act_on(project, in_message(project, hook.args[0]), current_session(), answer)
 
 
 def _has_rules(project: Project) -> bool:
-    from gitsentry.guard.orders.settings import RULES
+    from gitsentry.orders.settings import RULES
 
     return bool(project.settings.get(RULES)) and project.level >= STANDING_ORDERS

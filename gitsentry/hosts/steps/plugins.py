@@ -1,6 +1,6 @@
 """Monitors judge prompts and tool calls; integrations hear of blocks and ends at once."""
 
-from gitsentry.events import Answer, Event, GitHook
+from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.plugins.settings import ENABLED, MONITOR_TIMEOUT
 from gitsentry.project import Project
 

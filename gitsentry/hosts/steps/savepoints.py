@@ -2,7 +2,7 @@
 
 import time
 
-from gitsentry.events import Answer, Event, GitHook
+from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.project import Project, current_session
 
 

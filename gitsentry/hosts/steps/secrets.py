@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from gitsentry.events import Answer, Edit, Event, GitHook, Tool
+from gitsentry.base.events import Answer, Edit, Event, GitHook, Tool
 from gitsentry.project import Project
 
 if TYPE_CHECKING:
@@ -71,8 +71,8 @@ def _may_override(tool: Tool, cwd: str) -> bool:
     lower = tool.command.lower()
     if not any(word in lower for word in ("allow", "whitelist", "secrets", "[redacted:")):
         return False
-    from gitsentry.guard.shell.readonly import is_read_only
-    from gitsentry.guard.shell.walk import trace
+    from gitsentry.shell.readonly import is_read_only
+    from gitsentry.shell.walk import trace
 
     return not is_read_only(trace(tool.command, cwd, tool.dialect))
 
@@ -80,7 +80,7 @@ def _may_override(tool: Tool, cwd: str) -> bool:
 def _shell_edits(tool: Tool, cwd: str) -> tuple[Edit, ...]:
     if tool.kind != "shell":
         return ()
-    from gitsentry.guard.shell.writes import writes
+    from gitsentry.shell.writes import writes
 
     found = writes(tool.command, cwd, tool.dialect)
     return tuple(Edit(write.path, write.text, None if write.whole else "") for write in found)
@@ -90,8 +90,8 @@ def after_tool(project: Project, event: Event, answer: Answer) -> None:
     tool = event.tool
     if not tool or not tool.output:
         return
-    from gitsentry.secrets.redaction import MARK, redact_json
-    from gitsentry.secrets.settings import REDACT_OUTPUT, RULES
+    from gitsentry.detect.redaction import MARK, redact_json
+    from gitsentry.detect.settings import REDACT_OUTPUT, RULES
 
     if not project.settings.get(REDACT_OUTPUT):
         return

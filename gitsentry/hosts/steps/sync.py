@@ -1,6 +1,6 @@
 """Starting a sync in the background when an agent session starts and ends."""
 
-from gitsentry.events import Answer, Event
+from gitsentry.base.events import Answer, Event
 from gitsentry.project import Project
 
 

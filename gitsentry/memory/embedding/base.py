@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 
 if TYPE_CHECKING:
     import numpy as np

@@ -11,6 +11,7 @@ from urllib.request import Request, urlopen
 
 import numpy as np
 
+from gitsentry.base.scrub import Redact
 from gitsentry.memory.embedding.base import (
     Embedder,
     ModelUnavailable,
@@ -18,7 +19,6 @@ from gitsentry.memory.embedding.base import (
     Vectors,
     well_formed,
 )
-from gitsentry.scrub import Redact
 
 PASSAGE_CHARS = 1000
 QUERY_SECONDS, BATCH_SECONDS = 3, 120

@@ -4,12 +4,12 @@ import os
 import zlib
 from functools import lru_cache
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.scrub import Redact
 from gitsentry.memory.embedding import models
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable, Prefixes
 from gitsentry.memory.embedding.settings import NAME, POOLING, QUERY_PREFIX, RECORD_PREFIX, URL
 from gitsentry.project import Project
-from gitsentry.scrub import Redact
 
 _MODEL_FILES = ("model_quantized.onnx", "model.onnx")
 

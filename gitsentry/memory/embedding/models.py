@@ -6,13 +6,13 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitsentry import disk
-from gitsentry.errors import describe
+from gitsentry.base import disk
+from gitsentry.base.errors import describe
+from gitsentry.base.shipped import shipped
+from gitsentry.base.text import one_line
 from gitsentry.memory.embedding.base import ModelUnavailable
 from gitsentry.memory.embedding.settings import DOWNLOAD, FOLDER, NAME, URL
 from gitsentry.project import Project, user_data_dir
-from gitsentry.shipped import shipped
-from gitsentry.text import one_line
 
 RETRY_SECONDS = 3600
 OPTIMIZED = "optimized-"  # begins the names of copies that are made from the pinned weights

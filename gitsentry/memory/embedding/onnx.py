@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.base.text import one_line
 from gitsentry.memory.embedding.base import (
     Embedder,
     ModelUnavailable,
@@ -17,7 +18,6 @@ from gitsentry.memory.embedding.base import (
     well_formed,
 )
 from gitsentry.memory.embedding.models import OPTIMIZED
-from gitsentry.text import one_line
 
 PASSAGE_TOKENS = 192
 _MAX_CHARS_PER_TOKEN = 12

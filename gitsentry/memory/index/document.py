@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gitsentry.base.english import TELLS_TIME
+from gitsentry.base.words import terms
 from gitsentry.brain.kinds import AUDIT_KINDS
 from gitsentry.brain.record import Record
-from gitsentry.memory.ranking.english import TELLS_TIME
-from gitsentry.memory.ranking.terms import terms
 from gitsentry.memory.terms import listed
 
 MAX_NAME = 200  # of what a database puts in a B-tree

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gitsentry.checks import Check
+from gitsentry.base.checks import Check
+from gitsentry.base.text import plural
 from gitsentry.memory.embedding import models
 from gitsentry.memory.embedding.status import model_status
 from gitsentry.memory.index.refresh import local_index
 from gitsentry.memory.index.reindex import reindex
 from gitsentry.project import Project
-from gitsentry.text import plural
 
 
 def check(project: Project) -> Iterator[Check]:

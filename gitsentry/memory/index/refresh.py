@@ -8,7 +8,7 @@ from math import inf
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.memory.embedding.base import Embedder
 from gitsentry.memory.index.base import Cursor, Index
 from gitsentry.memory.index.document import changes

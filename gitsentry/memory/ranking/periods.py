@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from gitsentry.memory.ranking.english import MONTHS
+from gitsentry.base.english import MONTHS
 
 DAY = 86400
 _DAY = r"(\d{1,2})(?:st|nd|rd|th)?"

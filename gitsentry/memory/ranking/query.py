@@ -5,10 +5,10 @@ from collections import Counter
 from math import log
 from typing import NamedTuple
 
+from gitsentry.base.english import ASKS_KINDS, ASKS_LATEST, ASKS_TIME
+from gitsentry.base.words import terms
 from gitsentry.memory.index.base import Statistics
-from gitsentry.memory.ranking.english import ASKS_KINDS, ASKS_LATEST, ASKS_TIME
 from gitsentry.memory.ranking.periods import Period, period_in
-from gitsentry.memory.ranking.terms import terms
 
 MAX_CHARS = 8000
 MAX_TERMS = 48

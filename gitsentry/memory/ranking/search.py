@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.words import terms
 from gitsentry.brain.record import Record
 from gitsentry.memory.embedding.base import Embedder, Vectors
 from gitsentry.memory.index.base import Candidate, Index, Statistics
@@ -24,7 +25,6 @@ from gitsentry.memory.ranking.evidence import (
 from gitsentry.memory.ranking.hit import Hit
 from gitsentry.memory.ranking.periods import DAY
 from gitsentry.memory.ranking.query import PREFIX, Query, named_authors, weigh, without_names
-from gitsentry.memory.ranking.terms import terms
 
 DEPTH = 80  # candidates from each way of searching
 POSTINGS = 8000  # records that a keyword search scores, about

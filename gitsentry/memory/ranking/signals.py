@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.memory.index.base import Candidate
 from gitsentry.memory.ranking.evidence import Meaning, Numbers, Words
 from gitsentry.memory.ranking.query import Query

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from gitsentry.base.dates import boundary, stored_time
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import SEVERITIES, Record
 from gitsentry.config.setting import boolean
-from gitsentry.errors import SentryError
-from gitsentry.memory.dates import boundary, stored_time
 
 _TEXT_FIELDS = ("id", "kind", "session", "author", "severity", "commit", "key")
 _OWN = {*_TEXT_FIELDS, "text", "time", "files", "tags", "data"}

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 from gitsentry.memory.classify import cause_of, classified

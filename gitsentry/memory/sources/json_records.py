@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, TextIO
 
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.memory.sources.fields import to_record
 
 MAX_LINE = 8 << 20  # escapes make a line longer than its record

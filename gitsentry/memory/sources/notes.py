@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from gitsentry.base.dates import stored_time
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import Record
-from gitsentry.errors import SentryError
 from gitsentry.memory.classify import classified, words
-from gitsentry.memory.dates import stored_time
 from gitsentry.memory.markdown import front_matter, header_list, pieces
 
 _KINDS = {kind + ending: kind for kind in KNOWLEDGE_KINDS[1:6] for ending in ("", "s")} | {

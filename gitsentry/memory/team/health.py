@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gitsentry.checks import Check
-from gitsentry.errors import SentryError
+from gitsentry.base.checks import Check
+from gitsentry.base.errors import SentryError
 from gitsentry.memory.team.settings import URL
 from gitsentry.project import Project
 

@@ -1,6 +1,6 @@
 """Publishing in the background, so that a server that is down delays nothing."""
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.memory.team.settings import publishes
 from gitsentry.project import Project, redact
 

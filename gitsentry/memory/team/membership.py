@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.memory.index.refresh import Progress
 from gitsentry.memory.index.reindex import Indexed
 from gitsentry.memory.team.postgres import TeamIndex

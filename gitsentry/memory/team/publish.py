@@ -4,10 +4,10 @@ import re
 from functools import cache
 from weakref import WeakKeyDictionary
 
+from gitsentry.base.errors import Refused, SentryError
 from gitsentry.brain.kinds import for_team
 from gitsentry.brain.record import Record
 from gitsentry.config.general import SHARE_SESSIONS
-from gitsentry.errors import Refused, SentryError
 from gitsentry.memory.index.refresh import Progress, follow, local_index
 from gitsentry.memory.index.reindex import Indexed, reindex
 from gitsentry.memory.team.postgres import TeamIndex

@@ -1,8 +1,8 @@
 """Searching every repository that publishes."""
 
-from gitsentry import clock
+from gitsentry.base import clock
+from gitsentry.base.errors import SentryError
 from gitsentry.brain.kinds import AUDIT_KINDS
-from gitsentry.errors import SentryError
 from gitsentry.memory.embedding.base import Embedder
 from gitsentry.memory.index.filters import Filter
 from gitsentry.memory.ranking.hit import Hit

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from threading import RLock
 from typing import Any, TypeAlias
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import one_line
 from gitsentry.memory.team import schema
-from gitsentry.text import one_line
 
 try:
     import psycopg

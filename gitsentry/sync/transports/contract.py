@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
-from gitsentry.errors import SentryError
+from gitsentry.base.errors import SentryError
 
 # Whatever else shares the folder or prefix is never listed, read or deleted.
 NAME = re.compile(r"[A-Za-z0-9_-]{1,200}\.(bundle|keys|trust|work)\.age")

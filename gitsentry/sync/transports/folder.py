@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.sync.transports.contract import NAME, Raced, Stat, Unreachable
 
 _DRAFT = ".gitsentry-upload-"

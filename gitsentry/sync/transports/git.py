@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection
 from glob import glob
 
-from gitsentry import disk
+from gitsentry.base import disk
 from gitsentry.git.process import Git, GitError, nul_split
 from gitsentry.sync.address import without_credentials
 from gitsentry.sync.transports.contract import NAME, Raced, Stat, Unreachable

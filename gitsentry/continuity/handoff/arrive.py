@@ -1,0 +1,83 @@
+"""What a new session finds: sessions that were cut off or are still at work, and handoffs."""
+
+import time
+from typing import NamedTuple
+
+from gitsentry.base import clock
+from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff.document import Handoff
+from gitsentry.continuity.handoff.pending import pending
+from gitsentry.git.status import status
+from gitsentry.memory.facts import current
+from gitsentry.project import Project
+
+LOOK_BACK = 8  # sessions
+_MONTH, _ABANDONED, _AT_WORK, _CALLING = 28 * 86400, 12 * 3600, 1800, 30
+
+
+class Delivery(NamedTuple):
+    handoff: Handoff
+    since: str  # what has changed in the repository
+
+
+def recover(project: Project, session: str) -> list[str]:
+    """Close the sessions of this worktree that could not. Returns those still at work in it."""
+    from gitsentry.recorder import read
+
+    since, at_work = clock.iso(time.time() - _MONTH), []
+    own_pid = visit.read(project, session).get("pid")
+    worktree = project.repo.worktree
+    for other in read.sessions(
+        project, limit=LOOK_BACK, since=since, worktree=worktree, hooked=True
+    ):
+        known = visit.read(project, other.id)
+        if other.id == session or known.get("closed", "") >= other.last_activity:
+            continue
+        idle = time.time() - clock.epoch(other.last_activity)
+        running = visit.is_running(known)
+        if running and (idle > _ABANDONED or known["pid"] == own_pid):
+            running = None  # the number may be another process's by now
+        if running and not other.ended:
+            at_work += [other.id] * (idle < _AT_WORK and other.calls > 0)
+        elif session or running is False or other.ended or idle > _CALLING:
+            from gitsentry.continuity.handoff.close import close_session
+
+            unsure = running is None and not other.ended
+            close_session(project, other, "unended" if unsure else "interrupted")
+    return at_work
+
+
+def deliveries(project: Project, session: str, source: str, *, manual_only: bool) -> list[Delivery]:
+    """`source` is why the session starts. Compaction and resuming go on with the same work."""
+    known = visit.read(project, session)
+    if not project.catalog.find(kinds=["handoff"], limit=1):
+        return []
+    handoffs, seen = pending(project, project.repo.head().branch), known.get("received", ())
+    if source == "compact":
+        own = current(project, project.catalog.get_many([known.get("handoff", "")]).values())
+        notes = [h for h in handoffs if h.has_note and (h.id in seen or not h.session)]
+        handoffs = [*map(Handoff.of, own), *notes]
+    elif source == "resume":
+        handoffs = [h for h in handoffs if h.session != session and h.id not in seen]
+    if manual_only:
+        handoffs = [h for h in handoffs if h.reason == "manual" or h.has_note]
+    if not handoffs:
+        return []
+    if session and (received := [h.id for h in handoffs if h.session != session]):
+        visit.update(project, session, received=[*dict.fromkeys([*seen, *received])][-100:])
+    from gitsentry.continuity.handoff.position import since
+
+    changes = since(project, handoffs[0], status(project.repo))
+    return [Delivery(handoff, "" if n else changes) for n, handoff in enumerate(handoffs)]
+
+
+def forked_from(project: Project) -> Handoff | None:
+    """The open handoff of the branch that this one was just made from."""
+    newest = project.catalog.find(kinds=["handoff"], limit=1)
+    if not newest or time.time() - clock.epoch(newest[0].time) > 86400:
+        return None
+    handoff, head = Handoff.of(newest[0]), project.repo.head()
+    if (handoff.worktree, handoff.commit) != (project.repo.worktree, head.commit):
+        return None
+    elsewhere = handoff.branch != (head.branch or "")
+    return handoff if elsewhere and handoff in pending(project, handoff.branch) else None

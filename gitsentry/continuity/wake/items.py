@@ -1,0 +1,96 @@
+"""Everything that could need attention, most urgent first."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gitsentry.base import clock
+from gitsentry.base.errors import describe
+from gitsentry.base.text import one_line
+from gitsentry.config.settings import POLICY_FILE
+from gitsentry.continuity.wake.settings import COLD_AFTER, DATA_CHECKS
+from gitsentry.project import Project, redact
+
+URGENCY = (
+    *("fault", "breaker", "hooks", "settings", "must_apply", "budget", "handoff", "session"),
+    *("savepoints", "data", "step_back", "loop", "attempt", "notes"),
+)
+
+
+class Item(NamedTuple):
+    kind: str  # one of URGENCY
+    text: str
+    id: str = ""  # of the record that it shows
+
+
+def guarded(what: str, source: Callable[[], Iterable[Item]]) -> Iterator[Item]:
+    """One source that fails must not cost the session all the others."""
+    try:
+        yield from source()
+    except Exception as error:
+        yield Item("fault", f"Could not check {what}: {redact(describe(error))}")
+
+
+def protection(project: Project) -> Iterator[Item]:
+    """What is wrong with gitsentry's own cover."""
+    from gitsentry.recorder.breaker.status import tripped
+    from gitsentry.savepoints import health, points
+
+    for source, fault in project.faults().items():
+        yield Item("fault", f"Failed {clock.ago(fault['time'])}: {source}: {fault['message']}")
+    for trip in tripped(project):
+        stopped = f"The circuit breaker stopped a session {clock.ago(trip.time)}"
+        yield Item("breaker", f"{stopped}: {one_line(trip.reason, 120)}. {trip.remedy}")
+    if (point := points.latest(project)) and point.skipped:
+        yield Item("savepoints", f"{health.not_covered(point)} `undo` cannot bring those back.")
+
+
+def settings(project: Project) -> Iterator[Item]:
+    from gitsentry.orders.settings import RULES
+
+    problems: list[str] = []
+    if project.settings.policy or project.settings.git_config:
+        from gitsentry.config.edit import problems as all_problems
+
+        problems += all_problems(project)
+    if project.settings.get(RULES):
+        from gitsentry.orders.rule import declared
+
+        problems += (f"{POLICY_FILE}: {problem}" for problem in declared(project)[1])
+    for problem in dict.fromkeys([*project.settings.problems, *problems]):
+        yield Item("settings", problem)
+
+
+def facts(project: Project) -> Iterator[Item]:
+    from gitsentry.memory.facts import must_apply
+
+    for record in must_apply(project):
+        yield Item("must_apply", f"Must apply: {record.signed_text}", record.id)
+
+
+def counters(project: Project) -> Iterator[Item]:
+    from gitsentry.continuity.wake.counters import open_counters
+    from gitsentry.continuity.wake.wording import advice
+
+    cold = clock.iso(max(0, time.time() - project.settings.get(COLD_AFTER)))
+    for counter in reversed(open_counters(project)):
+        if counter.kind == "attempt" and (counter.spent or counter.time > cold):
+            yield Item("budget" if counter.spent else "attempt", advice(counter))
+        elif counter.kind == "tick" and counter.spent:
+            yield Item("step_back", advice(counter))
+        elif counter.kind == "loop" and counter.time <= cold:
+            yield Item("loop", advice(counter))
+
+
+def data(project: Project) -> Iterator[Item]:
+    if project.settings.get(DATA_CHECKS):
+        from gitsentry.continuity.wake.data import findings
+
+        yield from (Item("data", finding) for finding in findings(project))
+
+
+def notes(project: Project, elsewhere: Sequence[str]) -> Iterator[Item]:
+    from gitsentry.continuity.wake.notes import overgrown
+
+    for name, lines, budget in overgrown(project, elsewhere):
+        yield Item("notes", f"{name} has {lines:,} lines, over its budget of {budget}: trim it.")

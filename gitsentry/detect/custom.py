@@ -1,0 +1,37 @@
+"""The user's own rules. RE2 runs them, since a cloned repository can bring any pattern."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import re2
+
+from gitsentry.detect.source import Hit
+
+Rules = tuple[tuple[str, str], ...]
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    """Raises ValueError for a pattern that cannot be used."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        found = re2.compile(f"(?m){pattern}".encode(), options)
+    except re2.error as error:
+        raise ValueError(f"rules with valid RE2 patterns ({error.args[0].decode()})") from None
+    if found.search(b""):
+        raise ValueError("rules whose patterns do not match empty text")
+    return found
+
+
+def find(data: bytes, rules: Rules) -> Iterator[Hit]:
+    for id, pattern in rules:
+        group = compiled(pattern).groupindex.get(b"secret", 0)
+        for found in compiled(pattern).finditer(data):
+            start, end = found.span(group)
+            if (
+                start < end
+                and b"[REDACTED:" not in data[max(0, start - 80) : end].rpartition(b"]")[2]
+            ):
+                yield Hit(start, end, id, data[start:end].decode("latin-1"))

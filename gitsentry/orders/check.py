@@ -1,0 +1,125 @@
+"""`rules check`: holding a change to the declared rules, and saying what was not checked."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitsentry.base.errors import SentryError
+from gitsentry.config.settings import POLICY_FILE
+from gitsentry.orders import changes, documents, judge
+from gitsentry.orders.changes import Changed
+from gitsentry.orders.judge import Violation
+from gitsentry.orders.patterns import Deadline
+from gitsentry.orders.rule import Rule, declared
+from gitsentry.project import Project
+
+if TYPE_CHECKING:
+    from gitsentry.orders.propose import Proposal
+    from gitsentry.orders.prose import Sentence
+
+SECONDS = 60
+
+
+class Report(NamedTuple):
+    ok: bool  # no blocking rule is broken
+    violations: list[Violation]
+    passed: list[str]
+    skipped: dict[str, str]  # declared rules that could not be checked in full here, and why
+    proposed: "list[Proposal]"  # prose that could be declared; until then it is not checked
+    unchecked: "list[Sentence]"
+
+
+def check_rules(
+    project: Project,
+    *,
+    staged: bool = False,
+    everything: bool = False,
+    commits: str = "",
+    message: str | None = None,
+) -> Report:
+    """Check the uncommitted changes, or those staged, or every file, or a range of commits."""
+    from gitsentry.orders.propose import sort_orders
+
+    repo, (rules, problems) = project.repo, declared(project)
+    if problems:
+        raise SentryError(problems[0], "Correct it in .gitsentry.toml.")
+    head, messages = repo.head(), [] if message is None else [message]
+    if commits:
+        base, _, tip = commits.replace("...", "..").partition("..")
+        ends = [repo.resolve(f"{name or 'HEAD'}^{{commit}}") for name in (base, tip)]
+        if not all(ends):
+            raise SentryError(f"{commits!r} is not a range of commits", "Try origin/main..HEAD.")
+        changed = changes.diff(repo, f"{ends[0]}...{ends[1]}")
+        log = ("log", "-z", "--no-show-signature", "--no-merges", "--format=%B")
+        messages += repo.text(*log, f"{ends[0]}..{ends[1]}", "--").split("\0")[:-1]
+    elif staged:
+        changed = changes.staged(repo)
+    else:
+        changed = changes.uncommitted(repo, None if everything else head.commit) if rules else []
+
+    found, skipped = list[Violation](), dict[str, str]()
+    active = []
+    for rule in rules:
+        if rule.at == "write" and (staged or commits or everything):
+            skipped[rule.name] = "it applies to an agent's writes"
+            continue
+        if everything and (rule.when_changed or (rule.forbid_paths and rule.at != "commit")):
+            skipped[rule.name] = "it applies to changes"
+            rule = rule._replace(forbid_paths=(), when_changed=())
+        if not messages and rule.checks.keys() & set(_ON_MESSAGES):
+            skipped[rule.name] = "it needs a commit message"
+        if rule.forbid_branches or rule.branch_pattern:
+            if head.branch and changed and not (commits or everything):
+                found += judge.of_branch(rule, head.branch)
+            else:
+                skipped[rule.name] = "it applies to a commit being made on a branch"
+        found += (broken for text in messages for broken in judge.of_message(rule, text))
+        active.append(rule)
+    in_files, too_large = in_changes(project, active, changed, Deadline(SECONDS))
+    found, skipped = in_files + found, skipped | too_large
+    unsure = skipped.keys() | {violation.rule for violation in found}
+    proposed, unchecked = sort_orders(project, rules)
+    return Report(
+        all(violation.action != "block" for violation in found),
+        [violation._replace(why=project.redact(violation.why)) for violation in found],
+        [rule.name for rule in rules if rule.name not in unsure],
+        skipped,
+        proposed,
+        unchecked,
+    )
+
+
+_ON_MESSAGES = ("message_pattern", "forbid_message")
+
+
+def in_changes(
+    project: Project,
+    rules: Sequence[Rule],
+    changed: Sequence[Changed],
+    deadline: Deadline,
+    amended: Sequence[str] = (),
+) -> tuple[list[Violation], dict[str, str]]:
+    """What is broken, and the rules that met a file too large to read."""
+    paths = changes.paths_of(changed)
+    present = [change.path for change in changed if change.old or change.new != ""]
+    kept = [change.path for change in changed if change.new != "" or not change.old]
+    found, too_large = list[Violation](), {}
+    for rule in rules:
+        # A file that may not be committed may still be taken out of the repository.
+        found += judge.of_paths(rule, kept if rule.at == "commit" else paths, deadline)
+        found += judge.of_companions(rule, [*paths, *amended], deadline)
+    searched = {path: searching(rules, path, deadline) for path in present}
+    for path, old, new in changes.texts(project.repo, [c for c in changed if searched.get(c.path)]):
+        for rule in searched[path]:
+            if new is None:
+                too_large[rule.name] = f"{path} is larger than {changes.MAX_FILE >> 20} MB"
+            elif b"\0" not in new[:8000]:
+                found += judge.of_text(rule, path, old, new, deadline)
+    return found, too_large
+
+
+def searching(rules: Sequence[Rule], path: str, deadline: Deadline) -> list[Rule]:
+    """The pattern rules that apply to a file. A file that states rules has to quote them."""
+    deadline.check()
+    if path == POLICY_FILE or documents.is_instruction_file(path):
+        return []
+    return [rule for rule in rules if rule.searches(path)]

@@ -1,0 +1,75 @@
+"""Recording what an agent host's hooks report."""
+
+import os
+
+from gitsentry.base import clock
+from gitsentry.base.events import Event, Tool
+from gitsentry.config.general import AUTO_MAINTAIN
+from gitsentry.project import Project
+from gitsentry.recorder import bodies, transcript
+from gitsentry.recorder.model import Prompt
+from gitsentry.recorder.settings import BODY_LIMIT
+from gitsentry.recorder.tape import Tape
+
+LAST_MESSAGE_LIMIT = 1500
+_AFTER_A_WAIT = ("session_start", "prompt", "session_end")
+
+
+def record(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
+    """All but the tool calls. Returns whether part of a transcript is left unread."""
+    tape.open(host=event.host, name=event.host, worktree=project.repo.worktree)
+    state = tape.state
+    tape.touch(waited=event.kind in _AFTER_A_WAIT or state.get("idle", False))
+    state.update(ended=event.kind == "session_end", idle=event.kind == "turn_end")
+    if tape.is_new or event.kind in ("session_start", "prompt", "turn_end"):
+        state["branch"] = project.repo.head().branch or ""
+    if not event.agent:
+        facts = {"model": event.model, "window": event.window}
+        state.update({name: value for name, value in facts.items() if value})
+    if tape.is_new and (traceparent := os.environ.get("TRACEPARENT")):
+        state["traceparent"] = traceparent[:200]
+    if tape.is_new and event.source in ("fork", "resume"):
+        state["continues"] = True
+    if event.kind == "prompt":
+        text = bodies.keep(event.text, project.settings.get(BODY_LIMIT), project.redact)
+        tape.put_prompt(Prompt(clock.iso(), text))
+        tape.clear_slate()
+    elif event.kind == "before_compact" and not event.agent:
+        tape.add("compactions")
+    elif event.kind == "turn_end" and event.text and not event.agent:
+        limit = min(project.settings.get(BODY_LIMIT), LAST_MESSAGE_LIMIT)
+        state["last_message"] = bodies.keep(event.text, limit, project.redact)
+    behind = _read_transcripts(project, tape, event, savepoint)
+    if event.kind == "session_start" and event.source == "compact" and not event.agent:
+        state["context_tokens"] = 0
+    return behind
+
+
+def new_calls(tape: Tape, event: Event) -> list[Tool]:
+    """A batch repeats the calls that were reported one by one, and adds those that never ran."""
+    if event.kind == "after_tool" and event.tool:
+        if not event.tool.id:
+            tape.state["unnamed_calls"] = True
+        return [] if event.tool.id and tape.has_call(event.tool.id) else [event.tool]
+    unnamed = tape.state.get("unnamed_calls")
+    return [tool for tool in event.batch if not (tape.has_call(tool.id) if tool.id else unnamed)]
+
+
+def _read_transcripts(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
+    if event.host != "claude" or not event.transcript:
+        return False
+    paths = [event.transcript]
+    tape.state["transcript"] = event.transcript
+    if event.agent:
+        paths.append(
+            event.agent_transcript or transcript.subagent_file(event.transcript, event.agent)
+        )
+    elif event.kind != "after_tool":
+        paths += transcript.subagent_files(event.transcript)
+    behind = False
+    for path in paths:
+        reader = transcript.Reader(project, tape, path, savepoint=savepoint)
+        if project.settings.get(AUTO_MAINTAIN):
+            behind |= reader.skip_backlog()
+        reader.read()
+    return behind
