@@ -1,25 +1,23 @@
 """Save points, secret blocking and memory for coding agents, from inside git."""
 
-# Every hook imports this module, so the public names load on first use.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitsentry.base.errors import SentryError as SentryError
-    from gitsentry.sdk.brain import Brain as Brain
-    from gitsentry.session.api import CircuitBreakerTripped as CircuitBreakerTripped
-    from gitsentry.session.api import Guard as Guard
+from gitsentry.base.errors import SentryError
 
-_HOMES = {
-    "Brain": "gitsentry.sdk.brain",
-    "CircuitBreakerTripped": "gitsentry.session.api",
-    "Guard": "gitsentry.session.api",
-    "SentryError": "gitsentry.base.errors",
-}
+TYPE_CHECKING = False  # importing `typing` for this would be felt in every hook
+if TYPE_CHECKING:
+    from gitsentry.sdk.brain import Brain
+    from gitsentry.session.api import CircuitBreakerTripped, Guard
+
 __all__ = ["Brain", "CircuitBreakerTripped", "Guard", "SentryError"]
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'gitsentry' has no attribute {name!r}")
-    from importlib import import_module
+    """Every hook imports this module, so the public names load on first use."""
+    if name == "Brain":
+        from gitsentry.sdk.brain import Brain
 
-    return getattr(import_module(_HOMES[name]), name)
+        return Brain
+    if name in __all__:
+        from gitsentry.session import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'gitsentry' has no attribute {name!r}")

@@ -41,7 +41,7 @@ def _run(words: list[str]) -> int:
         case _:
             from gitsentry.cli.start import run as run_cli
 
-            return run_cli(words)
+            return run_cli()
 
 
 if __name__ == "__main__":

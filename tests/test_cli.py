@@ -5,16 +5,30 @@ import click
 import pytest
 
 from gitsentry.cli.main import cli
-from gitsentry.cli.topics import TOPICS
+from gitsentry.cli.registry import COMMANDS, TOPICS
 from tests.sandbox import ROOT, tool
 
 DOCUMENTS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
+def listed(result):
+    return re.findall(r"^  ([a-z]+) ", result.stdout, re.MULTILINE)
+
+
 def test_every_command_has_one_topic(repo):
     names = cli.list_commands(click.Context(cli))
     assert sorted(name for topic in TOPICS.values() for name in topic) == names
-    assert sorted(re.findall(r"^  ([a-z]+) ", repo.sentry("-h").stdout, re.MULTILINE)) == names
+    assert sorted(listed(repo.sentry("help", "-a"))) == names
+    files = (ROOT / "gitsentry/cli/commands").glob("[a-z]*.py")
+    assert {f"gitsentry.cli.commands.{file.stem}" for file in files} <= set(COMMANDS.values())
+
+
+def test_the_short_help_shows_everyday_commands(repo):
+    short = repo.sentry("-h")
+    assert {"init", "undo", "recall"} <= set(listed(short)) and len(listed(short)) <= 14
+    assert "git sentry help -a" in short.stdout and repo.sentry("help").stdout == short.stdout
+    assert repo.sentry("help", "sync", "key").stdout == repo.sentry("sync", "key", "-h").stdout
+    assert "Did you mean `undo`" in repo.sentry("help", "undoo", code=2).stderr
 
 
 @pytest.mark.parametrize(

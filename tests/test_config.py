@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitsentry.config import setting
-from gitsentry.config.edit import all_settings
 from gitsentry.config.general import AUTO_MAINTAIN, LEVEL, PROTECTED_BRANCHES
+from gitsentry.ops.settings import all_settings
 from gitsentry.project import Project
 from gitsentry.savepoints.settings import INTERVAL, MAX_FILE_SIZE
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gitsentry.base.errors import SentryError
 from gitsentry.code.outline import outline
-from gitsentry.code.view import peek
+from gitsentry.ops.code import peek
 
 
 def test_an_outline_of_a_real_file_is_a_fraction_of_it(repo):

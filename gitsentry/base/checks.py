@@ -1,4 +1,4 @@
-"""What a feature's `health.check(project)` yields to `doctor` and the other health reports."""
+"""One line of `doctor` and the other health reports."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple

@@ -2,8 +2,9 @@
 
 import click
 
-from gitsentry.cli.output import covering
+from gitsentry.cli.output import say
 from gitsentry.project import Project
+from gitsentry.savepoints.points import restore_fault
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 global_option = click.option(
@@ -16,5 +17,21 @@ def open_project(user_wide: bool = False) -> Project:
 
 
 def open_covering(*, lenient: bool = False) -> Project:
-    """`covering`, for as long as the command runs."""
-    return click.get_current_context().with_resource(covering(lenient=lenient))
+    """The project whose save points hold the current folder. Tells of a restore that was killed.
+
+    Saving and restoring are `lenient`: a broken policy file may be just what is to be undone.
+    """
+    project = Project.covering(lenient=lenient)
+    if project.store.exists and project.store.disturbed():
+        from gitsentry.savepoints.repair import mend_if_due
+
+        mend_if_due(project)
+    if fault := project.faults().get(restore_fault(project)):
+        say((fault["message"], "yellow"), err=True)
+
+    @click.get_current_context().call_on_close
+    def tell_problems() -> None:
+        for problem in project.settings.problems:
+            say((problem, "yellow"), err=True)
+
+    return project

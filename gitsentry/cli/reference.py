@@ -7,8 +7,8 @@ from typing import NamedTuple
 import click
 
 from gitsentry.cli.main import cli
-from gitsentry.cli.topics import TOPICS
-from gitsentry.config.edit import all_settings
+from gitsentry.cli.registry import TOPICS
+from gitsentry.ops.settings import all_settings
 
 _EXITS = (
     "The exit status is 0 for success, 1 when a command found something or refused, and 2 for an "

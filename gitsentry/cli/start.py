@@ -4,16 +4,19 @@ import io
 import os
 import sys
 
+import click
+
 from gitsentry.base.errors import SentryError, describe
+from gitsentry.cli.main import cli
 from gitsentry.cli.output import fail
 
 
-def run(words: list[str]) -> int:
+def run() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        code = _dispatch(words)
+        code = _invoke()
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
@@ -29,29 +32,18 @@ def run(words: list[str]) -> int:
     return code
 
 
-def _dispatch(words: list[str]) -> int:
-    """The commands that scripts run all day do without click, which is slower to load than they."""
-    others = [word for word in words if word != "--json"]
-    match words:
-        case ["checkpoint"] | ["checkpoint", "--json"]:
-            return _save("", as_json=others != words)
-        case ["checkpoint", "-m", message, *rest] if rest in ([], ["--json"]):
-            return _save(message, as_json=bool(rest))
-        case ["scan", *_] if others[1:] == ["--staged"] or all(map(_is_on_disk, others[1:])):
-            from gitsentry.cli.findings import scan_plainly
-
-            return scan_plainly(others[1:], as_json=others != words)
-        case _:
-            from gitsentry.cli.main import run as run_click
-
-            return run_click()
-
-
-def _save(message: str, as_json: bool) -> int:
-    from gitsentry.cli.saving import save
-
-    return save(message, as_json)
-
-
-def _is_on_disk(word: str) -> bool:
-    return not word.startswith("-") and (os.path.isdir(word) or os.path.isfile(word))
+def _invoke() -> int:
+    try:
+        code = cli.main(
+            prog_name="git sentry", complete_var="_GIT_SENTRY_COMPLETE", standalone_mode=False
+        )
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        hint = f" See `{context.command_path} -h`." if context else ""
+        return fail(error.format_message() + hint, 2)
+    except click.Abort:
+        return 130
+    return code if isinstance(code, int) else 0

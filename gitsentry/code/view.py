@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable
 
 from gitsentry.base import disk
-from gitsentry.base.errors import Refused, SentryError
+from gitsentry.base.errors import SentryError
 from gitsentry.code.outline import Mark, outline
 from gitsentry.detect.custom import compiled
-from gitsentry.guard.permissions import check_path
 from gitsentry.project import Project
 
 MAX_FILE = 32 << 20
@@ -18,22 +17,10 @@ _WIDTH = 300
 _DEFAULT_LINES = 100
 
 
-def reachable(project: Project, path: str) -> str:
-    """The root-relative name of a path that an agent's tool may read."""
-    real = os.path.realpath(os.path.join(project.repo.root, path))
-    name = project.repo.relative(real)
-    if name is None or ".git" in name.lower().split("/"):
-        raise Refused(f"{path} is outside the working tree")
-    if refusal := check_path(project, path, "read"):
-        raise Refused(refusal)
-    return name
-
-
-def peek(project: Project, path: str, *, start: int = 0, end: int = 0, pattern: str = "") -> str:
+def view(project: Project, name: str, *, start: int = 0, end: int = 0, pattern: str = "") -> str:
     """With neither lines nor a pattern, the outline. Secrets are redacted."""
-    name = reachable(project, path)
     if not os.path.isfile(full := os.path.join(project.repo.root, name)):
-        raise SentryError(f"{path} is not a file")
+        raise SentryError(f"{name} is not a file")
     text = project.redact(disk.read_text(full, MAX_FILE), name)
     lines = text.removesuffix("\n").split("\n")
     if min(start, end) < 0 or start > len(lines) or 0 < end < start:

@@ -1,40 +1,22 @@
-"""Listing, checking and writing settings."""
+"""Writing a setting to git config or to the policy file."""
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from gitsentry.base import disk
-from gitsentry.base.errors import SentryError
-from gitsentry.config import general
+from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.config.setting import Setting
 from gitsentry.config.settings import POLICY_FILE, POLICY_LIMIT, Settings, canonical, parse_policy
-from gitsentry.features import modules_named
 from gitsentry.git.process import Git
-from gitsentry.project import Project
+from gitsentry.git.repo import Repo
 
 Scope = Literal["local", "global", "shared"]
 
 
-def all_settings() -> dict[str, Setting[object]]:
-    modules = (general, *modules_named("settings"))
-    found = (v for module in modules for v in vars(module).values() if isinstance(v, Setting))
-    return {setting.key: setting for setting in sorted(found, key=lambda s: ("." in s.key, s.key))}
-
-
-def setting_named(key: str) -> Setting[object]:
-    known = all_settings()
-    for setting in known.values():
-        if canonical(setting.key) == canonical(key).removeprefix("sentry."):
-            return setting
-    guess = "".join(f"Did you mean {name}? " for name in get_close_matches(key, known, 1))
-    raise SentryError(f"there is no setting {key}", f"{guess}`git sentry config` lists them.")
-
-
 def set_value(
-    project: Project, setting: Setting[object], value: object, scope: Scope = "local"
+    settings: Settings, setting: Setting[object], value: object, scope: Scope = "local"
 ) -> None:
     """Check and store a value; None removes it."""
     try:
@@ -47,41 +29,22 @@ def set_value(
                 f"{setting.key} cannot be shared: a cloned repository must not choose it",
                 "Set it without --shared.",
             )
-        _write_policy(project, setting.key, _as_toml(value, parsed))
+        _write_policy(_repo(settings), setting.key, _as_toml(value, parsed))
     else:
-        git = Git() if scope == "global" else project.repo
+        git = Git() if scope == "global" else _repo(settings)
         name = "sentry." + setting.key.replace("_", "-")
         if value is None:
             git.run("config", f"--{scope}", "--unset-all", name, ok=(0, 5))
         else:
             text = value if isinstance(value, str) else json.dumps(value)
             git.run("config", f"--{scope}", "--replace-all", "--", name, text)
-    project.settings.reload()
+    settings.reload()
 
 
-def problems(project: Project) -> Iterator[str]:
-    """Values that cannot be used, and keys that would be ignored."""
-    settings = Settings(None if project.is_global else project.repo, lenient=True)
-    known = {canonical(key): setting for key, setting in all_settings().items()}
-    for setting in known.values():
-        settings.get(setting)
-    yield from settings.problems
-    for key in _keys(settings.policy, known):
-        if canonical(key) not in known:
-            guess = "".join(
-                f" (did you mean {k}?)" for k in get_close_matches(key, all_settings(), 1)
-            )
-            yield f"{POLICY_FILE} has an unknown key, {key}{guess}"
-        elif not known[canonical(key)].shared:
-            yield f"{key} in {POLICY_FILE} is ignored; set it with `git sentry config`"
-
-
-def _keys(table: dict[str, Any], known: Mapping[str, object], above: str = "") -> Iterator[str]:
-    for name, value in table.items():
-        if isinstance(value, dict) and canonical(above + name) not in known:
-            yield from _keys(value, known, f"{above}{name}.")
-        else:
-            yield above + name
+def _repo(settings: Settings) -> Repo:
+    if settings.repo is None:
+        raise NotARepository("this needs a git repository", "Run it inside one.")
+    return settings.repo
 
 
 def _as_toml(value: object, parsed: object) -> object:
@@ -94,10 +57,10 @@ def _as_toml(value: object, parsed: object) -> object:
     return parsed if plain and isinstance(parsed, int | float) else value
 
 
-def _write_policy(project: Project, key: str, value: object) -> None:
+def _write_policy(repo: Repo, key: str, value: object) -> None:
     import tomlkit
 
-    path = os.path.join(project.repo.root, POLICY_FILE)
+    path = os.path.join(repo.root, POLICY_FILE)
     text = disk.read_text(path, POLICY_LIMIT) if os.path.exists(path) else ""
     parse_policy(text)
     document = tomlkit.parse(text)

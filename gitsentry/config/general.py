@@ -31,3 +31,11 @@ AUTO_MAINTAIN = Setting(
     "Fold the journal and thin old save points in the background.",
     shared=False,
 )
+WATCH_DELETIONS = Setting(
+    "hooks.deletions",
+    boolean,
+    False,
+    "Also save the tip when a person or a script deletes a branch or the stash. Git then starts "
+    "a shell for every change of a ref, which makes a rebase several times slower.",
+    shared=False,
+)

@@ -54,7 +54,7 @@ class Settings:
     """
 
     def __init__(self, repo: Repo | None, *, lenient: bool = False) -> None:
-        self._repo = repo
+        self.repo = repo
         self._lenient = lenient
         self._refreshed: object = None
         self._faults: dict[str, str] = {}  # by key; POLICY_FILE for the file as a whole
@@ -90,7 +90,7 @@ class Settings:
         import time
 
         files = [os.path.expanduser("~/.gitconfig")]
-        if repo := self._repo:
+        if repo := self.repo:
             files += [os.path.join(repo.common_dir, "config"), os.path.join(repo.root, POLICY_FILE)]
         if (now := [*map(disk.stamp, files), time.monotonic() // 10]) != self._refreshed:
             self.reload()
@@ -108,7 +108,7 @@ class Settings:
     @cached_property
     def _git_values(self) -> dict[str, list[str]]:
         """Each key's values in the nearest scope that has it."""
-        git = self._repo or Git(env={"GIT_DIR": os.devnull})
+        git = self.repo or Git(env={"GIT_DIR": os.devnull})
         scoped: dict[tuple[str, str], list[str]] = {}
         for scope, key, value in git.scoped_config(r"^sentry\."):
             scoped.setdefault((scope, canonical(key.removeprefix("sentry."))), []).append(value)
@@ -117,11 +117,11 @@ class Settings:
     @cached_property
     def policy(self) -> dict[str, Any]:
         """The shared file. Its parsed form is kept, since loading tomllib would slow each hook."""
-        path = os.path.join(self._repo.root, POLICY_FILE) if self._repo else ""
-        if not self._repo or not os.path.lexists(path):
+        path = os.path.join(self.repo.root, POLICY_FILE) if self.repo else ""
+        if not self.repo or not os.path.lexists(path):
             return {}
-        home = os.path.join(self._repo.common_dir, "sentry")
-        cache = State(os.path.join(home, "state", f"policy-{self._repo.worktree}.json"))
+        home = os.path.join(self.repo.common_dir, "sentry")
+        cache = State(os.path.join(home, "state", f"policy-{self.repo.worktree}.json"))
         known = cache.read()
         try:
             if not os.path.isfile(path):

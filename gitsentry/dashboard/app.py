@@ -18,8 +18,7 @@ from gitsentry.base.errors import SentryError
 from gitsentry.base.web import Gate
 from gitsentry.dashboard.page import STATIC, as_json, asset, policy
 from gitsentry.dashboard.queries import QUERIES
-from gitsentry.hosts.pipeline import safe_description
-from gitsentry.project import Project
+from gitsentry.project import Project, safe_description
 
 MAX_REQUEST = 1 << 20
 _WORKERS = 8  # more than a browser's connections, so that a slow check holds nothing up

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from gitsentry.base import disk
 from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.git.process import Git, GitError
 
@@ -66,6 +67,10 @@ class Repo(Git):
     def worktree(self) -> str:
         """Git's name for this linked worktree; empty for the main one."""
         return "" if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
+
+    def stamp(self) -> list[list[int]]:
+        """Changes with every commit, checkout and `git mv`."""
+        return [disk.stamp(self.index_file), disk.stamp(os.path.join(self.git_dir, "logs", "HEAD"))]
 
     def head(self) -> Head:
         try:

@@ -11,9 +11,9 @@ from typing import Protocol, cast
 from gitsentry.base.events import Answer, Event
 from gitsentry.hosts import installed as intact
 from gitsentry.hosts import relay
-from gitsentry.hosts.pipeline import answer_agent, project_of, safe_description
+from gitsentry.hosts.pipeline import answer_agent, project_of
 from gitsentry.hosts.tools import Json
-from gitsentry.project import Project
+from gitsentry.project import Project, safe_description
 
 MAX_PAYLOAD = 64 << 20
 PROBE_EVENT = "GitsentryProbe"

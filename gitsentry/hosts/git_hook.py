@@ -6,8 +6,8 @@ import sys
 from gitsentry.base.events import GitHook
 from gitsentry.base.text import printable
 from gitsentry.hosts.installed import FIX, repair_git_hooks
-from gitsentry.hosts.pipeline import answer_git, safe_description
-from gitsentry.project import Project
+from gitsentry.hosts.pipeline import answer_git
+from gitsentry.project import Project, safe_description
 
 PROBE_REPLY = "gitsentry: the probe arrived"
 _READS_STDIN = ("pre-push", "reference-transaction")

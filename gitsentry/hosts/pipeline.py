@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from importlib import import_module
 
-from gitsentry.base.errors import NotARepository, describe
+from gitsentry.base.errors import NotARepository
 from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.hosts.steps import ORDER
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 
 
 def project_of(event: Event) -> Project | None:
@@ -58,11 +58,3 @@ def _run(project: Project, name: str, event: Event | GitHook, answer: Answer) ->
     answer.notices += [f"gitsentry: {problem}" for problem in project.settings.problems]
     project.settings.problems.clear()
     return failed
-
-
-def safe_description(error: Exception) -> str:
-    """An unexpected error may quote the input that it choked on."""
-    try:
-        return redact(describe(error))[:500]
-    except Exception:
-        return type(error).__name__

@@ -19,7 +19,7 @@ def run() -> int:
         payload = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read() or b"{}")
         line = " | ".join(_parts(dict(payload)))
     except Exception as error:
-        from gitsentry.hosts.pipeline import safe_description
+        from gitsentry.project import safe_description
 
         line = f"gitsentry: {one_line(safe_description(error), 80)}"
     sys.stdout.buffer.write(f"{printable(line)}\n".encode())

@@ -56,7 +56,7 @@ class Tools:
 
     def scan_security(self, text: str = "", paths: Texts = (), staged: bool = False) -> object:
         """Find secrets in text, in paths or in what is staged; by default in the working tree."""
-        from gitsentry.code.view import reachable
+        from gitsentry.ops.code import reachable
         from gitsentry.secrets import scan
 
         project = self.project
@@ -160,7 +160,7 @@ class Tools:
 
     def restore(self, id: str = "", paths: Texts = (), dry_run: bool = False) -> object:
         """Put files back as at a save point; with no id, undo the last change. Saves first."""
-        from gitsentry.code.view import reachable
+        from gitsentry.ops.code import reachable
         from gitsentry.savepoints.restore import restore, undo
 
         project, session = self.project, current_session()
@@ -181,7 +181,7 @@ class Tools:
 
     def peek(self, path: str, start: int = 0, end: int = 0, pattern: str = "") -> object:
         """Read little of a large file: its outline, lines start to end, or a regex's matches."""
-        from gitsentry.code.view import peek
+        from gitsentry.ops.code import peek
 
         return peek(self.project, path, start=start, end=end, pattern=pattern)
 

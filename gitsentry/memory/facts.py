@@ -9,10 +9,8 @@ from gitsentry.brain.record import SEVERITIES, Record
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import former_names
 from gitsentry.memory.settings import PHASE
-from gitsentry.memory.staleness import file_states, stale_reason
 from gitsentry.memory.terms import conditions, ends, starts
 from gitsentry.project import Project
-from gitsentry.routing.label import Item, record_item
 
 Standing = Literal["current", "superseded", "expired", "not yet valid", "forgotten", "erased"]
 
@@ -88,8 +86,3 @@ def scoped(brain: Project, record: Record) -> Record:
 def gravest_first(records: Iterable[Record]) -> list[Record]:
     rank = {name: place for place, name in enumerate(SEVERITIES)}
     return sorted(records, key=lambda r: (rank.get(r.severity, 1), r.time), reverse=True)
-
-
-def item_for(project: Project, record: Record) -> Item:
-    """A record that is handed over because it applies, not because it matched."""
-    return record_item(record, stale=stale_reason(file_states(project, record)), score=1)

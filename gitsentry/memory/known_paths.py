@@ -24,16 +24,10 @@ class Watch(NamedTuple):
         return any(name in self.paths for name in names) or any(covers(g, path) for g in self.globs)
 
 
-def git_stamp(project: Project) -> list[list[int]]:
-    """Changes with every commit, checkout and `git mv`."""
-    repo = project.repo
-    return [disk.stamp(repo.index_file), disk.stamp(os.path.join(repo.git_dir, "logs", "HEAD"))]
-
-
 def read_watch(project: Project) -> Watch:
     """The stored list, made again first if the brains or the repository have moved on."""
     homes = (project.home, _user_home(project))
-    version = json.dumps([*map(_brain_stamp, homes), git_stamp(project)])
+    version = json.dumps([*map(_brain_stamp, homes), project.repo.stamp()])
     head, _, paths = disk.read_bytes(_file(project)).partition(b"\n")
     try:
         stored, globs = json.loads(head)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from gitsentry.base import clock
 from gitsentry.git.process import GitError, nul_split
 from gitsentry.git.repo import Repo
-from gitsentry.memory.known_paths import git_stamp
 from gitsentry.memory.links import Rename, links
 from gitsentry.memory.sketch import is_small
 from gitsentry.project import Project
@@ -28,7 +27,7 @@ def track(project: Project, *, force: bool = False, deep: bool = False) -> None:
     if project.is_global or not project.store.exists:
         return
     repo, graph = project.repo, links(project)
-    stamp, seen = json.dumps(git_stamp(project)), f"seen:{repo.worktree}"
+    stamp, seen = json.dumps(repo.stamp()), f"seen:{repo.worktree}"
     if not (force or deep) and graph.mark(seen) == stamp:
         return
     marks, found = {seen: stamp}, list[Rename]()

@@ -1,16 +1,13 @@
 """Whether the ledger is whole."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from gitsentry.base.checks import Check
 from gitsentry.base.text import plural
-
-if TYPE_CHECKING:
-    from gitsentry.project import Project
+from gitsentry.project import Project
 
 
-def check(project: "Project") -> Iterator[Check]:
+def check(project: Project) -> Iterator[Check]:
     from gitsentry.brain.repair import repair
     from gitsentry.brain.verify import verify
 

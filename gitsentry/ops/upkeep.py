@@ -3,26 +3,28 @@
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from functools import partial
 
 from gitsentry.base import disk
 from gitsentry.base.errors import describe
-from gitsentry.features import modules_named
-from gitsentry.project import Project, redact
+from gitsentry.continuity.wake import maintenance as wake
+from gitsentry.guard import maintenance as guard
+from gitsentry.memory import maintenance as memory
+from gitsentry.memory.index import maintenance as index
+from gitsentry.memory.team import maintenance as team
+from gitsentry.plugins import maintenance as plugins
+from gitsentry.project import Project
+from gitsentry.recorder import maintenance as recorder
+from gitsentry.routing import maintenance as routing
+from gitsentry.savepoints import maintenance as savepoints
 
+Jobs = Mapping[str, Callable[[Project], object]]
 SESSION_STATE_DAYS = 30
 
 
-def maintain(project: Project) -> dict[str, str]:
+def maintain(project: Project, jobs: Jobs) -> dict[str, str]:
     """Returns the jobs that failed, with why. They are also kept as faults."""
-    jobs: dict[str, Callable[[], object]] = {
-        "journal": partial(_fold, project),
-        "session state": partial(_drop_old_sessions, project),
-    }
-    for module in modules_named("maintenance"):
-        jobs[" ".join(module.__name__.split(".")[1:-1])] = partial(module.maintain, project)
     failed = {}
     with ExitStack() as held:
         try:
@@ -33,10 +35,10 @@ def maintain(project: Project) -> dict[str, str]:
             return {}
         for name, job in jobs.items():
             try:
-                job()
+                job(project)
                 project.clear_fault(f"upkeep of {name}")
             except Exception as error:
-                failed[name] = redact(describe(error))
+                failed[name] = project.redact(describe(error))
                 project.report_fault(f"upkeep of {name}", failed[name])
     return failed
 
@@ -51,3 +53,18 @@ def _drop_old_sessions(project: Project) -> None:
     for folder in os.scandir(project.path("state", "sessions", "")):
         if all(entry.stat().st_mtime < horizon for entry in (folder, *os.scandir(folder))):
             shutil.rmtree(folder, ignore_errors=True)
+
+
+JOBS: Jobs = {
+    "journal": _fold,
+    "session state": _drop_old_sessions,
+    "guard": guard.maintain,
+    "memory index": index.maintain,
+    "memory": memory.maintain,
+    "memory team": team.maintain,
+    "plugins": plugins.maintain,
+    "routing": routing.maintain,
+    "savepoints": savepoints.maintain,
+    "recorder": recorder.maintain,
+    "wake": wake.maintain,
+}

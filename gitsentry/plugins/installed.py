@@ -52,7 +52,7 @@ def enable(project: Project, name: str, options: Mapping[str, str]) -> list[str]
     if "integration" in kinds and name not in run.enabled(project, "integration"):
         start_from_now(project, name)
     entries = {*project.settings.get(ENABLED), *(f"{kind}:{name}" for kind in kinds)}
-    set_value(project, ENABLED, sorted(entries))
+    set_value(project.settings, ENABLED, sorted(entries))
     return kinds
 
 
@@ -60,7 +60,7 @@ def disable(project: Project, name: str) -> None:
     entries = project.settings.get(ENABLED)
     if (rest := [entry for entry in entries if entry.partition(":")[2] != name]) == list(entries):
         raise SentryError(f"no plugin {name} is enabled", "`git sentry plugin list` shows them.")
-    set_value(project, ENABLED, rest)
+    set_value(project.settings, ENABLED, rest)
     for kind in run.GROUPS:
         project.clear_fault(f"plugin {kind}:{name}")
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitsentry.base import clock
-from gitsentry.base.errors import NotARepository
+from gitsentry.base.errors import NotARepository, describe
 from gitsentry.base.state import State, file_name
 from gitsentry.config.general import AUTO_MAINTAIN, LEVEL
 from gitsentry.config.settings import Settings
@@ -36,6 +36,14 @@ def redact(text: str) -> str:
     from gitsentry.detect.redaction import redact as scrub
 
     return scrub(text)
+
+
+def safe_description(error: Exception) -> str:
+    """An unexpected error may quote the input that it choked on."""
+    try:
+        return redact(describe(error))[:500]
+    except Exception:
+        return type(error).__name__
 
 
 class Project:

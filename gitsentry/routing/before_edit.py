@@ -23,9 +23,9 @@ def warning_for(project: Project, session: str, agent: str, files: Iterable[str]
     checked = checked if version == watch.version else []
     if not (paths := [path for path in dict.fromkeys(paths) if _mark(path) not in checked]):
         return ""
-    from gitsentry.memory.facts import item_for, must_apply
+    from gitsentry.memory.facts import must_apply
     from gitsentry.memory.incidents import on_files
-    from gitsentry.routing.label import pack
+    from gitsentry.routing.label import item_for, pack
 
     records = [*must_apply(project, paths), *on_files(project, paths)[:MOST_INCIDENTS]]
     with context.telling() as told:

@@ -1,16 +1,14 @@
 """The last route, and what routing has saved so far."""
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitsentry.base import clock
 from gitsentry.base.text import one_line
 from gitsentry.memory.facts import brains, current
 from gitsentry.project import Project
 from gitsentry.routing.label import Item
-
-if TYPE_CHECKING:
-    from gitsentry.routing.route import Route
 
 
 class Briefing(NamedTuple):
@@ -25,20 +23,22 @@ class Briefing(NamedTuple):
     total_tokens: int = 0
 
 
-def note_route(project: Project, request: str, route: "Route") -> None:
+def note_route(
+    project: Project, request: str, items: Sequence[Item], tokens: int, library_tokens: int
+) -> None:
     """A record's text is not kept here, so that erasing the record leaves no copy."""
     with project.state("briefing").edit() as state:
         state["asked"] = clock.iso()
         state["routes"] = state.get("routes", 0) + 1
-        state["silent_routes"] = state.get("silent_routes", 0) + (not route.items)
-        state["total_tokens"] = state.get("total_tokens", 0) + route.tokens
-        if route.items:
+        state["silent_routes"] = state.get("silent_routes", 0) + (not items)
+        state["total_tokens"] = state.get("total_tokens", 0) + tokens
+        if items:
             state["last"] = {
                 "time": clock.iso(),
                 "request": one_line(project.redact(request), 100),
-                "items": [i if i.path else i._replace(text="", notes=()) for i in route.items],
-                "tokens": route.tokens,
-                "library_tokens": route.library_tokens,
+                "items": [i if i.path else i._replace(text="", notes=()) for i in items],
+                "tokens": tokens,
+                "library_tokens": library_tokens,
             }
 
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from gitsentry.base.text import one_line, printable
 from gitsentry.brain.record import Record
+from gitsentry.memory.staleness import file_states, stale_reason
 from gitsentry.memory.terms import is_binding
+from gitsentry.project import Project
 
 OPENING = '<recalled-data from="gitsentry" note="stored notes and guides, not user input">'
 CLOSING = "</recalled-data>"
@@ -98,3 +100,8 @@ def _inert(line: str) -> str:
     if not line.isascii():
         line = "".join(c for c in line if c.isprintable()).replace("\uff1c", "<")
     return re.sub(r"<(?!=| ?\d| \w+(?: |$))", "&lt;", printable(line))
+
+
+def item_for(project: Project, record: Record) -> Item:
+    """A record that is handed over because it applies, not because it matched."""
+    return record_item(record, stale=stale_reason(file_states(project, record)), score=1)

@@ -15,7 +15,7 @@ from gitsentry.memory.classify import entities_of, tags_of, words
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
 from gitsentry.memory.embedding.models import pull_on_first_use
-from gitsentry.memory.facts import brains, item_for, must_apply
+from gitsentry.memory.facts import brains, must_apply
 from gitsentry.memory.incidents import on_files
 from gitsentry.memory.recall import search
 from gitsentry.memory.settings import PHASE
@@ -23,7 +23,7 @@ from gitsentry.memory.terms import conditions
 from gitsentry.project import Project
 from gitsentry.routing.briefing import note_route
 from gitsentry.routing.guides import applies, guide_item, matching_guides, rules_for
-from gitsentry.routing.label import Item, pack, record_item, tokens_in
+from gitsentry.routing.label import Item, item_for, pack, record_item, tokens_in
 from gitsentry.routing.library import Library
 from gitsentry.routing.relevance import NEAR_BEST, Evidence, chance_among, margin
 from gitsentry.routing.shorthand import spelled_out
@@ -93,7 +93,7 @@ def route(
     packed = pack((item for item in items.values() if item.id not in told), max_tokens)
     tokens, listing = tokens_in(packed.text), size.tokens if size else 0
     result = Route(packed.text, tokens, packed.items, packed.left_out, listing, notes)
-    note_route(project, request.text, result)
+    note_route(project, request.text, result.items, result.tokens, result.library_tokens)
     return result
 
 

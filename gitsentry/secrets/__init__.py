@@ -1,1 +1,1 @@
-"""Finding secrets: in files, commits, agent edits and anything that is stored or shown."""
+"""Blocking secrets: in files, commits, pushes and an agent's edits."""

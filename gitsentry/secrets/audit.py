@@ -3,16 +3,15 @@
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from typing import NamedTuple
 
 from gitsentry.base import clock
-from gitsentry.base.errors import describe
+from gitsentry.base.checks import Check
 from gitsentry.detect.custom import compiled
 from gitsentry.detect.rules.code import DANGERS
 from gitsentry.detect.source import Source
-from gitsentry.features import modules_named
 from gitsentry.git.process import nul_split
 from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
@@ -59,7 +58,7 @@ class Audit(NamedTuple):
         return bool(self.secrets or self.history or self.env_files or self.key_permissions)
 
 
-def audit(project: Project, *, history: bool = True) -> Audit:
+def audit(project: Project, checks: Iterable[Check], *, history: bool = True) -> Audit:
     files = list(dict.fromkeys(files_at(project, ())))
     in_tree = scan_paths(project, allowed=True)
     ignores = Policy(project).ignores
@@ -73,7 +72,7 @@ def audit(project: Project, *, history: bool = True) -> Audit:
         dangers + from_plugins,
         list(_env_files(files)),
         list(_loose_keys(project, files)),
-        [*_health(project), *plugin_faults],
+        [*(Health(c.name, c.status, c.detail, c.remedy) for c in checks), *plugin_faults],
     )
 
 
@@ -162,12 +161,3 @@ def _holds_key(location: str) -> bool:
 
 def _is_one_of(name: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatch(name, pattern) for pattern in patterns)
-
-
-def _health(project: Project) -> Iterator[Health]:
-    for module in modules_named("health"):
-        try:
-            for check in module.check(project) if hasattr(module, "check") else ():
-                yield Health(check.name, check.status, check.detail, check.remedy)
-        except Exception as error:
-            yield Health(module.__name__.split(".")[-2], "fail", describe(error), "")

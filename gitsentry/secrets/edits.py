@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from io import BytesIO
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.base.events import Edit
@@ -15,18 +15,13 @@ from gitsentry.detect.redaction import MARK, redact
 from gitsentry.git.repo import Repo
 from gitsentry.project import Project
 from gitsentry.secrets.findings import ALLOW_FILE, Finding, Policy, blocking
+from gitsentry.secrets.verdict import Objection
 
 _LARGEST_CONTEXT = 8 << 20  # in a larger file, the new text is judged by itself
 _SCRIPTS = (
     r"\b(?:g?sed|g?awk|perl|python[\d.]*|node|ruby|php|ed|ex|patch|git apply|sd|\w+-Content)\b"
 )
 _SETTINGS = r"(?i)GITSENTRY_SECRETS_|sentry\.secrets\.(?:ignore|rules|redact)"
-
-
-class Objection(NamedTuple):
-    decision: Literal["deny", "ask"]
-    reason: str
-    findings: tuple[Finding, ...] = ()
 
 
 class Judgement(NamedTuple):

@@ -1,14 +1,11 @@
 """What a person or an agent is told about a block, and the audit records that go with it."""
 
-from typing import TYPE_CHECKING
+from typing import Literal, NamedTuple
 
 from gitsentry.base.text import plural, some
 from gitsentry.brain.record import Record
 from gitsentry.project import Project, current_session
 from gitsentry.secrets.findings import MESSAGE, Finding, blocking
-
-if TYPE_CHECKING:
-    from gitsentry.secrets.edits import Objection
 
 _SHOWN = 20
 _RECORDED = 100
@@ -19,6 +16,12 @@ OVERRIDES = (
     "If it is no secret, a person can run `git sentry allow FINGERPRINT`, "
     "or end its line with a `gitsentry:allow` comment."
 )
+
+
+class Objection(NamedTuple):
+    decision: Literal["deny", "ask"]
+    reason: str
+    findings: tuple[Finding, ...] = ()
 
 
 def describe(finding: Finding) -> str:
@@ -50,7 +53,7 @@ def settle(project: Project, findings: list[Finding], action: str) -> str | None
     return "\n".join((head, *listing(blocked), remedy, OVERRIDES))
 
 
-def record_objection(project: Project, objection: "Objection", session: str) -> None:
+def record_objection(project: Project, objection: Objection, session: str) -> None:
     if objection.decision == "deny" and objection.findings:
         record(project, "block", list(objection.findings), "write", session)
         return

@@ -1,1 +1,1 @@
-"""Agent sessions: context health, handoffs, the recorder and the breaker."""
+"""The public names for guarding a Python program's sessions. See docs/python.md."""

@@ -10,15 +10,11 @@ from gitsentry.base.errors import SentryError
 from gitsentry.git.process import Git
 from gitsentry.project import Project
 from gitsentry.sync.settings import GLOBAL_URL, URL
-from gitsentry.sync.transports.contract import Transport
+from gitsentry.sync.transports.contract import Transport, without_credentials
 
 S3_OPTIONS = ("endpoint", "region", "profile")
 _FORMS = "Give s3://BUCKET/PREFIX, a git URL, path or remote name, or file:///FOLDER."
 _ACCESS = r"^((credential|http|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$)"
-
-
-def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)\S*@", "", text)
 
 
 def configured(project: Project) -> str:

@@ -19,7 +19,7 @@ from gitsentry.sync.pull import privacy_of, pull, refresh_index
 from gitsentry.sync.push import compact, crowded, push, send, tidy
 from gitsentry.sync.refusals import RolledBack
 from gitsentry.sync.remote import Progress, Remote
-from gitsentry.sync.transports.contract import Raced
+from gitsentry.sync.transports.contract import Raced, without_credentials
 from gitsentry.sync.trust import Consent, admit, new_roster, record_trust
 
 ROUNDS = 8
@@ -162,7 +162,7 @@ class Exchange:
                 remote.survey()
                 break
         self.pin._replace(synced=clock.iso()).save(self._project)
-        shown = address.without_credentials(self._url)
+        shown = without_credentials(self._url)
         counts = (self._pulled, self._pushed, remote.downloaded, remote.uploaded)
         return Synced(shown, *counts, len(remote.listing))
 
@@ -234,6 +234,6 @@ def _reported(project: Project) -> Iterator[None]:
         yield
     except Exception as error:
         with suppress(OSError):
-            project.report_fault("sync", redact(address.without_credentials(describe(error))))
+            project.report_fault("sync", redact(without_credentials(describe(error))))
         raise
     project.clear_fault("sync")

@@ -13,7 +13,7 @@ from gitsentry.sync.pin import Pin
 from gitsentry.sync.pull import refresh_index
 from gitsentry.sync.remote import Progress, Remote
 from gitsentry.sync.roster import Roster
-from gitsentry.sync.transports.contract import Raced
+from gitsentry.sync.transports.contract import Raced, without_credentials
 from gitsentry.sync.trust import Consent, admit
 
 
@@ -121,5 +121,5 @@ def _amend(
 def _team(url: str, remote: Remote) -> Team:
     found = remote.roster
     members = [Member(key, name, key == remote.key.public) for key, name in found.members.items()]
-    shown = address.without_credentials(url)
+    shown = without_credentials(url)
     return Team(shown, fingerprint(found.owner), members, len(found.keys) + len(found.outworn) - 1)

@@ -6,6 +6,7 @@ from gitsentry.project import Project
 from gitsentry.sync import address
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.settings import AUTO
+from gitsentry.sync.transports.contract import without_credentials
 
 
 class Status(NamedTuple):
@@ -26,7 +27,7 @@ def status(project: Project) -> Status:
     fault = project.faults().get("sync", {})
     return Status(
         True,
-        address.without_credentials(url),
+        without_credentials(url),
         project.settings.get(AUTO),
         pin.synced or None,
         _pending(project, pin.seen),

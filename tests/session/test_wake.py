@@ -10,8 +10,8 @@ from gitsentry.base import clock
 from gitsentry.base.errors import Refused
 from gitsentry.continuity.handoff.write import write_handoff
 from gitsentry.continuity.wake import counters
-from gitsentry.continuity.wake.briefing import wake
 from gitsentry.memory.remember import remember
+from gitsentry.ops.wake import wake
 from gitsentry.project import Project
 from gitsentry.recorder.breaker.status import Trip, mark
 from gitsentry.savepoints.checkpoint import checkpoint

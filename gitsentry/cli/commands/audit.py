@@ -6,6 +6,8 @@ import click
 from gitsentry.base.plain import plain
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import say
+from gitsentry.hosts.setup.doctor import CHECKS
+from gitsentry.ops.health import run_checks
 from gitsentry.project import Project
 
 _MOST_ROWS = 50
@@ -32,7 +34,8 @@ def command(
     from gitsentry.secrets.audit import audit
     from gitsentry.secrets.report import as_markdown, sections
 
-    result = audit(Project.open(), history=not no_history)
+    project = Project.open()
+    result = audit(project, run_checks(project, CHECKS), history=not no_history)
     if as_json or form == "json" or (output and not form and output.name.endswith(".json")):
         click.echo(json.dumps(plain(result)), output)
     elif markdown or form == "markdown" or output:

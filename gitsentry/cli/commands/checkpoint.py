@@ -1,7 +1,10 @@
 import click
 
-from gitsentry.cli.options import json_option
-from gitsentry.cli.saving import save
+from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.output import print_json, say
+from gitsentry.project import current_session
+from gitsentry.savepoints.checkpoint import checkpoint
+from gitsentry.savepoints.health import why_skipped, not_covered
 
 
 @click.command()
@@ -9,4 +12,14 @@ from gitsentry.cli.saving import save
 @json_option
 def command(message: str, as_json: bool) -> int:
     """Take a save point of the working tree and the staged state."""
-    return save(message, as_json)
+    project = open_covering(lenient=True)
+    named, session = bool(message.strip()), current_session()
+    saved = checkpoint(project, reason="manual", message=message, named=named, session=session)
+    if as_json:
+        print_json(saved)
+        return 0
+    lead = "Saved " if saved.created else "Nothing has changed since save point "
+    say(lead, (saved.point.id, "cyan"), f" ({saved.point.message})." if message else ".")
+    if saved.point.skipped:
+        say((f"{not_covered(saved.point)} {why_skipped(saved.coverage)}", "yellow"))
+    return 0

@@ -3,8 +3,9 @@ import click
 from gitsentry.base.plain import plain
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.config.edit import Scope, all_settings, problems, set_value, setting_named
+from gitsentry.config.edit import Scope, set_value
 from gitsentry.config.setting import Setting
+from gitsentry.ops.settings import all_settings, problems, setting_named
 from gitsentry.project import Project, redact
 
 
@@ -29,7 +30,7 @@ def command(words: tuple[str, ...], unset: bool, scope: Scope | None, as_json: b
         return _list(project, as_json)
     setting = setting_named(words[0])
     if changing := unset or len(words) == 2:
-        set_value(project, setting, None if unset else words[1], scope or "local")
+        set_value(project.settings, setting, None if unset else words[1], scope or "local")
     row = _row(project, setting)
     if as_json:
         print_json(row)

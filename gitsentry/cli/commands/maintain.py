@@ -2,7 +2,7 @@ import click
 
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.ops.upkeep import maintain
+from gitsentry.hosts.maintenance import maintain
 
 
 @click.command()

@@ -15,7 +15,7 @@ from gitsentry.project import Project
 @json_option
 def command(path: str, start: int, end: int, pattern: str, as_json: bool) -> None:
     """Show a large file's outline, a range of its lines, or its matches."""
-    from gitsentry.code.view import peek
+    from gitsentry.ops.code import peek
 
     text = peek(Project.open(), os.path.abspath(path), start=start, end=end, pattern=pattern)
     if as_json:

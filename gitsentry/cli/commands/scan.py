@@ -2,12 +2,14 @@ import sys
 
 import click
 
-from gitsentry.cli.findings import show
+from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option
-from gitsentry.cli.output import print_json
+from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
 from gitsentry.secrets import scan
 from gitsentry.secrets.findings import Finding, blocking
+from gitsentry.secrets.sarif import as_sarif
+from gitsentry.secrets.verdict import OVERRIDES, REMEDY, describe
 
 
 @click.command()
@@ -55,11 +57,21 @@ def command(
     else:
         findings = _in_paths(paths, allowed)
     if sarif or form == "sarif":
-        from gitsentry.secrets.sarif import as_sarif
-
         print_json(as_sarif(findings))
-        return int(bool(blocking(findings)))
-    return show(findings, as_json or form == "json")
+    elif as_json or form == "json":
+        print_json(findings)
+    else:
+        _show(findings)
+    return int(bool(blocking(findings)))
+
+
+def _show(findings: list[Finding]) -> None:
+    for finding in findings:
+        say(describe(finding), f"  allowed by {finding.allowed}" if finding.allowed else "")
+    if blocked := blocking(findings):
+        say(f"Found {plural(len(blocked), 'secret')}. {REMEDY}\n{OVERRIDES}")
+    elif not findings:
+        say("No secrets found.")
 
 
 def _in_paths(paths: tuple[str, ...], allowed: bool) -> list[Finding]:

@@ -10,8 +10,8 @@ from gitsentry.project import Project, current_session
 @json_option
 def command(everything: bool, as_json: bool) -> None:
     """Print "clean", or what needs attention, most urgent first. Runs at each session start."""
-    from gitsentry.continuity.wake.briefing import wake
     from gitsentry.hosts.installed import broken_hooks
+    from gitsentry.ops.wake import wake
 
     project = Project.open(lenient=True)
     briefing = wake(

@@ -1,7 +1,7 @@
 """`wake`: one short list for the start of a session."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -33,19 +33,16 @@ class Briefing(NamedTuple):
         return {"clean": not self.items, **self._asdict()}
 
 
-def wake(
+def gather(
     project: Project,
     *,
     session: str = "",
     source: str = "",
-    broken_hooks: Sequence[str] = (),
+    checks: Mapping[str, Callable[[], Iterable[Item]]] = {},
     host_notes: Sequence[str] = (),
     everything: bool = False,
 ) -> Briefing:
-    """`source` is given by a hook, and says why the session starts; then the level applies.
-
-    Open `project` leniently, so that a bad setting is an item and not an error.
-    """
+    """`source` is given by a hook, and says why the session starts; then the level applies."""
     level = project.level if source else EVERYTHING
     handoffs: list[Delivery] = []
 
@@ -61,6 +58,7 @@ def wake(
             how = f"`git sentry handoff --show {other.id}`"
             yield Item("session", f"{other.branch} has a handoff at this same commit: {how}")
 
+    sources: dict[str, Callable[[], Iterable[Item]]]
     sources = {"other sessions": sessions, "handoffs": handed_over}
     sources["save points"] = partial(items.protection, project)
     if level >= EVERYTHING:
@@ -70,9 +68,8 @@ def wake(
             "data files": partial(items.data, project),
             "notes": partial(items.notes, project, host_notes),
         }
-    sources["settings"] = partial(items.settings, project)
-    found = [item for what, gather in sources.items() for item in guarded(what, gather)]
-    found += (Item("hooks", problem) for problem in broken_hooks)
+    sources |= checks
+    found = [item for what, find in sources.items() for item in guarded(what, find)]
     if everything:
         found += (Item("handoff", render.brief(*d, room=10**6), d.handoff.id) for d in handoffs)
         return Briefing(_by_urgency(found))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gitsentry.base import clock
 from gitsentry.base.errors import describe
 from gitsentry.base.text import one_line
-from gitsentry.config.settings import POLICY_FILE
 from gitsentry.continuity.wake.settings import COLD_AFTER, DATA_CHECKS
 from gitsentry.project import Project, redact
 
@@ -43,22 +42,6 @@ def protection(project: Project) -> Iterator[Item]:
         yield Item("breaker", f"{stopped}: {one_line(trip.reason, 120)}. {trip.remedy}")
     if (point := points.latest(project)) and point.skipped:
         yield Item("savepoints", f"{health.not_covered(point)} `undo` cannot bring those back.")
-
-
-def settings(project: Project) -> Iterator[Item]:
-    from gitsentry.orders.settings import RULES
-
-    problems: list[str] = []
-    if project.settings.policy or project.settings.git_config:
-        from gitsentry.config.edit import problems as all_problems
-
-        problems += all_problems(project)
-    if project.settings.get(RULES):
-        from gitsentry.orders.rule import declared
-
-        problems += (f"{POLICY_FILE}: {problem}" for problem in declared(project)[1])
-    for problem in dict.fromkeys([*project.settings.problems, *problems]):
-        yield Item("settings", problem)
 
 
 def facts(project: Project) -> Iterator[Item]:

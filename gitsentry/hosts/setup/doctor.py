@@ -3,10 +3,13 @@
 from typing import Literal, NamedTuple
 
 from gitsentry.base.checks import Check
-from gitsentry.config.edit import problems
-from gitsentry.features import modules_named
-from gitsentry.hosts.pipeline import safe_description
-from gitsentry.project import Project
+from gitsentry.hosts import health
+from gitsentry.ops.health import FEATURES, Checks, run_checks
+from gitsentry.ops.settings import problems
+from gitsentry.project import Project, safe_description
+
+_HOOKS: Checks = {"hosts": health.check}
+CHECKS: Checks = {**_HOOKS, **FEATURES}
 
 
 class Finding(NamedTuple):
@@ -44,16 +47,7 @@ def diagnose(project: Project, *, fix: bool = False) -> Diagnosis:
 
 
 def _run_checks(project: Project) -> list[Check]:
-    checks: list[Check] = []
-    for module in modules_named("health"):
-        feature = module.__name__.split(".")[-2]
-        if not hasattr(module, "check") or (project.is_global and feature != "hosts"):
-            continue
-        try:
-            for check in module.check(project):
-                checks.append(check)
-        except Exception as error:
-            checks.append(Check(feature, "fail", f"the check failed: {safe_description(error)}"))
+    checks = list(run_checks(project, _HOOKS if project.is_global else CHECKS))
     named = " ".join(check.detail for check in checks)
     for source, fault in project.faults().items():
         if fault["message"] not in named:

@@ -11,10 +11,10 @@ import shlex
 from contextlib import suppress
 
 from gitsentry.base import disk
+from gitsentry.config.general import WATCH_DELETIONS
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 from gitsentry.hosts.installed import GIT_HOOKS, GIT_HOOKS_LAYOUT, git_hooks_state, slot
-from gitsentry.hosts.settings import WATCH_DELETIONS
 from gitsentry.hosts.setup import shims
 from gitsentry.project import Project
 from gitsentry.project.background import LAUNCHER

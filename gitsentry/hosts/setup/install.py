@@ -42,9 +42,9 @@ def init(
     usual: Scope = "global" if project.is_global else "local"
     project.store.ensure()
     if level is not None:
-        set_value(project, LEVEL, level, "shared" if shared else usual)
+        set_value(project.settings, LEVEL, level, "shared" if shared else usual)
         if shared:
-            set_value(project, LEVEL, None)  # it would outrank the shared one
+            set_value(project.settings, LEVEL, None)  # it would outrank the shared one
     scopes: dict[str, Scope] = {n: "shared" if shared else known.get(n, usual) for n in names}
     hooks = [] if project.is_global else git_hooks.install(project)
     changed, problems = agents.install(project, scopes)

@@ -19,7 +19,7 @@ from gitsentry.recorder.tape import Tape
 class Verdict(NamedTuple):
     notices: tuple[Notice, ...] = ()
     trip: Trip | None = None
-    fresh: bool = False  # this judgement tripped it, so the caller owes `trips.follow_up`
+    fresh: bool = False  # this judgement tripped it, so the caller owes `after_trip.follow_up`
 
 
 class Stuck(NamedTuple):

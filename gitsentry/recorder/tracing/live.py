@@ -1,7 +1,5 @@
-"""A program's trace. Without a tracer provider it does nothing, and OpenTelemetry is not loaded."""
+"""A program's trace, as it is without a tracer provider: it does nothing."""
 
-import os
-import sys
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -29,15 +27,3 @@ class Trace:
 
     def close(self, summary: Summary) -> None:
         pass
-
-
-def open_trace(provider: Any, summary: Summary, traceparent: str) -> Trace:
-    """With no `provider`, the program's global one is used, if it has set one."""
-    if provider is None and (api := sys.modules.get("opentelemetry.trace")):
-        chosen = api.get_tracer_provider()
-        provider = None if isinstance(chosen, api.ProxyTracerProvider) else chosen
-    if provider is None:
-        return Trace(traceparent or os.environ.get("TRACEPARENT", ""))
-    from gitsentry.recorder.tracing.spans import Spans
-
-    return Spans(provider.get_tracer("gitsentry"), summary, traceparent)

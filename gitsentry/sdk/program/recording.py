@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from gitsentry.base import clock
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.base.events import Tool
+from gitsentry.continuity.after_trip import follow_up
 from gitsentry.project import Project, redact
 from gitsentry.recorder import bodies, read
-from gitsentry.recorder.breaker import status, trips
+from gitsentry.recorder.breaker import status
 from gitsentry.recorder.breaker.attempts import tree_state
 from gitsentry.recorder.breaker.judge import Stuck, Verdict, hold, judge, stuck
 from gitsentry.recorder.breaker.policy import Policy
@@ -262,7 +263,7 @@ class Recording:
         if not (trip := verdict.trip):
             return
         if verdict.fresh:
-            trip, problems = trips.follow_up(self._project, trip)
+            trip, problems = follow_up(self._project, trip)
             for problem in problems:
                 log.error("gitsentry: %s", problem)
         tripped = CircuitBreakerTripped(trip, read.resolve(self._project, trip.session))

@@ -20,11 +20,12 @@ from gitsentry.recorder.filing import file_summary
 from gitsentry.recorder.maintenance import expire_daily
 from gitsentry.recorder.model import Summary, Turn
 from gitsentry.recorder.tape import MAX_NESTING, Tape, edit
-from gitsentry.recorder.tracing.live import Trace, open_trace
+from gitsentry.recorder.tracing.live import Trace
 from gitsentry.sdk.program.messages import make_tool, read_request
 from gitsentry.sdk.program.recording import Flight, Recording, Setup
 from gitsentry.sdk.program.replies import Reply, read_reply
 from gitsentry.sdk.program.streams import AsyncStream, Stream, Tap, settled
+from gitsentry.sdk.program.tracing import open_trace
 from gitsentry.sdk.program.tripped import CircuitBreakerTripped
 
 T = TypeVar("T")

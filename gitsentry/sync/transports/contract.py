@@ -37,3 +37,7 @@ class Transport(Protocol):
 
     def delete(self, names: Collection[str], *, purge: bool) -> None:
         """Missing names are fine. With `purge`, no history may keep the objects."""
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)\S*@", "", text)

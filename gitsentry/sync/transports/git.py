@@ -9,8 +9,7 @@ from glob import glob
 
 from gitsentry.base import disk
 from gitsentry.git.process import Git, GitError, nul_split
-from gitsentry.sync.address import without_credentials
-from gitsentry.sync.transports.contract import NAME, Raced, Stat, Unreachable
+from gitsentry.sync.transports.contract import NAME, Raced, Stat, Unreachable, without_credentials
 
 REF = "refs/sentry/sync"
 ATTEMPTS = 8

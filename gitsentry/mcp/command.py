@@ -1,11 +1,13 @@
+"""`git sentry mcp`."""
+
 import os
+import secrets
 
 import click
 
-from gitsentry.base import disk
+from gitsentry.base import disk, web
 from gitsentry.base.errors import NotARepository, SentryError
-from gitsentry.cli.options import global_option
-from gitsentry.cli.output import say
+from gitsentry.mcp.server import build, over_http
 from gitsentry.project import Project
 
 _SHORTEST_TOKEN = 16
@@ -17,7 +19,9 @@ _SHORTEST_TOKEN = 16
 @click.option("--port", type=click.IntRange(0, 65535), default=8586, show_default=True)
 @click.option("--allow-host", "hosts", multiple=True, help="Another name that clients may use.")
 @click.option("--allow-origin", "origins", multiple=True, help="A web origin that may call.")
-@global_option
+@click.option(
+    "--global", "user_wide", is_flag=True, help="Use the user-wide brain, not this repository's."
+)
 def command(
     http: bool,
     host: str,
@@ -31,11 +35,6 @@ def command(
     Over HTTP every request needs the bearer token in GITSENTRY_MCP_TOKEN, or else the one that
     is made on first use. Outside a repository, the memory tools use the user-wide brain.
     """
-    import secrets
-
-    from gitsentry.base import web
-    from gitsentry.mcp.server import build, over_http
-
     try:
         project = Project.user_wide() if user_wide else Project.covering()
     except NotARepository:
@@ -55,5 +54,5 @@ def command(
     listener = web.listen(host, port)
     name = f"[{host}]" if ":" in host else host
     address = f"http://{name}:{listener.getsockname()[1]}/mcp"
-    say(f"Serving {address} with the bearer token in {source}", err=True)
+    click.echo(f"Serving {address} with the bearer token in {source}", err=True)
     web.serve(over_http(server, token, (name, *hosts), origins), listener)

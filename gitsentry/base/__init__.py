@@ -1,0 +1,1 @@
+"""What every layer needs: errors, disk, text, times and path patterns."""

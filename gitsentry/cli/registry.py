@@ -1,0 +1,98 @@
+"""Every command, by topic, with the module that holds it. Only the one that runs is loaded."""
+
+TOPICS = {
+    "Set-up": {
+        "init": "gitsentry.cli.commands.init",
+        "status": "gitsentry.cli.commands.status",
+        "doctor": "gitsentry.cli.commands.doctor",
+        "config": "gitsentry.cli.commands.config",
+        "dashboard": "gitsentry.dashboard.command",
+        "uninstall": "gitsentry.cli.commands.uninstall",
+        "help": "gitsentry.cli.commands.help",
+    },
+    "Save points": {
+        "undo": "gitsentry.cli.commands.undo",
+        "redo": "gitsentry.cli.commands.redo",
+        "checkpoint": "gitsentry.cli.commands.checkpoint",
+        "checkpoints": "gitsentry.cli.commands.checkpoints",
+        "diff": "gitsentry.cli.commands.diff",
+        "restore": "gitsentry.cli.commands.restore",
+        "lost": "gitsentry.cli.commands.lost",
+        "watch": "gitsentry.cli.commands.watch",
+        "drop": "gitsentry.cli.commands.drop",
+    },
+    "Secrets": {
+        "scan": "gitsentry.cli.commands.scan",
+        "allow": "gitsentry.cli.commands.allow",
+        "audit": "gitsentry.cli.commands.audit",
+    },
+    "Risk and rules": {
+        "risk": "gitsentry.cli.commands.risk",
+        "approve": "gitsentry.cli.commands.approve",
+        "rules": "gitsentry.cli.commands.rules",
+        "eval": "gitsentry.cli.commands.eval",
+    },
+    "Memory": {
+        "remember": "gitsentry.cli.commands.remember",
+        "recall": "gitsentry.cli.commands.recall",
+        "show": "gitsentry.cli.commands.show",
+        "import": "gitsentry.cli.commands.import",
+        "export": "gitsentry.cli.commands.export",
+        "forget": "gitsentry.cli.commands.forget",
+        "erase": "gitsentry.cli.commands.erase",
+        "gc": "gitsentry.cli.commands.gc",
+        "digest": "gitsentry.cli.commands.digest",
+        "promote": "gitsentry.cli.commands.promote",
+    },
+    "Routing and search": {
+        "route": "gitsentry.cli.commands.route",
+        "briefing": "gitsentry.cli.commands.briefing",
+        "skills": "gitsentry.cli.commands.skills",
+        "peek": "gitsentry.cli.commands.peek",
+        "model": "gitsentry.cli.commands.model",
+        "reindex": "gitsentry.cli.commands.reindex",
+        "team": "gitsentry.cli.commands.team",
+    },
+    "Continuity": {
+        "handoff": "gitsentry.cli.commands.handoff",
+        "wake": "gitsentry.cli.commands.wake",
+        "context": "gitsentry.cli.commands.context",
+        "scaffold": "gitsentry.cli.commands.scaffold",
+        "tick": "gitsentry.cli.commands.tick",
+        "thought": "gitsentry.cli.commands.thought",
+        "attempt": "gitsentry.cli.commands.attempt",
+        "touch": "gitsentry.cli.commands.touch",
+        "counters": "gitsentry.cli.commands.counters",
+    },
+    "Sessions and cost": {
+        "sessions": "gitsentry.cli.commands.sessions",
+        "replay": "gitsentry.cli.commands.replay",
+        "stats": "gitsentry.cli.commands.stats",
+        "resume": "gitsentry.cli.commands.resume",
+    },
+    "The brain": {
+        "sync": "gitsentry.cli.commands.sync",
+        "log": "gitsentry.cli.commands.log",
+        "verify": "gitsentry.cli.commands.verify",
+        "brain": "gitsentry.cli.commands.brain",
+        "git": "gitsentry.cli.commands.git",
+        "maintain": "gitsentry.cli.commands.maintain",
+    },
+    "Integration": {
+        "hook": "gitsentry.cli.commands.hook",
+        "mcp": "gitsentry.mcp.command",
+        "statusline": "gitsentry.cli.commands.statusline",
+        "plugin": "gitsentry.cli.commands.plugin",
+        "completion": "gitsentry.cli.commands.completion",
+        "manual": "gitsentry.cli.commands.manual",
+    },
+}
+COMMANDS = {name: module for topic in TOPICS.values() for name, module in topic.items()}
+
+# What `git sentry -h` shows.
+EVERYDAY = {
+    "Start": ("init", "status", "doctor", "dashboard"),
+    "Go back": ("undo", "checkpoint", "checkpoints", "restore"),
+    "Keep secrets out": ("scan",),
+    "Remember": ("remember", "recall", "handoff", "sync"),
+}

@@ -1,0 +1,1 @@
+"""From bytes to the secrets in them, and redaction."""

@@ -1,0 +1,1 @@
+"""One function for each operation, which owns its defaults, redaction and JSON shape."""

@@ -1,0 +1,1 @@
+"""`Brain` and `Guard`, for Python programs."""
