@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from gitsentry.base.units import duration, size
+
 T = TypeVar("T", covariant=True)
 _SIZES = {"GB": 1 << 30, "MB": 1 << 20, "kB": 1 << 10}
 _DURATIONS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -66,30 +68,6 @@ def number(low: float = 0, high: float = 1e12) -> Callable[[object], float]:
     return parse
 
 
-def _measure(value: object, units: dict[str, int], expected: str) -> float:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]*)", str(value).strip().lower())
-    if not found or found[2] not in units:
-        raise ValueError(expected)
-    return float(found[1]) * units[found[2]]
-
-
-def size(value: object) -> int:
-    """Bytes. As in git, k, M and G are powers of 1024."""
-    units = {"": 1, "b": 1}
-    for power, letter in enumerate("kmgt", 1):
-        units |= dict.fromkeys((letter, letter + "b", letter + "ib"), 1024**power)
-    return int(_measure(value, units, "a size such as 50MB"))
-
-
-def duration(value: object) -> float:
-    """Seconds. A bare number is ambiguous, except for 0."""
-    units = {"": 0} if str(value).strip() == "0" else {}
-    lengths = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
-    for name, length in lengths.items():
-        units |= dict.fromkeys((name[0], name[:3], name, name + "s"), length)
-    return _measure(value, units, "a duration with its unit, such as 30m, 12h or 7d")
-
-
 def string(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("text")
@@ -116,7 +94,7 @@ def strings(value: object) -> tuple[str, ...]:
             except ValueError:
                 raise ValueError('a list such as ["a", "b"]') from None
         else:
-            value = value.split(",")
+            value = re.findall(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+", value)  # not within {a,b}
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError('a list of text, such as ["a", "b"]')
     return tuple(item.strip() for item in value if item.strip())

@@ -3,15 +3,12 @@
 import os
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from gitsentry.base.patterns import covers
 from gitsentry.config.general import EVERYTHING
 from gitsentry.guard.settings import AGENTS, PERMISSIONS
 from gitsentry.project import Project
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 Lists = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -75,37 +72,21 @@ def check_path(
 
 
 def _matches(root: str, patterns: tuple[str, ...], path: str, *, anywhere: bool) -> bool:
-    """Letter case is ignored, as it is by the usual file systems of macOS and Windows."""
-    inside = path.startswith(os.path.join(root, ""))
-    name = _on_machine(path) + "/" * os.path.isdir(path)
-    return _compiled(root, patterns, inside, anywhere).match_file(name.lower())
+    for pattern in reversed(patterns):
+        if _covers(root, pattern.removeprefix("!").replace("\\", "/"), path, anywhere):
+            return not pattern.startswith("!")
+    return False
 
 
-def _on_machine(path: str) -> str:
-    return "/" + path.replace(os.sep, "/").lstrip("/")
-
-
-@lru_cache(maxsize=32)
-def _compiled(
-    root: str, patterns: tuple[str, ...], inside: bool, anywhere: bool
-) -> "GitIgnoreSpec":
-    """Patterns are gitignore's. Those that start with `~/` or `//` name places on the machine.
+def _covers(root: str, pattern: str, path: str, anywhere: bool) -> bool:
+    """Patterns that start with `~/` or `//` name places on the machine.
 
     With `anywhere`, a bare name such as `.env` holds outside the project too.
     """
-    from pathspec import GitIgnoreSpec
-
-    top = "".join("\\" * (char in "[]*?") + char for char in _on_machine(root))
-    lines = []
-    for pattern in patterns:
-        negation, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
-        body = body.replace("\\", "/")
-        floating = "/" not in body.rstrip("/").removeprefix("**/")
-        if body.startswith(("~/", "//")):
-            body = _on_machine(os.path.realpath(os.path.expanduser(body)))
-        elif inside:
-            body = f"{top}/{'**/' * floating}{body.removeprefix('./').lstrip('/')}"
-        elif not (body.startswith("/") or (anywhere and floating)):
-            continue
-        lines.append((negation + body).lower())
-    return GitIgnoreSpec.from_lines(lines)
+    name = path.replace(os.sep, "/") + ("/" if os.path.isdir(path) else "")
+    if pattern.startswith(("~/", "//")):
+        return covers("/" + os.path.realpath(os.path.expanduser(pattern)), name)
+    if path.startswith(inside := os.path.join(root, "")):
+        return covers(pattern, name[len(inside) :])
+    bare = "/" not in pattern.rstrip("/").removeprefix("**/")
+    return (pattern.startswith("/") or (anywhere and bare)) and covers(pattern, name)

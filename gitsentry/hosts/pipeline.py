@@ -7,7 +7,7 @@ from importlib import import_module
 from gitsentry.base.errors import NotARepository
 from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.hosts.steps import ORDER
-from gitsentry.project import Project
+from gitsentry.project import Project, safe_description
 
 
 def project_of(event: Event) -> Project | None:

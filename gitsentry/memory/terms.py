@@ -1,9 +1,9 @@
 """The terms on which a record holds: its window, its conditions and what it replaces."""
 
 from collections.abc import Collection, Mapping
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from gitsentry.base.patterns import covers
 from gitsentry.brain.record import Record
 
 
@@ -43,22 +43,6 @@ def ends(record: Record) -> str:
 
 def is_binding(record: Record) -> bool:
     return record.data.get("must_apply") is True
-
-
-def covers(pattern: str, path: str) -> bool:
-    """Whether a file, folder or glob holds `path`. With no `/`, it matches at any depth."""
-    if "{" in pattern and "}" in pattern.partition("{")[2] and pattern.count("{") <= 3:
-        before, _, rest = pattern.partition("{")
-        choices, _, after = rest.partition("}")
-        return any(covers(before + c + after, path) for c in choices.split(",")[:20])
-    glob = pattern.removeprefix("./").rstrip("/")
-    if "/" not in glob:
-        return any(part == glob or fnmatchcase(part, glob) for part in path.split("/"))
-    glob = glob.lstrip("/")
-    forms = {glob, glob.replace("**/", "")}
-    return f"{path}/".startswith(f"{glob}/") or any(
-        fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*") for form in forms
-    )
 
 
 def with_folders(path: str) -> list[str]:

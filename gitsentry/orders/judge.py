@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gitsentry.base.patterns import matches
 from gitsentry.base.text import some
 from gitsentry.orders import patterns
-from gitsentry.orders.patterns import Deadline, covers
+from gitsentry.orders.patterns import Deadline
 from gitsentry.orders.rule import Rule
 
 # Git words these subjects itself.
@@ -61,7 +62,7 @@ def of_text(
 
 
 def of_branch(rule: Rule, branch: str) -> Iterator[Violation]:
-    if covers([f"/{glob}" for glob in rule.forbid_branches], branch):
+    if matches([f"/{glob}" for glob in rule.forbid_branches], branch):
         yield _broken(rule, f"commits may not be made on {branch}")
     if rule.branch_pattern and not patterns.found_in(rule.branch_pattern, branch):
         yield _broken(rule, f"the branch name {branch} does not match /{rule.branch_pattern}/")
@@ -82,7 +83,7 @@ def _among(
     found = []
     for path in paths if globs else ():
         deadline.check()
-        if covers(globs, path) and not covers(exclude, path):
+        if matches(globs, path) and not matches(exclude, path):
             found.append(path)
     return found
 

@@ -1,9 +1,8 @@
-"""Patterns and globs from an untrusted file. RE2 matches them in linear time."""
+"""Regular expressions from an untrusted file. RE2 matches them in linear time."""
 
 import re
-import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -13,8 +12,6 @@ from gitsentry.base.errors import SentryError
 
 MAX_PROGRAM = 5000  # RE2 instructions; the worst case takes this many steps a byte
 _WINDOW, _OVERLAP = 32 << 10, 2 << 10
-_GLOB_PART = re.compile(r"\*\*/|\*\*|\*|\?|\[[!^]?[^\]/]+\]|[{},]|.", re.DOTALL)
-_GLOB_MEANING = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class Deadline:
@@ -68,28 +65,6 @@ def matching_lines(pattern: str, text: bytes, deadline: Deadline) -> Iterator[tu
         number, counted = number + text.count(b"\n", counted, start), start
         position = len(text) if stop < 0 else stop + 1
         yield number, text[start:position].strip()
-
-
-def covers(globs: Sequence[str], path: str) -> bool:
-    """As in .gitignore: a name with no slash matches at any depth, a folder all that it holds."""
-    return any(compiled(glob_pattern(glob)).fullmatch(_raw(path)) for glob in globs)
-
-
-@lru_cache(maxsize=4096)
-def glob_pattern(glob: str) -> str:
-    glob = glob.replace("\\", "/")
-    anywhere = "/" not in glob.rstrip("/")
-    depth, parts = 0, []
-    for part in _GLOB_PART.findall(glob.removeprefix("./").strip("/")):
-        if part == "{" or (depth and part in ",}"):
-            depth += {"{": 1, "}": -1}.get(part, 0)
-            parts.append({"{": "(?:", ",": "|", "}": ")"}[part])
-        elif part[0] == "[" and len(part) > 1:  # a class, or a folder named like [id]
-            parts.append(f"(?:{part.replace('[!', '[^', 1)}|{escape(part)})")
-        else:
-            parts.append(_GLOB_MEANING.get(part) or escape(part))
-    flags = "(?si)" if sys.platform in ("darwin", "win32") else "(?s)"
-    return flags + "(?:.*/)?" * anywhere + "".join(parts) + "(?:/.*)?"
 
 
 def escape(text: str) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gitsentry.base.errors import SentryError
+from gitsentry.base.patterns import matches, parsed
 from gitsentry.config.setting import choice, string, strings
 from gitsentry.config.tables import Table, fields
 from gitsentry.orders import patterns
@@ -42,8 +44,8 @@ class Rule(NamedTuple):
         """Whether `forbid_pattern` applies to this file."""
         return (
             bool(self.forbid_pattern)
-            and (not self.paths or patterns.covers(self.paths, path))
-            and not patterns.covers(self.exclude, path)
+            and (not self.paths or matches(self.paths, path))
+            and not matches(self.exclude, path)
         )
 
 
@@ -102,8 +104,8 @@ def _globs(value: object) -> tuple[str, ...]:
         if glob.startswith("!") or ".." in glob.replace("\\", "/").split("/"):
             raise ValueError(f"inside the repository, with exceptions in `exclude`, not {glob!r}")
         try:
-            patterns.compiled(patterns.glob_pattern(glob))
-        except ValueError:
+            parsed(glob)
+        except SentryError:
             raise ValueError(f"a list of globs such as src/**/*.py, not {glob[:60]!r}") from None
     return globs
 

@@ -1,11 +1,12 @@
 """A secret as it is reported, and what lets one pass."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from gitsentry.base import disk
+from gitsentry.base.patterns import matches
 from gitsentry.detect.content import Secret
 from gitsentry.detect.settings import IGNORE, RULES
 from gitsentry.project import Project
@@ -73,13 +74,11 @@ class Policy:
         return listed_fingerprints(disk.read_text(path)) if os.path.isfile(path) else set()
 
     @cached_property
-    def ignores(self) -> Callable[[str], bool]:
-        if not (patterns := self._project.settings.get(IGNORE)):
-            return lambda path: False
-        from pathspec import GitIgnoreSpec
+    def _ignored(self) -> tuple[str, ...]:
+        return self._project.settings.get(IGNORE)
 
-        spec = GitIgnoreSpec.from_lines(patterns)
-        return lambda path: path != MESSAGE and spec.match_file(path)
+    def ignores(self, path: str) -> bool:
+        return path != MESSAGE and matches(self._ignored, path)
 
     def judge(self, secrets: Iterable[Secret], path: str, commit: str = "") -> list[Finding]:
         """The findings in one file. Past a limit, more of them would tell nobody anything."""

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitsentry.base.errors import SentryError
+from gitsentry.base.patterns import covers
 from gitsentry.orders import patterns, propose
 from gitsentry.orders.check import check_rules
 from gitsentry.orders.lint import lint
@@ -171,7 +172,7 @@ def test_windows_find_the_same_lines_as_a_plain_search(lines):
     ],
 )
 def test_globs(glob, inside, outside):
-    assert patterns.covers([glob], inside) and not patterns.covers([glob], outside)
+    assert covers(glob, inside) and not covers(glob, outside)
 
 
 @pytest.mark.parametrize("phrasing", propose.PHRASINGS, ids=lambda phrasing: phrasing.example)

@@ -5,6 +5,7 @@ from gitsentry.base.patterns import covers
 
 from gitsentry.base.dates import boundary, stored_time
 from gitsentry.base.errors import SentryError
+from gitsentry.base.patterns import covers
 from gitsentry.memory.classify import cause_of, entities_of, tags_of
 from gitsentry.memory.facts import must_apply, standings
 from gitsentry.memory.incidents import on_files

@@ -18,7 +18,7 @@ from gitsentry.cli.output import print_json, say
 @json_option
 def command(dry_run: bool, older_than: str, user_wide: bool, as_json: bool) -> None:
     """Hide duplicate records, retire those about deleted files, and run maintenance."""
-    from gitsentry.config.setting import duration
+    from gitsentry.base.units import duration
     from gitsentry.hosts.maintenance import maintain
     from gitsentry.memory.tidy import tidy
 

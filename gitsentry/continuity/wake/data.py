@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from gitsentry.base.units import duration
-
-from gitsentry.base import disk
+from gitsentry.base import dates, disk
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.base.scrub import Redact
 from gitsentry.base.text import one_line, plural, some
+from gitsentry.base.units import duration
 from gitsentry.config.setting import boolean, choice, string, strings
 from gitsentry.config.tables import Table, fields
 from gitsentry.continuity.wake.settings import DATA_CHECKS
 from gitsentry.orders.documents import inside
 from gitsentry.project import Project
+
+_NO_DATE = ("", "-", "n/a", "na", "none", "null", "nan")
 
 MAX_FILE = 32 << 20
 SECONDS = 5  # of reading in one wake; files that were read once are remembered until they change
@@ -84,7 +85,7 @@ def findings(project: Project) -> Iterator[str]:
 
 def _survey(check: DataCheck, path: str, redact: Redact) -> dict[str, Any]:
     """All that the verdicts need, whatever the time is then."""
-    from gitsentry.continuity.wake import dates, rows
+    from gitsentry.continuity.wake import rows
 
     names = (check.id_field, check.status_field, check.date_field)
     wanted = [name for name in names if name]
@@ -98,7 +99,7 @@ def _survey(check: DataCheck, path: str, redact: Redact) -> dict[str, Any]:
         for line, values in table:
             id, status, date = spread([*values, ""])
             try:
-                when = moments[date] = moments.get(date) or dates.moment(date, order)
+                when = moments[date] = moments.get(date) or _seconds(date, order)
             except ValueError as error:
                 raise ValueError(f"line {line}: {one_line(redact(date), 40)!r} {error}") from None
             rival = latest.get(id or line)
@@ -139,3 +140,12 @@ def _verdicts(check: DataCheck, survey: dict[str, Any], now: float) -> Iterator[
     elif check.date_field and now - survey["newest"] > check.max_age:
         day = time.strftime("%Y-%m-%d", time.localtime(survey["newest"]))
         yield f"stale, the newest {check.date_field} is {day}"
+
+
+def _seconds(date: str, order: str) -> float | None:
+    if date.lower() in _NO_DATE:
+        return None
+    try:
+        return dates.moment(date, order=order, end=True).timestamp()
+    except dates.Ambiguous:
+        raise ValueError('is ambiguous: set date_order = "day-first" or "month-first"') from None

@@ -1,5 +1,4 @@
 from gitsentry.base.units import duration
-
 from gitsentry.config.setting import Setting, integer, strings
 from gitsentry.config.tables import Table, tables
 
