@@ -3,29 +3,38 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from typing import Protocol, cast
+from typing import Protocol
 
 from gitsentry.base.events import Answer, Event
-from gitsentry.hosts import installed as intact
-from gitsentry.hosts import relay
+from gitsentry.hosts import claude, codex, copilot, cursor, gemini, installed, opencode, relay
 from gitsentry.hosts.pipeline import answer_agent, project_of
 from gitsentry.hosts.tools import Json
 from gitsentry.project import Project, safe_description
 
 MAX_PAYLOAD = 64 << 20
 PROBE_EVENT = "GitsentryProbe"
-ADAPTERS = {name: name for name in ("claude", "codex", "gemini", "cursor", "copilot", "opencode")}
-ADAPTERS["vscode"] = "copilot"
 
 
 class Adapter(Protocol):
-    CAN_ASK: bool
-    TAKES_CONTEXT: Container[str]
-    read: Callable[[Json], Event | None]
-    write: Callable[[Json, Answer], Json]
+    @property
+    def CAN_ASK(self) -> bool: ...
+    @property
+    def TAKES_CONTEXT(self) -> Container[str]: ...
+    def read(self, payload: Json) -> Event | None: ...
+    def write(self, payload: Json, answer: Answer) -> Json: ...
+
+
+ADAPTERS: dict[str, Adapter] = {
+    "claude": claude,
+    "codex": codex,
+    "gemini": gemini,
+    "cursor": cursor,
+    "copilot": copilot,
+    "opencode": opencode,
+    "vscode": copilot,
+}
 
 
 def run(host: str, args: list[str]) -> int:
@@ -44,7 +53,7 @@ def run(host: str, args: list[str]) -> int:
     if payload.get("hook_event_name") == PROBE_EVENT:
         print(PROBE_EVENT)
         return 0
-    adapter = cast(Adapter, import_module(f"gitsentry.hosts.{_caller(host, payload)}"))
+    adapter = ADAPTERS[_caller(host, payload)]
     with _reporting(answer):
         if event := adapter.read(payload):
             answer = _answer(adapter, event, host, origin)
@@ -57,7 +66,7 @@ def _caller(host: str, payload: Json) -> str:
     """Cursor, Copilot CLI and VS Code also run the hooks in Claude's files."""
     if "cursor_version" in payload:
         return "cursor"
-    return "copilot" if host == "claude" and "timestamp" in payload else ADAPTERS[host]
+    return "copilot" if host == "claude" and "timestamp" in payload else host
 
 
 @contextmanager
@@ -107,7 +116,7 @@ def _repair(project: Project, event: Event) -> list[str]:
     """Only at the moments that matter, since most hooks have no time to spare."""
     words = event.tool.command.split() if event.tool else []
     if event.kind == "after_tool" and "clean" in words:
-        return intact.repair_agent_files(project)
+        return installed.repair_agent_files(project)
     if event.kind in ("session_start", "turn_end") or {"commit", "push"} & set(words):
-        return intact.repair_git_hooks(project)
+        return installed.repair_git_hooks(project)
     return []

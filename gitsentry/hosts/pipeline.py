@@ -1,13 +1,17 @@
 """Running the steps of one hook, so that a fault in one stops neither the others nor the agent."""
 
 import os
+import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from importlib import import_module
+from typing import TypeVar
 
 from gitsentry.base.errors import NotARepository
 from gitsentry.base.events import Answer, Event, GitHook
-from gitsentry.hosts.steps import ORDER
+from gitsentry.hosts.steps.registry import agent_steps, git_steps
 from gitsentry.project import Project, safe_description
+
+E = TypeVar("E", Event, GitHook)
 
 
 def project_of(event: Event) -> Project | None:
@@ -21,32 +25,39 @@ def answer_agent(event: Event, project: Project | None = None) -> Answer:
     answer = Answer()
     if not (project := project or project_of(event)):
         return answer
-    failed = _run(project, event.kind, event, answer)
+    failed = _run(project, event.kind, agent_steps(event.kind), event, answer)
     if "guard" in failed and event.tool and event.tool.kind != "read":
-        # Nothing judged this call, so treat it as one that could change anything.
-        _run(project, "unjudged_tool", event, answer)
+        from gitsentry.hosts.steps.saving import save_unjudged
+
+        _run(project, "unjudged_tool", {"savepoints": save_unjudged}, event, answer)
     return answer
 
 
 def answer_git(hook: GitHook, project: Project | None = None) -> Answer:
     answer = Answer()
-    failed = _run(project or Project.open(lenient=True), hook.name.replace("-", "_"), hook, answer)
+    project = project or Project.open(lenient=True)
+    failed = _run(project, hook.name, git_steps(hook.name), hook, answer)
     if "secrets" in failed:
         answer.deny("The secret check could not run. Run `git sentry doctor`.")
     return answer
 
 
-def _run(project: Project, name: str, event: Event | GitHook, answer: Answer) -> set[str]:
+def _run(
+    project: Project,
+    name: str,
+    steps: Mapping[str, Callable[[Project, E, Answer], None]],
+    event: E,
+    answer: Answer,
+) -> set[str]:
     """Returns the steps that failed."""
     failed = set()
     known = project.faults()
-    for step in ORDER:
-        source = f"{step} hook ({name.replace('_', ' ')})"
+    for step, handle in steps.items():
+        source = f"{step} hook ({re.sub('[-_]', ' ', name)})"
         try:
-            if handle := getattr(import_module(f"gitsentry.hosts.steps.{step}"), name, None):
-                handle(project, event, answer)
-                if source in known:
-                    project.clear_fault(source)
+            handle(project, event, answer)
+            if source in known:
+                project.clear_fault(source)
         except Exception as error:
             if os.environ.get("GITSENTRY_DEBUG"):
                 raise

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from gitsentry.base import disk
-from gitsentry.base.events import Answer, Edit
+from gitsentry.base.events import Answer, Edit, Tool
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.config.settings import POLICY_FILE, look_up
@@ -16,6 +16,7 @@ from gitsentry.orders.judge import Violation
 from gitsentry.orders.patterns import Deadline
 from gitsentry.orders.rule import Rule, declared, read_rules
 from gitsentry.orders.settings import SKIP
+from gitsentry.orders.shell import edits_of
 from gitsentry.project import Project
 
 WRITE_SECONDS, COMMIT_SECONDS = 3, 20
@@ -119,3 +120,8 @@ def _amended(repo: Repo) -> list[str]:
         return []
     same = repo.text("log", "-1", "--no-show-signature", "--format=%at") == seconds
     return changes.paths_of(changes.diff(repo, "HEAD^", "HEAD")) if same else []
+
+
+def in_tool_call(project: Project, tool: Tool, cwd: str) -> list[Violation]:
+    edits = edits_of(project.repo, tool, cwd) if tool.kind == "shell" else list(tool.edits)
+    return in_edits(project, edits) if edits else []

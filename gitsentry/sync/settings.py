@@ -1,6 +1,7 @@
 """Where and when the brain is synced. A cloned repository can set none of it."""
 
 from gitsentry.config.setting import Setting, boolean, string
+from gitsentry.project import Project
 
 URL = Setting(
     "sync.url",
@@ -30,3 +31,10 @@ AUTO = Setting(
     "Sync in the background when an agent session starts and ends.",
     shared=False,
 )
+
+
+def sync_soon(project: Project) -> None:
+    """Start a sync in the background, if the settings ask for one."""
+    get = project.settings.get
+    if (get(URL) or get(GLOBAL_URL)) and get(AUTO):
+        project.spawn("sync", "--background")

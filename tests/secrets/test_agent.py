@@ -4,7 +4,7 @@ import pytest
 
 from gitsentry.base.events import Answer, Event
 from gitsentry.hosts import claude
-from gitsentry.hosts.steps import secrets as step
+from gitsentry.hosts.steps.registry import agent_steps
 from tests.sandbox import bash
 
 
@@ -12,7 +12,7 @@ def send(repo, event_name, tool, given, **fields):
     payload = {"hook_event_name": event_name, "session_id": "s", "cwd": str(repo.path)}
     event: Event = claude.read(payload | {"tool_name": tool, "tool_input": given, **fields})
     answer = Answer()
-    getattr(step, event.kind)(repo.project(), event, answer)
+    agent_steps(event.kind)["secrets"](repo.project(), event, answer)
     return answer
 
 

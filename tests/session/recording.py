@@ -6,7 +6,7 @@ from itertools import count
 from gitsentry.base import clock
 from gitsentry.base.events import Answer
 from gitsentry.hosts import claude
-from gitsentry.hosts.steps import breaker
+from gitsentry.hosts.steps.registry import agent_steps
 
 MODEL = "claude-sonnet-4-5"  # $3 in, $15 out, $0.30 cache read, $3.75 cache write
 _ids = count()
@@ -43,7 +43,7 @@ class Agent:
             **fields,
         }
         event, answer = claude.read(payload)._replace(host=self.host), Answer()
-        getattr(breaker, event.kind)(self.project, event, answer)
+        agent_steps(event.kind)["breaker"](self.project, event, answer)
         return answer
 
     def prompt(self, text="go"):

@@ -4,7 +4,9 @@ import os
 import sys
 from typing import Any
 
+from gitsentry.base.events import Event
 from gitsentry.base.state import State
+from gitsentry.config.general import CONTEXT_HEALTH
 from gitsentry.project import Project
 
 
@@ -38,3 +40,8 @@ def is_running(visit: dict[str, Any]) -> bool | None:
     except (OSError, OverflowError):
         return False
     return True
+
+
+def is_kept(project: Project, event: Event) -> bool:
+    """A subagent has a context of its own, and hands nothing over."""
+    return bool(event.session) and not event.agent and project.level >= CONTEXT_HEALTH

@@ -5,7 +5,7 @@ from gitsentry.plugins.settings import ENABLED, MONITOR_TIMEOUT
 from gitsentry.project import Project
 
 
-def before_tool(project: Project, event: Event, answer: Answer) -> None:
+def monitor(project: Project, event: Event, answer: Answer) -> None:
     if not project.settings.get(ENABLED):
         return
     from gitsentry.plugins.run import call_all
@@ -18,19 +18,14 @@ def before_tool(project: Project, event: Event, answer: Answer) -> None:
         elif verdict:
             act = {"note": answer.context.append, "ask": answer.ask, "deny": answer.deny}
             act[verdict["action"]](f"gitsentry plugin {name}: {verdict['reason']}")
-    pre_commit(project, event, answer)
+    deliver_if_blocked(project, event, answer)
 
 
-def pre_commit(project: Project, event: Event | GitHook, answer: Answer) -> None:
+def deliver_if_blocked(project: Project, event: Event | GitHook, answer: Answer) -> None:
     if answer.decision:
-        turn_end(project, event, answer)
+        deliver(project, event, answer)
 
 
-def turn_end(project: Project, event: Event | GitHook, answer: Answer) -> None:
+def deliver(project: Project, event: Event | GitHook, answer: Answer) -> None:
     if any(entry.startswith("integration:") for entry in project.settings.get(ENABLED)):
         project.spawn("plugin", "deliver")
-
-
-prompt = before_tool
-after_batch = commit_msg = pre_merge_commit = pre_push = pre_commit
-session_end = turn_end
