@@ -62,12 +62,12 @@ def _parts(payload: dict[str, Any]) -> Iterator[str]:
 def _percent(project: Project, session: str, payload: dict[str, Any]) -> str | None:
     """The host's own percentage ignores a lower auto-compact limit."""
     from gitsentry.continuity.context.window import usable
-    from gitsentry.continuity.handoff import session_state as visit
+    from gitsentry.continuity.handoff import session_state
 
     context = payload.get("context_window") or {}
     size, share = context.get("context_window_size"), context.get("used_percentage")
     tokens = sum((context.get("current_usage") or {}).get(name) or 0 for name in _INPUT)
     if not size or not (tokens or share is not None):
         return None if share is None else f"{share:.0f}"
-    known = {} if project.is_global else visit.read(project, session)
+    known = {} if project.is_global else session_state.read(project, session)
     return str(int((tokens * 100 or (share or 0) * size) // usable(project, size, known)))

@@ -2,7 +2,7 @@
 
 from gitsentry.brain.kinds import for_team, is_private
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import session_state
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import finish, pending
 from gitsentry.memory.copies import erase_quotes
@@ -43,7 +43,7 @@ def erase_session(project: Project, session: str) -> Erased:
     doomed = [*own, *filter(is_quote, project.catalog.all())]
     _keep_team_parts(project, doomed)
     erase_quotes(project, quotes, is_labelled)
-    visit.update(project, session, tasks={})
+    session_state.update(project, session, tasks={})
     result = erase_records(project, doomed)
     forget_text(project, session)  # last: with it gone, a second try could find no quotes
     return result

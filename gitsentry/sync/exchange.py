@@ -10,8 +10,7 @@ from typing import NamedTuple
 from gitsentry.base import clock, disk
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.project import Project, redact
-from gitsentry.sync import address, keystore, roster, work
-from gitsentry.sync import same_project as belonging
+from gitsentry.sync import address, keystore, roster, same_project, work
 from gitsentry.sync.level import appended_since, note_level
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.privacy import Privacy
@@ -198,7 +197,7 @@ class Exchange:
         admitted()
         self._remember(pin._replace(place=address.digest(self._url)))
         record_trust(remote)
-        remote.roots = remote.roots or belonging.roots(project)
+        remote.roots = remote.roots or same_project.roots(project)
         privacy = privacy_of(project, remote)
         if not self._consent.repair and (appended := appended_since(project, remote)):
             self._pushed += send(remote, privacy.seal, appended.entries, len(appended.entries))

@@ -8,8 +8,7 @@ from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import plural
 from gitsentry.project import Project
-from gitsentry.sync import keystore, roster
-from gitsentry.sync import same_project as belonging
+from gitsentry.sync import keystore, roster, same_project
 from gitsentry.sync.keys import Key, Undecryptable, encrypt, fingerprint
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.refusals import (
@@ -33,7 +32,7 @@ class Consent(NamedTuple):
 
 
 def new_roster(project: Project, owner: Key, brain: str = "") -> Roster:
-    described = belonging.describe(project)
+    described = same_project.describe(project)
     brain = brain or os.urandom(16).hex()
     members = {owner.public: roster.OWNER}
     return Roster(1, brain, described, owner.signer, members, {}, [], [Key()])
@@ -50,7 +49,7 @@ def admit(project: Project, remote: Remote, pin: Pin, consent: Consent) -> Pin:
     found = remote.roster
     bad = remote.survey(tolerant=consent.repair)
     if not pin.place and not consent.same_project and pin.brain != found.brain:
-        belonging.require_same(project, found.project, remote.roots, had_another=bool(pin.brain))
+        same_project.require_same(project, found.project, remote.roots, had_another=bool(pin.brain))
     # A rotation voids what was uploaded while it happened, and that is simply sent again.
     seen = pin.seen if pin.shared == found.keys[0].public else {}
     if short := remote.missing(seen):

@@ -1,7 +1,6 @@
 import time
 
 import pytest
-from gitsentry.base.patterns import covers
 
 from gitsentry.base.dates import boundary, stored_time
 from gitsentry.base.errors import SentryError

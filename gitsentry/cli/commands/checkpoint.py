@@ -4,7 +4,7 @@ from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import current_session
 from gitsentry.savepoints.checkpoint import checkpoint
-from gitsentry.savepoints.health import why_skipped, not_covered
+from gitsentry.savepoints.health import not_covered, why_skipped
 
 
 @click.command()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from gitsentry.base.text import one_line
 from gitsentry.continuity.context.settings import ASK_AT, FULL_AT, WINDOW
 from gitsentry.continuity.context.window import usable
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import session_state
 from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.model import Call, Summary
@@ -43,7 +43,7 @@ def check_context(project: Project, session: str = "") -> Health | None:
         summary = latest[0] if latest else None
     if not summary:
         return None
-    known = visit.read(project, summary.id)
+    known = session_state.read(project, summary.id)
     return measure(project, summary, known)._replace(signs=recent_signs(project, summary.id, known))
 
 

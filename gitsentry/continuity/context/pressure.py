@@ -6,7 +6,7 @@ from typing import Any
 from gitsentry.base import clock
 from gitsentry.base.events import Answer, Tool
 from gitsentry.continuity.context.gauge import measure, recent_signs
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import session_state
 from gitsentry.orders import directives
 from gitsentry.project import Project
 from gitsentry.recorder import read
@@ -31,7 +31,7 @@ def watch(project: Project, session: str, known: Mapping[str, Any], answer: Answ
         from gitsentry.continuity.handoff.write import write_handoff
 
         write_handoff(project, session=session, reason="context")
-        visit.update(project, session, full=True)
+        session_state.update(project, session, full=True)
         signs = "".join(f" {sign}." for sign in recent_signs(project, session, known))
         answer.tell_both(
             f"gitsentry: the context is {health}.{signs} A handoff was written from the facts. "
@@ -51,7 +51,7 @@ def watch_reads(project: Project, session: str, known: Mapping[str, Any], answer
 
 def refuse_when_full(project: Project, session: str, tool: Tool, answer: Answer) -> None:
     hands_over = "sentry handoff" in tool.command or tool.name.endswith(("handoff", "ToolSearch"))
-    if visit.read(project, session).get("full") and not hands_over:
+    if session_state.read(project, session).get("full") and not hands_over:
         from gitsentry.brain.record import Record
 
         answer.deny(
@@ -72,11 +72,11 @@ def compacting(project: Project, session: str) -> None:
         (summary.context_tokens, summary.prompts + summary.calls) if summary else (0, 0)
     )
     compacted = {"time": clock.iso(), "tokens": tokens, "messages": messages}
-    visit.update(project, session, compacted=compacted)
+    session_state.update(project, session, compacted=compacted)
     _start_over(project, session)
 
 
 def _start_over(project: Project, session: str) -> None:
-    visit.update(project, session, full=False)
+    session_state.update(project, session, full=False)
     for name in ("handoff", "full", "rereading"):
         directives.withdraw(project, session, name)

@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from gitsentry.base import clock
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import session_state
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import pending
 from gitsentry.git.status import status
@@ -25,16 +25,16 @@ def recover(project: Project, session: str) -> list[str]:
     from gitsentry.recorder import read
 
     since, at_work = clock.iso(time.time() - _MONTH), []
-    own_pid = visit.read(project, session).get("pid")
+    own_pid = session_state.read(project, session).get("pid")
     worktree = project.repo.worktree
     for other in read.sessions(
         project, limit=LOOK_BACK, since=since, worktree=worktree, hooked=True
     ):
-        known = visit.read(project, other.id)
+        known = session_state.read(project, other.id)
         if other.id == session or known.get("closed", "") >= other.last_activity:
             continue
         idle = time.time() - clock.epoch(other.last_activity)
-        running = visit.is_running(known)
+        running = session_state.is_running(known)
         if running and (idle > _ABANDONED or known["pid"] == own_pid):
             running = None  # the number may be another process's by now
         if running and not other.ended:
@@ -49,7 +49,7 @@ def recover(project: Project, session: str) -> list[str]:
 
 def deliveries(project: Project, session: str, source: str, *, manual_only: bool) -> list[Delivery]:
     """`source` is why the session starts. Compaction and resuming go on with the same work."""
-    known = visit.read(project, session)
+    known = session_state.read(project, session)
     if not project.catalog.find(kinds=["handoff"], limit=1):
         return []
     handoffs, seen = pending(project, project.repo.head().branch), known.get("received", ())
@@ -64,7 +64,7 @@ def deliveries(project: Project, session: str, source: str, *, manual_only: bool
     if not handoffs:
         return []
     if session and (received := [h.id for h in handoffs if h.session != session]):
-        visit.update(project, session, received=[*dict.fromkeys([*seen, *received])][-100:])
+        session_state.update(project, session, received=[*dict.fromkeys([*seen, *received])][-100:])
     from gitsentry.continuity.handoff.position import since
 
     changes = since(project, handoffs[0], status(project.repo))

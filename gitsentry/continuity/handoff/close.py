@@ -4,8 +4,7 @@ import os
 
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import evidence, position, write
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import evidence, position, session_state, write
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import REAL_EFFORT
 from gitsentry.git.status import status
@@ -32,11 +31,11 @@ def close_session(project: Project, source: Summary, reason: str = "session_end"
             point = calls[-1].savepoint if elsewhere and calls else write.save(project, source.id)
             write.store(project, handoff._replace(reason=reason, savepoint=point, time=late))
         _digest(project, source, handoff, list(dict.fromkeys(files)))
-    visit.update(project, source.id, closed=source.last_activity)
+    session_state.update(project, source.id, closed=source.last_activity)
 
 
 def _is_real(project: Project, handoff: Handoff, calls: list[Call], changed: bool) -> bool:
-    known = visit.read(project, handoff.session)
+    known = session_state.read(project, handoff.session)
     if "finished" in known:
         return write.worked_after(calls, known["finished"]) or bool(known.get("handoff"))
     kept = known.get("handoff") or known.get("tasks") or handoff.decisions
@@ -58,7 +57,7 @@ def _digest(project: Project, source: Summary, handoff: Handoff, files: list[str
         "Last test": handoff.test,
         "Outcome": handoff.last_message,
     }
-    earlier = visit.read(project, source.id).get("digest")
+    earlier = session_state.read(project, source.id).get("digest")
     data = {"v": 1, "host": source.host, "branch": handoff.branch}
     record = Record(
         "digest",
@@ -69,4 +68,4 @@ def _digest(project: Project, source: Summary, handoff: Handoff, files: list[str
         commit=handoff.commit,
         data=data | ({"supersedes": [earlier]} if earlier else {}),
     )
-    visit.update(project, source.id, digest=project.ledger.append(record).id)
+    session_state.update(project, source.id, digest=project.ledger.append(record).id)

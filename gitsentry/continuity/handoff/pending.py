@@ -5,7 +5,7 @@ from collections import defaultdict
 from gitsentry.base import clock
 from gitsentry.brain.kinds import for_team
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import session_state
 from gitsentry.continuity.handoff.document import Handoff, place
 from gitsentry.memory.facts import current
 from gitsentry.memory.terms import listed
@@ -59,4 +59,4 @@ def finish(project: Project, handoffs: list[Handoff], session: str = "") -> None
         text = f"The work handed over on {key} is done"
         project.ledger.append(Record("handoff_done", text, session=session, key=key, data=data))
     if session:
-        visit.update(project, session, finished=clock.iso(), handoff="")
+        session_state.update(project, session, finished=clock.iso(), handoff="")

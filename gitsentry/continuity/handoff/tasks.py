@@ -9,7 +9,7 @@ from gitsentry.base.errors import SentryError
 from gitsentry.base.events import Tool
 from gitsentry.base.scrub import Redact
 from gitsentry.base.text import one_line
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import session_state
 from gitsentry.project import Project
 
 # The tools that replace the whole list (Claude Code, OpenCode, Gemini CLI, Codex), and the rest.
@@ -19,7 +19,7 @@ MOST = 15
 
 
 def note(project: Project, session: str, tool: Tool) -> None:
-    with visit.state(project, session).edit() as known:
+    with session_state.state(project, session).edit() as known:
         known["tasks"] = after(known.get("tasks", {}), tool, project.redact)
 
 
@@ -41,7 +41,7 @@ def after(tasks: dict[str, list[str]], tool: Tool, redact: Redact) -> dict[str, 
 
 
 def open_tasks(project: Project, session: str) -> list[str]:
-    tasks = visit.read(project, session).get("tasks", {}).values()
+    tasks = session_state.read(project, session).get("tasks", {}).values()
     own = [text + " (in progress)" * (status == "in_progress") for text, status in tasks]
     return (own or _from_file(project))[:MOST]
 

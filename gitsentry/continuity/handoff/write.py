@@ -7,8 +7,7 @@ from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import evidence, position, render, tasks
-from gitsentry.continuity.handoff import session_state as visit
+from gitsentry.continuity.handoff import evidence, position, render, session_state, tasks
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import pending
 from gitsentry.git.status import Status, status
@@ -47,7 +46,7 @@ def write_handoff(
     if source and source.ended and (heir := _after_clear(project, source, now)):
         source, session = heir, heir.id
     if session and reason == "manual":
-        visit.update(project, session, signs_its_notes=True)
+        session_state.update(project, session, signs_its_notes=True)
     elif source and not session and _is_caller(project, source):
         session = source.id
     handoff = gather(project, source, now)._replace(session=session, reason=reason)
@@ -81,7 +80,7 @@ def gather(project: Project, source: Summary | None, now: Status, until: str = "
     )
     if not source:
         return handoff
-    known = visit.read(project, source.id)
+    known = session_state.read(project, source.id)
     calls = read.calls(project, source.id, limit=CALLS_READ)
     asked = evidence.requests(read.prompts(project, source.id)) or [_inherited_goal(project, known)]
     decided = _decisions(project, source, until)
@@ -110,7 +109,7 @@ def gather(project: Project, source: Summary | None, now: Status, until: str = "
 def store(project: Project, handoff: Handoff) -> Record:
     session = handoff.session
     if session:
-        own = project.catalog.get_many([visit.read(project, session).get("handoff", "")])
+        own = project.catalog.get_many([session_state.read(project, session).get("handoff", "")])
         earlier = [Handoff.of(record) for record in current(project, own.values())]
     else:
         earlier = [h for h in pending(project, handoff.branch) if not h.session and not h.teammate]
@@ -128,7 +127,7 @@ def store(project: Project, handoff: Handoff) -> Record:
     replaced = [h.id for h in earlier if h.branch == handoff.branch or not h.has_note]
     record = project.ledger.append(handoff.record(render.whole(handoff), replaced))
     if session:
-        visit.update(project, session, handoff=record.id)
+        session_state.update(project, session, handoff=record.id)
     return record
 
 
@@ -159,14 +158,14 @@ def _latest_session(project: Project, now: Status) -> Summary | None:
 
 def _after_clear(project: Project, ended: Summary, now: Status) -> Summary | None:
     """An MCP server keeps the session id that it started with when its client begins a new one."""
-    latest, pid = _latest_session(project, now), visit.read(project, ended.id).get("pid")
-    same_client = latest and pid and visit.read(project, latest.id).get("pid") == pid
+    latest, pid = _latest_session(project, now), session_state.read(project, ended.id).get("pid")
+    same_client = latest and pid and session_state.read(project, latest.id).get("pid") == pid
     return latest if same_client else None
 
 
 def _is_caller(project: Project, source: Summary) -> bool:
     """Some hosts do not tell a command which session runs it."""
-    named = visit.read(project, source.id).get("signs_its_notes")
+    named = session_state.read(project, source.id).get("signs_its_notes")
     return not named and not source.ended and _age(source) < _JUST_NOW
 
 

@@ -128,14 +128,13 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
             yield from _nested(text, call, git.subcommand(call)[2], site, depth)
         if git.subcommand(call)[0] not in _GIT_EXTENSIONS:
             return
-    from gitsentry.guard.effects import embedded as handed
-    from gitsentry.guard.effects import inline, packs, verbs
+    from gitsentry.guard.effects import embedded, inline, packs, verbs
 
     if call.wraps or verbs.only_previews(call):
         return
     rule = packs.first_rule(call)
     if not (rule and rule.takes_text) and call.program not in TEXT_TOOLS:
-        for text, remote in handed.commands(call):
+        for text, remote in embedded.commands(call):
             there = call._replace(remote=call.remote or remote)
             yield from _nested(text, there, "/remote" if remote else call.cwd, site, depth)
     if source := inline.code_of(call):
