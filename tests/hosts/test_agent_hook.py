@@ -110,7 +110,7 @@ def test_context_waits_for_an_event_that_can_carry_it(repo, send):
     call = shell("gemini", "git clean -fd")
     assert "hookSpecificOutput" not in send("gemini", call)
     after = call | {"hook_event_name": "AfterTool", "tool_response": {"llmContent": "ok"}}
-    assert "undo" in send("gemini", after)["hookSpecificOutput"]["additionalContext"]
+    assert "sentry restore" in send("gemini", after)["hookSpecificOutput"]["additionalContext"]
     assert "undo" not in str(send("gemini", after))
 
 
