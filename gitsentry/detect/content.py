@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitsentry.detect import engine
+from gitsentry.detect.source import Source
 
 if TYPE_CHECKING:
     from gitsentry.detect.custom import Rules
@@ -59,7 +60,6 @@ def secrets_in(read: Read, path: str, rules: "Rules" = ()) -> Iterator[Secret]:
 def _whole_file(data: bytes, path: str, rules: "Rules") -> Iterator[Secret]:
     if data[:1] in b"0\xfe\xce" or len(data.split()) == 1:
         from gitsentry.detect.detectors.keys import whole_file
-        from gitsentry.detect.source import Source
 
         for hit in whole_file(Source(data, path)):
             if not _in_piece((b"", data, b""), 1, path, rules):

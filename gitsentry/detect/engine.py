@@ -7,6 +7,7 @@ from gitsentry.detect import matcher
 from gitsentry.detect.rules.formats import FORMATS
 from gitsentry.detect.rules.phrases import PHRASES
 from gitsentry.detect.rules.triggers import DETECTORS
+from gitsentry.detect.source import Source
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -24,8 +25,6 @@ def find(data: bytes, path: str = "", depth: int = 0, rules: "Rules" = ()) -> "l
         places.setdefault(id, []).append(offset)
     if not places and not rules:
         return []
-    from gitsentry.detect.source import Source
-
     source = Source(data, path, depth)
     hits = [hit for id in sorted(places, key=_rank) for hit in _confirm(source, id, places[id])]
     if rules:

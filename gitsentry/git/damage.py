@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from gitsentry.base import disk
+from gitsentry.git.loose import write_object
 from gitsentry.git.process import Git, GitError
 
 SET_ASIDE = "set-aside"
@@ -121,8 +122,6 @@ def _salvage_pack(git: Git, stem: str, algorithm: str) -> None:
 def _copy_readable(stem: str, objects: str) -> None:
     """Copy each object that still matches its id, wherever in the pack the damage is."""
     import pygit2
-
-    from gitsentry.git.loose import write_object
 
     # A pack opens only if its header and trailer agree with its index. The original may be a
     # hard link to the user's file, so they are put right in a copy.

@@ -8,6 +8,7 @@ from gitsentry.base.errors import NotARepository
 from gitsentry.git.repo import Repo
 from gitsentry.guard.effects.effect import STASHES, Effect
 from gitsentry.guard.effects.places import within, work_tree
+from gitsentry.guard.safety import stranded
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.project import Project
 
@@ -58,8 +59,6 @@ def to_pin(project: Project, effect: Effect, together: Sequence[Effect]) -> list
         return []
     if effect.staying == effect.revisions:
         return []
-    from gitsentry.guard.safety import stranded
-
     moving = [_ref(repo, name) for name in {n for each in together for n in each.revisions}]
     return stranded(repo, commits(repo, effect.revisions), moving, commits(repo, effect.staying))
 

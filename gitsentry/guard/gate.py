@@ -4,9 +4,13 @@ import os
 from collections.abc import Iterator
 
 from gitsentry.base.events import Answer, Event, Tool
+from gitsentry.guard.access import refusals
 from gitsentry.guard.permissions import check_path, check_tool
 from gitsentry.guard.policy import hold_call
+from gitsentry.orders import directives
 from gitsentry.project import Project
+from gitsentry.shell.readonly import is_read_only
+from gitsentry.shell.walk import trace
 
 OWN_TOOLS = "mcp__gitsentry__"
 
@@ -34,7 +38,6 @@ def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> No
     if not may_change_files(tool, os.path.realpath(event.cwd)):
         return
     from gitsentry.guard import bets
-    from gitsentry.orders import directives
 
     if not (text := bets.outgrown(project)):
         directives.fulfil(project, event.session, bets.DIRECTIVE)
@@ -45,9 +48,6 @@ def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> No
 def may_change_files(tool: Tool, cwd: str) -> bool:
     if tool.kind != "shell":
         return tool.kind != "read"
-    from gitsentry.shell.readonly import is_read_only
-    from gitsentry.shell.walk import trace
-
     return not is_read_only(trace(tool.command, cwd, tool.dialect))
 
 
@@ -57,7 +57,4 @@ def _refusals(project: Project, tool: Tool, cwd: str, agent: str) -> Iterator[st
     found += (check_path(project, edit.path, "write", agent) for edit in tool.edits)
     yield from filter(None, found)
     if tool.kind == "shell":
-        from gitsentry.guard.access import refusals
-        from gitsentry.shell.walk import trace
-
         yield from refusals(project, trace(tool.command, cwd, tool.dialect), agent)

@@ -3,16 +3,18 @@
 from gitsentry.base.events import Answer
 from gitsentry.base.text import some
 from gitsentry.brain.record import Record
+from gitsentry.guard.effects.effect import STASHES
+from gitsentry.guard.exposure import commits
+from gitsentry.guard.risk import staged_risk
 from gitsentry.guard.safety import OLD_REFS, REFS, migrate, pin, switch
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.project import Project, current_session
+from gitsentry.savepoints.checkpoint import checkpoint
 
 REBASE, REMOTE_LOSS = 8, 9  # as the same commands score in an agent's shell
 
 
 def before_commit(project: Project, answer: Answer) -> None:
-    from gitsentry.guard.risk import staged_risk
-
     risk = staged_risk(project, floor=project.settings.get(THRESHOLD))
     if risk.score >= project.settings.get(THRESHOLD) and (head := project.repo.resolve("HEAD")):
         _report(project, answer, risk.score, f"this commit {'; '.join(risk.reasons[:3])}", head, [])
@@ -66,10 +68,6 @@ def _stay_private(project: Project, refs: list[str]) -> str:
 
 def before_deletion(project: Project, updates: str) -> None:
     """`updates` has git's lines: old commit, new commit, ref."""
-    from gitsentry.guard.effects.effect import STASHES
-    from gitsentry.guard.exposure import commits
-    from gitsentry.savepoints.checkpoint import checkpoint
-
     lines = [line.split(" ", 2) for line in updates.splitlines()]
     refs = [ref for _, new, ref in lines if not new.strip("0") and not ref.startswith(OLD_REFS)]
     refs = [ref for ref in refs if ref == "refs/stash" or ref.startswith("refs/heads/")]

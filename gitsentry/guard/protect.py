@@ -11,16 +11,23 @@ from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
+from gitsentry.guard.effects.git import subcommand
+from gitsentry.guard.effects.judge import judge
 from gitsentry.guard.effects.places import Change, losing, within
 from gitsentry.guard.exposure import commits, projects, repo_at, to_pin
+from gitsentry.guard.recovery import of_files
 from gitsentry.guard.risk import action_of, reasons_of, site
+from gitsentry.guard.safety import pin, switch
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.guard.stakes import stakes
 from gitsentry.orders import directives
 from gitsentry.project import Project
 from gitsentry.savepoints.checkpoint import Saved, checkpoint
+from gitsentry.savepoints.health import not_covered
 from gitsentry.savepoints.points import latest
 from gitsentry.shell.call import UNKNOWN
+from gitsentry.shell.readonly import changes_nothing
+from gitsentry.shell.walk import trace
 
 FAULT = "save point before a tool call"
 _WORTH_TELLING = 5  # from this score on, the way back is told every time; below it, once
@@ -63,11 +70,8 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
                 f"gitsentry: this call {some(questions, 3)}. That needs the user's approval."
             )
         )
-    elif movable:
-        from gitsentry.guard.safety import switch
-
-        if moved := switch(project):
-            answer.tell_both(f"gitsentry: {moved}")
+    elif movable and (moved := switch(project)):
+        answer.tell_both(f"gitsentry: {moved}")
     score = max((effect.score for effect in effects if effect.destructive), default=0)
     if ways_back and (
         surprising
@@ -130,11 +134,6 @@ def _judged(project: Project, tool: Tool, cwd: str) -> Judged:
             )
             effects += filter(None, [losing(edit.path, change, here)])
         return Judged(effects, [os.path.dirname(edit.path) for edit in tool.edits], False)
-    from gitsentry.guard.effects.git import subcommand
-    from gitsentry.guard.effects.judge import judge
-    from gitsentry.shell.readonly import changes_nothing
-    from gitsentry.shell.walk import trace
-
     traced = trace(tool.command, cwd, tool.dialect)
     effects = judge(traced, here)
     acting = [call for call in traced.calls if not call.remote and not changes_nothing(call)]
@@ -197,13 +196,9 @@ def _prepare(
         return Prepared("", [], [])
     project.clear_fault(FAULT)
     if set(saved.point.skipped) - set(before.skipped if before else ()):
-        from gitsentry.savepoints.health import not_covered
-
         answer.notices.append(f"gitsentry: {not_covered(saved.point)}")
     words = []
     if told := [e for e in told if found.names[e] or (e.destructive and not e.paths)]:
-        from gitsentry.guard.recovery import of_files
-
         certain = [effect._replace(score=max(effect.score, ROUTINE)) for effect in told]
         words = [f"This call {some(reasons_of(certain), 3)}."]
         files = of_files(project, saved, found, told, git)
@@ -226,8 +221,6 @@ def _commits_at_stake(
         if set(effect.revisions) - {"HEAD"} and repo_at(project, effect.folder) is project.repo:
             keep += commits(project.repo, effect.revisions)  # a save point has HEAD anyway
         if tips := to_pin(project, effect, effects):
-            from gitsentry.guard.safety import pin
-
             try:
                 branches += pin(project, repo_at(project, effect.folder), tips)
             except SentryError as error:

@@ -6,10 +6,21 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.config.general import EVERYTHING
+from gitsentry.git.process import Git
+from gitsentry.guard.access import refusals
 from gitsentry.guard.effects.effect import ACTIONS, ROUTINE, Action, Effect, Site
+from gitsentry.guard.effects.judge import judge
+from gitsentry.guard.exposure import projects, to_pin
 from gitsentry.guard.settings import DESTRUCTIVE, HARMLESS
+from gitsentry.guard.staged import weigh_staged
+from gitsentry.guard.stakes import stakes
+from gitsentry.guard.tasks import LARGE, split, weigh_task
 from gitsentry.project import Project
+from gitsentry.savepoints.coverage import coverage_of
+from gitsentry.savepoints.points import latest
 from gitsentry.shell.call import UNKNOWN
+from gitsentry.shell.readonly import is_read_only
+from gitsentry.shell.walk import trace
 
 
 class Risk(NamedTuple):
@@ -23,8 +34,6 @@ class Risk(NamedTuple):
 
 def site(project: Project) -> Site:
     def alias(folder: str, name: str) -> str:
-        from gitsentry.git.process import Git
-
         git = Git(folder) if os.path.isdir(folder) else project.repo
         return git.text("config", "--get", "--", f"alias.{name}", ok=range(256))
 
@@ -59,15 +68,6 @@ def command_risk(
     project: Project, command: str, *, cwd: str = "", dialect: str = "posix", agent: str = ""
 ) -> Risk:
     """What the guard makes of a shell command started in `cwd`. Nothing is run or saved."""
-    from gitsentry.guard.access import refusals
-    from gitsentry.guard.effects.judge import judge
-    from gitsentry.guard.exposure import projects, to_pin
-    from gitsentry.guard.stakes import stakes
-    from gitsentry.savepoints.coverage import coverage_of
-    from gitsentry.savepoints.points import latest
-    from gitsentry.shell.readonly import is_read_only
-    from gitsentry.shell.walk import trace
-
     traced = trace(command, os.path.realpath(cwd or project.repo.root), dialect)
     read_only = is_read_only(traced)
     effects = [] if read_only else judge(traced, site(project))
@@ -97,8 +97,6 @@ def command_risk(
 
 def staged_risk(project: Project, *, floor: int = 0) -> Risk:
     """The risk of committing what is staged. A score that cannot reach `floor` may be cut short."""
-    from gitsentry.guard.staged import weigh_staged
-
     points, destructive = weigh_staged(project, floor)
     score = min(10, sum(points.values()))
     reasons = tuple(sorted(points, key=lambda reason: -points[reason]))
@@ -107,8 +105,6 @@ def staged_risk(project: Project, *, floor: int = 0) -> Risk:
 
 def task_risk(project: Project, text: str) -> Risk:
     """How large a bet a task is, with smaller steps if it is a large one."""
-    from gitsentry.guard.tasks import LARGE, split, weigh_task
-
     weight = weigh_task(project, text)
     score = max(0, min(10, 1 + sum(weight.points.values())))
     reasons = tuple(sorted(weight.points, key=lambda reason: -weight.points[reason]))

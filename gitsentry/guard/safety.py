@@ -13,6 +13,7 @@ from gitsentry.base import disk
 from gitsentry.git.repo import Repo
 from gitsentry.git.status import operation
 from gitsentry.guard.settings import ACTION, BRANCH_LIFETIME
+from gitsentry.guard.staged import is_protected
 from gitsentry.project import Project
 
 PREFIX = "sentry/risk/"
@@ -93,8 +94,6 @@ def switch(project: Project) -> str | None:
     """Move from a protected branch to a new one at the same commit, if the policy says so."""
     if project.settings.get(ACTION) != "switch":
         return None
-    from gitsentry.guard.staged import is_protected
-
     repo = project.repo
     commit, branch = repo.head()
     if not commit or not branch or not is_protected(project, branch) or operation(repo) == "rebase":

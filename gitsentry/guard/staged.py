@@ -5,6 +5,7 @@ import re
 from gitsentry.base.text import one_line, plural, some
 from gitsentry.config.general import PROTECTED_BRANCHES
 from gitsentry.git.process import nul_split
+from gitsentry.guard.effects.queries import destroys
 from gitsentry.guard.settings import MAX_FILES, MAX_LINES
 from gitsentry.project import Project
 
@@ -120,8 +121,6 @@ def weigh_staged(project: Project, floor: int) -> tuple[dict[str, int], bool]:
 
 
 def _drops_data(project: Project, migrations: list[str]) -> str:
-    from gitsentry.guard.effects.queries import destroys
-
     for path in migrations[:20]:
         if "down" in re.split(r"[/._-]", path.lower()):
             continue

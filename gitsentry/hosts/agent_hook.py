@@ -9,6 +9,7 @@ from typing import Protocol
 
 from gitsentry.base.events import Answer, Event
 from gitsentry.hosts import claude, codex, copilot, cursor, gemini, installed, opencode, relay
+from gitsentry.hosts.approvals import settle
 from gitsentry.hosts.pipeline import answer_agent, project_of
 from gitsentry.hosts.tools import Json
 from gitsentry.project import Project, safe_description
@@ -100,8 +101,6 @@ def _answer(adapter: Adapter, event: Event, host: str, origin: str) -> Answer:
     answer.notices += upkeep.notices
     if not adapter.CAN_ASK and event.kind == "before_tool" and event.tool:
         if answer.decision == "ask" or "approve" in event.tool.command:
-            from gitsentry.hosts.approvals import settle
-
             with _reporting(answer):
                 settle(project, event, event.tool, answer)
         if answer.decision == "ask":  # the host would run the call

@@ -8,7 +8,13 @@ from typing import Any
 from gitsentry.base import clock
 from gitsentry.base.errors import NotARepository
 from gitsentry.base.text import one_line, plural, printable
-from gitsentry.project import Project, current_session
+from gitsentry.continuity.context.gauge import check_context
+from gitsentry.continuity.context.window import usable
+from gitsentry.continuity.handoff import session_state
+from gitsentry.project import Project, current_session, safe_description
+from gitsentry.recorder.breaker.status import held
+from gitsentry.recorder.read import summary
+from gitsentry.savepoints.points import latest
 
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -19,17 +25,12 @@ def run() -> int:
         payload = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read() or b"{}")
         line = " | ".join(_parts(dict(payload)))
     except Exception as error:
-        from gitsentry.project import safe_description
-
         line = f"gitsentry: {one_line(safe_description(error), 80)}"
     sys.stdout.buffer.write(f"{printable(line)}\n".encode())
     return 0
 
 
 def _parts(payload: dict[str, Any]) -> Iterator[str]:
-    from gitsentry.recorder.breaker.status import held
-    from gitsentry.savepoints.points import latest
-
     folder = payload.get("cwd") or (payload.get("workspace") or {}).get("current_dir")
     try:
         project = Project.covering(folder, lenient=True)
@@ -38,15 +39,11 @@ def _parts(payload: dict[str, Any]) -> Iterator[str]:
     session = payload.get("session_id") or current_session()
     percent = _percent(project, session, payload)
     cost = (payload.get("cost") or {}).get("total_cost_usd")
-    if (percent is None or cost is None) and not project.is_global:
-        from gitsentry.continuity.context.gauge import check_context
-        from gitsentry.recorder.read import summary
-
-        if (health := check_context(project, session)) and (
-            found := summary(project, health.session)
-        ):
-            percent = f"{'~' * health.estimated}{health.percent}" if percent is None else percent
-            cost = found.cost if cost is None else cost
+    unknown = (percent is None or cost is None) and not project.is_global
+    health = check_context(project, session) if unknown else None
+    if health and (found := summary(project, health.session)):
+        percent = f"{'~' * health.estimated}{health.percent}" if percent is None else percent
+        cost = found.cost if cost is None else cost
     if percent is not None:
         yield f"context {percent}%"
     if cost is not None:
@@ -61,9 +58,6 @@ def _parts(payload: dict[str, Any]) -> Iterator[str]:
 
 def _percent(project: Project, session: str, payload: dict[str, Any]) -> str | None:
     """The host's own percentage ignores a lower auto-compact limit."""
-    from gitsentry.continuity.context.window import usable
-    from gitsentry.continuity.handoff import session_state
-
     context = payload.get("context_window") or {}
     size, share = context.get("context_window_size"), context.get("used_percentage")
     tokens = sum((context.get("current_usage") or {}).get(name) or 0 for name in _INPUT)

@@ -5,8 +5,22 @@ from typing import Literal
 
 from gitsentry.base.errors import Refused
 from gitsentry.base.plain import plain
+from gitsentry.continuity.context.gauge import check_context
+from gitsentry.continuity.handoff.api import handoff
+from gitsentry.continuity.orientation import orient
+from gitsentry.continuity.overview import overview
+from gitsentry.guard import risk
 from gitsentry.guard.permissions import check_path
+from gitsentry.hosts.setup.doctor import diagnose
+from gitsentry.memory.recall import search
+from gitsentry.memory.remember import remember
+from gitsentry.ops.code import peek, reachable
+from gitsentry.orders.check import check_rules
 from gitsentry.project import Project, current_session
+from gitsentry.routing.route import route
+from gitsentry.savepoints.checkpoint import checkpoint
+from gitsentry.savepoints.restore import restore, undo
+from gitsentry.secrets import scan
 
 Kind = Literal["note", "decision", "fact", "pattern", "incident", "violation"]
 Severity = Literal["", "low", "medium", "high", "critical"]
@@ -29,36 +43,25 @@ class Tools:
 
     def check_git(self) -> object:
         """Uncommitted work, the last commit and save point, and branch safety."""
-        from gitsentry.continuity.overview import overview
-
         return _brief(plain(overview(self.project)))
 
     def check_context(self) -> object:
         """How full this session's context window is."""
-        from gitsentry.continuity.context.gauge import check_context
-
         found = check_context(self.project, current_session()) or check_context(self.project)
         return found or "No agent session has been recorded here, so its context is unknown."
 
     def check_rules(self, staged: bool = False) -> object:
         """Check uncommitted changes against the project's declared rules."""
-        from gitsentry.orders.check import check_rules
-
         return _brief(plain(check_rules(self.project, staged=staged)))
 
     def size_task(self, task: str = "", command: str = "") -> object:
         """Risk from 0 to 10 of a task (with a split) or a shell command; else of what is staged."""
-        from gitsentry.guard import risk
-
         if command:
             return risk.command_risk(self.project, command)
         return risk.task_risk(self.project, task) if task else risk.staged_risk(self.project)
 
     def scan_security(self, text: str = "", paths: Texts = (), staged: bool = False) -> object:
         """Find secrets in text, in paths or in what is staged; by default in the working tree."""
-        from gitsentry.ops.code import reachable
-        from gitsentry.secrets import scan
-
         project = self.project
         if text:
             return _brief(plain(scan.scan_text(project, text)))
@@ -78,8 +81,6 @@ class Tools:
         supersedes: Texts = (),
     ) -> object:
         """Store what later sessions should know. must_apply: shown to every one of them."""
-        from gitsentry.memory.remember import remember
-
         record = remember(
             self.project,
             text,
@@ -104,8 +105,6 @@ class Tools:
         as_of: str = "",
     ) -> object:
         """Search the project's memory. since and as_of: a date, or an age such as 7d."""
-        from gitsentry.memory.recall import search
-
         most = min(limit, _MOST_LISTED)
         hits, notes = search(
             self.project,
@@ -121,34 +120,24 @@ class Tools:
 
     def recall_context(self, query: str = "", files: Texts = ()) -> object:
         """Before starting: open handoffs, binding facts, incidents on files, like past sessions."""
-        from gitsentry.continuity.orientation import orient
-
         return orient(self.project, query, files)
 
     def route(self, text: str, max_tokens: int = 500) -> object:
         """The memories, rules, skills and subagents that apply to a request."""
-        from gitsentry.routing.route import route
-
         return route(self.project, text, max_tokens).text or "Nothing stored applies to this."
 
     def handoff(self, summary: str = "", remaining: Texts = ()) -> object:
         """Leave a handoff for the next session. The facts are added for you."""
-        from gitsentry.continuity.handoff.api import handoff
-
         written = handoff(self.project, summary, remaining, session=current_session())
         return {"id": written["id"], "prompt": written["prompt"]}
 
     def health(self) -> object:
         """Whether hooks, save points, memory and sync work."""
-        from gitsentry.hosts.setup.doctor import diagnose
-
         found = diagnose(self.project)
         return {"ok": found.ok, "problems": [c for c in found.checks if c.status != "ok"]}
 
     def checkpoint(self, message: str = "") -> object:
         """Take a save point of the working tree. One with a message never expires."""
-        from gitsentry.savepoints.checkpoint import checkpoint
-
         point, created, _ = checkpoint(
             self.project,
             reason="manual",
@@ -160,9 +149,6 @@ class Tools:
 
     def restore(self, id: str = "", paths: Texts = (), dry_run: bool = False) -> object:
         """Put files back as at a save point; with no id, undo the last change. Saves first."""
-        from gitsentry.ops.code import reachable
-        from gitsentry.savepoints.restore import restore, undo
-
         project, session = self.project, current_session()
         chosen = [reachable(project, path) for path in paths]
         target = id or (undo(project, dry_run=True).id if chosen else "")
@@ -181,8 +167,6 @@ class Tools:
 
     def peek(self, path: str, start: int = 0, end: int = 0, pattern: str = "") -> object:
         """Read little of a large file: its outline, lines start to end, or a regex's matches."""
-        from gitsentry.ops.code import peek
-
         return peek(self.project, path, start=start, end=end, pattern=pattern)
 
 

@@ -19,7 +19,9 @@ from gitsentry.brain.ledger import MAX_DEPTH, MAX_ID
 from gitsentry.brain.record import Record
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import track
+from gitsentry.memory.sources.git_log import read_git_log
 from gitsentry.memory.sources.json_records import read_json
+from gitsentry.memory.sources.notes import read_notes
 from gitsentry.memory.terms import listed
 from gitsentry.project import Project
 
@@ -75,8 +77,6 @@ def import_git_log(
     limit: int | None = None,
     progress: Progress | None = None,
 ) -> Imported:
-    from gitsentry.memory.sources.git_log import read_git_log
-
     result = import_records(project, read_git_log(project.repo, revisions, limit), progress)
     track(project, deep=True)
     return result
@@ -126,8 +126,6 @@ def _read(project: Project, path: str, format: str) -> Iterator[tuple[str, Recor
 
 
 def _notes(project: Project, stream: TextIO) -> Iterator[tuple[str, Record]]:
-    from gitsentry.memory.sources.notes import read_notes
-
     text = stream.read(16 << 20)
     if stream.read(1):
         raise SentryError("a notes file is limited to 16 MB", "Split it.")

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from gitsentry.base import clock, disk
+from gitsentry.base.dates import boundary
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import plural
 from gitsentry.brain.kinds import AUDIT_KINDS
 from gitsentry.brain.record import SEVERITIES
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
+from gitsentry.memory.embedding.models import pull_on_first_use
 from gitsentry.memory.index.filters import Filter
 from gitsentry.memory.index.local import LocalIndex
 from gitsentry.memory.index.refresh import (
@@ -24,6 +26,10 @@ from gitsentry.memory.index.refresh import (
 )
 from gitsentry.memory.index.settings import EMBED_LIMIT, INCLUDE_GLOBAL
 from gitsentry.memory.ranking.hit import Hit as Hit
+from gitsentry.memory.ranking.query import parse
+from gitsentry.memory.remember import inside
+from gitsentry.memory.renames import former_names, present_name, track
+from gitsentry.memory.staleness import file_states, stale_reason
 from gitsentry.project import Project
 
 MAX_LIMIT = 1000
@@ -85,8 +91,6 @@ def search(
     if not (query.strip() and limit and (brains or team)):
         return Results([], [])
     if download:
-        from gitsentry.memory.embedding.models import pull_on_first_use
-
         pull_on_first_use(project)
 
     def run(model: Embedder | None) -> Results:
@@ -119,7 +123,6 @@ def _search_local(
     progress: Progress | None,
 ) -> Results:
     from gitsentry.memory.ranking import search as ranking
-    from gitsentry.memory.ranking.query import parse
 
     query = parse(text, clock.epoch(wanted.as_of or wanted.now))
     parts = sorted({kind in AUDIT_KINDS for kind in wanted.kinds} or {False})
@@ -200,9 +203,6 @@ def _severities(text: str) -> tuple[str, ...]:
 def _files(project: Project, file: str) -> tuple[str, ...]:
     if not file:
         return ()
-    from gitsentry.memory.remember import inside
-    from gitsentry.memory.renames import former_names, present_name, track
-
     if not project.is_global and os.path.realpath(os.path.join(project.repo.root, file)) == (
         project.repo.root
     ):
@@ -216,17 +216,12 @@ def _files(project: Project, file: str) -> tuple[str, ...]:
 def _time(text: str, end: bool) -> str:
     if not text:
         return ""
-    from gitsentry.base.dates import boundary
-
     return boundary(str(text), end=end)
 
 
 def _with_staleness(project: Project, hits: list[Hit]) -> list[Hit]:
     if not any(hit.record.files and hit.source == "project" for hit in hits):
         return hits
-    from gitsentry.memory.renames import track
-    from gitsentry.memory.staleness import file_states, stale_reason
-
     track(project)
     return [
         hit._replace(stale=stale_reason(file_states(project, hit.record)))

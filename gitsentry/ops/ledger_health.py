@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from gitsentry.base.checks import Check
 from gitsentry.base.text import plural
+from gitsentry.brain.repair import repair
+from gitsentry.brain.verify import verify
 from gitsentry.project import Project
 
 
 def check(project: Project) -> Iterator[Check]:
-    from gitsentry.brain.repair import repair
-    from gitsentry.brain.verify import verify
-
     report = verify(project.ledger)
     if report.ok:
         yield Check("ledger", "ok", f"The chain verifies: {plural(report.records, 'record')}.")

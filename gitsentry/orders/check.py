@@ -9,6 +9,7 @@ from gitsentry.orders import changes, documents, judge
 from gitsentry.orders.changes import Changed
 from gitsentry.orders.judge import Violation
 from gitsentry.orders.patterns import Deadline
+from gitsentry.orders.propose import sort_orders
 from gitsentry.orders.rule import Rule, declared
 from gitsentry.project import Project
 
@@ -37,8 +38,6 @@ def check_rules(
     message: str | None = None,
 ) -> Report:
     """Check the uncommitted changes, or those staged, or every file, or a range of commits."""
-    from gitsentry.orders.propose import sort_orders
-
     repo, (rules, problems) = project.repo, declared(project)
     if problems:
         raise SentryError(problems[0], "Correct it in .gitsentry.toml.")

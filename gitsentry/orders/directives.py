@@ -3,6 +3,7 @@
 from typing import Any
 
 from gitsentry.base.state import State
+from gitsentry.brain.record import Record
 from gitsentry.config.general import STANDING_ORDERS
 from gitsentry.project import Project
 
@@ -70,8 +71,6 @@ def _settle(project: Project, session: str, name: str, outcome: str, *, forget: 
 
 
 def _record(project: Project, session: str, name: str, entry: dict[str, Any], outcome: str) -> None:
-    from gitsentry.brain.record import Record
-
     entry["open"] = False
     data = {"outcome": outcome, "repeated": entry["waited"] >= PATIENCE}
     text = f"{outcome.capitalize()}: {entry['text']}"

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from gitsentry.base.events import Edit, Tool
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
+from gitsentry.guard.effects.files import changes
+from gitsentry.guard.effects.git import subcommand
 from gitsentry.shell.call import UNKNOWN, Call
 from gitsentry.shell.readonly import is_read_only
 from gitsentry.shell.walk import trace
@@ -28,13 +30,9 @@ def edits_of(repo: Repo, tool: Tool, cwd: str) -> list[Edit]:
 
 
 def _removed(call: Call) -> Iterator[str]:
-    from gitsentry.guard.effects.files import changes
-
     if call.program not in ("find", "gfind"):  # its filters decide what goes
         yield from (path for path, change in changes(call) if change in ("deletes", "moves"))
     if call.program == "git" and {"rm", "mv"} & {*call.args}:
-        from gitsentry.guard.effects.git import subcommand
-
         verb, given, folder = subcommand(call)
         if verb in ("rm", "mv") and not given.has("--cached -n --dry-run"):
             names = given.operands[:-1] if verb == "mv" else given.operands

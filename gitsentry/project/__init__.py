@@ -9,6 +9,7 @@ from gitsentry.base.errors import NotARepository, describe
 from gitsentry.base.state import State, file_name
 from gitsentry.config.general import AUTO_MAINTAIN, LEVEL
 from gitsentry.config.settings import Settings
+from gitsentry.detect.settings import RULES
 from gitsentry.git.repo import Repo
 
 if TYPE_CHECKING:
@@ -106,7 +107,6 @@ class Project:
     def redact(self, text: str, path: str = "") -> str:
         """`text` without its secrets, by the user's rules too. The scanner loads on first use."""
         from gitsentry.detect.redaction import redact as scrub
-        from gitsentry.detect.settings import RULES
 
         return scrub(text, path, self.settings.get(RULES))
 

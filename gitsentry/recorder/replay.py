@@ -10,7 +10,10 @@ from gitsentry.recorder import read, store
 from gitsentry.recorder.model import Call, Prompt, Summary, Turn
 from gitsentry.savepoints import diff
 from gitsentry.savepoints.diff import Change
+from gitsentry.savepoints.patch import patch
 from gitsentry.savepoints.points import SavePoint, list_points, worktree_key
+from gitsentry.shell.readonly import is_read_only
+from gitsentry.shell.walk import trace
 
 _LAST_SAVE = 60  # seconds after a session's last event in which its closing save is made
 
@@ -60,8 +63,6 @@ def replay(
         changed = tuple(diff.changes(project, *spans[place]))
         if not patches:
             return Action(calls[place], changed)
-        from gitsentry.savepoints.patch import patch
-
         lines = patch(project, *spans[place])
         return Action(calls[place], changed, "".join(f"{line}\n" for line in lines))
 
@@ -123,8 +124,5 @@ def _successors(project: Project) -> dict[str, SavePoint | None]:
 
 def _may_write(project: Project, call: Call) -> bool:
     if call.kind == "shell" and call.command:
-        from gitsentry.shell.readonly import is_read_only
-        from gitsentry.shell.walk import trace
-
         return not is_read_only(trace(call.command, project.repo.root, "posix"))
     return call.kind != "read" and not (call.kind == "write" and call.failed)

@@ -20,6 +20,7 @@ from gitsentry.routing.relevance import (
     chance_in_crowd,
     margin,
 )
+from gitsentry.routing.vectors import similarities
 
 if TYPE_CHECKING:
     from gitsentry.memory.embedding.base import Vectors
@@ -40,8 +41,6 @@ def matching_guides(
     scores = {n: WORDS_WEIGHT * share for n, share in coverage.items()}
     similarity, crowding = dict[int, float](), dict[int, float]()
     if embedded:
-        from gitsentry.routing.vectors import similarities
-
         vectors, query, leaning = embedded
         cosines, crowded = similarities(vectors, query), leaning.scaled(vectors.crowding)
         similarity = dict(zip(vectors.numbers, cosines.tolist(), strict=True))

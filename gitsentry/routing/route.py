@@ -27,6 +27,7 @@ from gitsentry.routing.label import Item, item_for, pack, record_item, tokens_in
 from gitsentry.routing.library import Library
 from gitsentry.routing.relevance import NEAR_BEST, Evidence, chance_among, margin
 from gitsentry.routing.shorthand import spelled_out
+from gitsentry.routing.vectors import leaning, library_vectors
 
 if TYPE_CHECKING:
     from gitsentry.routing.vectors import Leaning, Progress
@@ -106,8 +107,6 @@ def prepare(project: Project) -> None:
             model = require_embedder(project)
             _leaning(project, model, "", wait=True)
             if guides:
-                from gitsentry.routing.vectors import library_vectors
-
                 library_vectors(library, model, None)
 
 
@@ -154,8 +153,6 @@ def _search(
     spelled = spelled_out(request.text)
     try:
         model = require_embedder(project)
-        from gitsentry.routing.vectors import library_vectors
-
         leaning = _leaning(project, model, request.text, wait)
         most = None if wait else HOOK_EMBEDS * model.local
         if library and leaning and (vectors := library_vectors(library, model, most, progress)):
@@ -179,8 +176,6 @@ def _search(
 
 
 def _leaning(project: Project, model: Embedder, text: str, wait: bool) -> "Leaning | None":
-    from gitsentry.routing.vectors import leaning
-
     folder = os.path.join(project.home, "routing")
     return leaning(folder, model, model.query(text), embed=wait or model.local)
 

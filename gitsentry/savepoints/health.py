@@ -7,6 +7,7 @@ from gitsentry.base.checks import Check
 from gitsentry.base.text import plural, some
 from gitsentry.project import Project
 from gitsentry.savepoints import points
+from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.coverage import Coverage, coverage_of
 from gitsentry.savepoints.points import SavePoint
 
@@ -26,8 +27,6 @@ def check(project: Project) -> Iterator[Check]:
         return
 
     def save() -> None:
-        from gitsentry.savepoints.checkpoint import checkpoint
-
         checkpoint(project, reason="doctor")
 
     yield (store := _store(project))

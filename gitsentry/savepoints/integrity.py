@@ -15,6 +15,7 @@ from gitsentry.git.repo import Repo
 from gitsentry.project import Project
 from gitsentry.savepoints import points, staged
 from gitsentry.savepoints.history import History
+from gitsentry.savepoints.holes import Holes
 from gitsentry.savepoints.points import ID_LENGTH, PINS, REFS
 
 _LARGEST_PIN = 4096
@@ -67,8 +68,6 @@ def _gaps(project: Project) -> Iterator[str]:
     if strays := [ref[-ID_LENGTH:] for ref in lost_refs(project, known) if ref.startswith(REFS)]:
         yield f"{plural(len(strays), 'save point')} without a ref: {some(strays)}"
     if not is_whole(git, list(known.values())):
-        from gitsentry.savepoints.holes import Holes
-
         holes = Holes(project)
         for ref, oid in known.items():
             if lacking := holes.of(oid):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from gitsentry.base import clock, disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.state import State
+from gitsentry.git.loose import commit, flat_tree, write_object
 from gitsentry.project import Project
 from gitsentry.savepoints.identity import identity
 
@@ -125,8 +126,6 @@ def all_details(project: Project, points: Iterable[SavePoint]) -> Iterator[dict[
 
 def write_details(project: Project, details: dict[str, Any]) -> str:
     """The same details give the same commit, so save points share it."""
-    from gitsentry.git.loose import commit, flat_tree, write_object
-
     objects = os.path.join(project.store.path, "objects")
     blob = write_object(objects, "blob", json.dumps(details, sort_keys=True).encode())
     tree = write_object(objects, "tree", flat_tree({"details.json": blob}))
@@ -138,8 +137,6 @@ def write_point(project: Project, draft: SavePoint) -> SavePoint:
 
     A draft that has an id replaces that save point, and keeps the id.
     """
-    from gitsentry.git.loose import commit, write_object
-
     fields = {"v": VERSION} | dict(zip(draft._fields[1:-3], draft[1:], strict=False))
     fields |= {"id": draft.id} if draft.id else {}
     message = f"{draft.message or draft.reason}\n\n{json.dumps(fields)}"
@@ -152,8 +149,6 @@ def write_point(project: Project, draft: SavePoint) -> SavePoint:
 
 def pin(project: Project, point: SavePoint) -> None:
     """Store that an existing save point has since been named, or found to precede a risk."""
-    from gitsentry.git.loose import write_object
-
     said = {"message": point.message, "named": point.named, "risky": point.risky}
     said["id"] = point.id  # so that a lost ref can be made again
     objects = os.path.join(project.store.path, "objects")

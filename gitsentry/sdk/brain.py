@@ -11,6 +11,7 @@ from gitsentry.memory.index.reindex import Indexed, reindex
 from gitsentry.memory.recall import Hit, Results, search
 from gitsentry.memory.remember import remember
 from gitsentry.project import Project, current_session
+from gitsentry.savepoints.checkpoint import checkpoint
 
 if TYPE_CHECKING:
     from gitsentry.savepoints.checkpoint import Saved
@@ -74,8 +75,6 @@ class Brain:
 
     def checkpoint(self, message: str = "") -> "Saved":
         """Take a save point of the working tree."""
-        from gitsentry.savepoints.checkpoint import checkpoint
-
         project = Project.covering(self.project.repo.root)
         named, session = bool(message.strip()), current_session()
         return checkpoint(project, reason="manual", message=message, named=named, session=session)

@@ -19,6 +19,7 @@ from gitsentry.recorder.breaker.rules import Notice, Rule
 from gitsentry.recorder.model import Summary, Turn
 from gitsentry.recorder.prices import Overrides
 from gitsentry.recorder.settings import PRICE_PARTS, PRICES, TRACE_ENDPOINT
+from gitsentry.recorder.tracing.otlp import shared_provider
 from gitsentry.sdk.program.recording import Setup, log
 from gitsentry.sdk.program.session import Session
 from gitsentry.sdk.program.tripped import CircuitBreakerTripped
@@ -89,8 +90,6 @@ class Guard:
             TRACE_ENDPOINT, self.project.settings.get(TRACE_ENDPOINT)
         )
         if endpoint and tracer_provider is None:
-            from gitsentry.recorder.tracing.otlp import shared_provider
-
             tracer_provider = shared_provider(endpoint)
         given: dict[str, Any] = {"turn": on_turn, "warn": on_warn, "trip": on_trip}
         self._callbacks = {event: [f] if f else [] for event, f in given.items()}

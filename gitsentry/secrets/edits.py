@@ -15,7 +15,7 @@ from gitsentry.detect.redaction import MARK, redact
 from gitsentry.git.repo import Repo
 from gitsentry.project import Project
 from gitsentry.secrets.findings import ALLOW_FILE, Finding, Policy, blocking
-from gitsentry.secrets.verdict import Objection
+from gitsentry.secrets.verdict import REMEDY, Objection, listing
 
 _LARGEST_CONTEXT = 8 << 20  # in a larger file, the new text is judged by itself
 _SCRIPTS = (
@@ -68,8 +68,6 @@ def judge_command(command: str, edits: Iterable[Edit]) -> list[Objection]:
 def _judge_secrets(
     policy: Policy, location: str, name: str, now: list[Secret], old: list[Secret], into: Judgement
 ) -> None:
-    from gitsentry.secrets.verdict import REMEDY, listing
-
     held = {secret.value for secret in old}
     excused = {secret.value for secret in old if secret.commented}
     new = [s for s in now if s.value not in (excused if s.commented else held)]

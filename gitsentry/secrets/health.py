@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterator
 
 from gitsentry.base.checks import Check
+from gitsentry.detect import matcher
+from gitsentry.detect.rules.formats import FORMATS
+from gitsentry.detect.rules.named import NAMED
 from gitsentry.project import Project
 
 
 def check(project: Project) -> Iterator[Check]:
-    from gitsentry.detect import matcher
-    from gitsentry.detect.rules.formats import FORMATS
-    from gitsentry.detect.rules.named import NAMED
-
     matcher.database()
     if os.path.exists(matcher.cache_file()):
         yield Check("secret scanner", "ok", f"{len(FORMATS) + len(NAMED)} credential formats")

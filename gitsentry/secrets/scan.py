@@ -9,9 +9,13 @@ from collections.abc import Sequence
 from io import BytesIO
 
 from gitsentry.detect.content import Read, secrets_in
+from gitsentry.git.changes import staged_changes
 from gitsentry.project import Project
 from gitsentry.secrets.findings import MESSAGE, Policy, blocking
 from gitsentry.secrets.findings import Finding as Finding
+from gitsentry.secrets.folders import in_files
+from gitsentry.secrets.history import in_history, in_index
+from gitsentry.secrets.verdict import settle
 
 
 def scan_text(
@@ -31,15 +35,11 @@ def scan_paths(
     project: Project, paths: Sequence[str] = (), *, allowed: bool = False
 ) -> list[Finding]:
     """Files and folders; by default the working tree. In a folder, what git ignores is left out."""
-    from gitsentry.secrets.folders import in_files
-
     return _chosen(in_files(project, paths), allowed)
 
 
 def scan_staged(project: Project, *, allowed: bool = False) -> list[Finding]:
     """The secrets that committing the index would add."""
-    from gitsentry.secrets.history import in_index
-
     return _chosen(in_index(project), allowed)
 
 
@@ -51,9 +51,6 @@ def scan_message(project: Project, message: bytes, *, allowed: bool = False) -> 
 
 def scan_offered(project: Project, paths: Sequence[str]) -> list[Finding]:
     """For a hook runner's list of files: of staged ones what they add, of the others everything."""
-    from gitsentry.git.changes import staged_changes
-    from gitsentry.secrets.verdict import settle
-
     names = {project.repo.relative(path): path for path in paths}
     staged = {change.path for change in staged_changes(project.repo)}
     findings = [found for found in scan_staged(project, allowed=True) if found.path in names]
@@ -64,8 +61,6 @@ def scan_offered(project: Project, paths: Sequence[str]) -> list[Finding]:
 
 def scan_history(project: Project, revisions: str = "", *, allowed: bool = False) -> list[Finding]:
     """Each secret at the commit that added it. `revisions` is a range; by default every ref."""
-    from gitsentry.secrets.history import in_history
-
     return _chosen(in_history(project, revisions), allowed)
 
 

@@ -11,6 +11,8 @@ from gitsentry.git.process import Git
 from gitsentry.project import Project
 from gitsentry.sync.settings import GLOBAL_URL, URL
 from gitsentry.sync.transports.contract import Transport, without_credentials
+from gitsentry.sync.transports.folder import Folder
+from gitsentry.sync.transports.git import GitRemote
 
 S3_OPTIONS = ("endpoint", "region", "profile")
 _FORMS = "Give s3://BUCKET/PREFIX, a git URL, path or remote name, or file:///FOLDER."
@@ -67,11 +69,7 @@ def connect(project: Project, url: str) -> Transport:
     if (path := _local_path(url)) is not None:
         url = os.path.join(project.home if project.is_global else project.repo.root, path)
         if not named and not _is_repository(url):
-            from gitsentry.sync.transports.folder import Folder
-
             return Folder(url)
-    from gitsentry.sync.transports.git import GitRemote
-
     mirror = project.path("sync", f"mirror-{digest(url)}.git")
     if project.is_global:
         return GitRemote(url, mirror)

@@ -11,6 +11,7 @@ from gitsentry.base import clock, disk
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.project import Project, redact
 from gitsentry.sync import address, keystore, roster, same_project, work
+from gitsentry.sync.checkpoints import exchange_points
 from gitsentry.sync.level import appended_since, note_level
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.privacy import Privacy
@@ -65,8 +66,6 @@ def sync(
     with _reported(project), connected(project, url, progress) as remote:
         result = Exchange(project, remote, url, Consent(repair=repair)).run()
         if checkpoints:
-            from gitsentry.sync.checkpoints import exchange_points
-
             pulled, pushed, left_out = exchange_points(project, remote)
             result = result._replace(
                 checkpoints_pulled=pulled,

@@ -6,9 +6,13 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitsentry.base import disk
+from gitsentry.brain.branch import segment_path
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
 from gitsentry.brain.record import Record
+from gitsentry.memory.copies import erase_copies
+from gitsentry.memory.index.refresh import refresh
 from gitsentry.project import Project
+from gitsentry.session.erase import erase_heirs
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Span
 from gitsentry.sync.forks import stop_writing, untangle
@@ -74,8 +78,6 @@ def privacy_of(project: Project, remote: Remote) -> Privacy:
 def refresh_index(project: Project, progress: Progress) -> None:
     """After a pull, even one that was killed, so that erased text leaves the index too."""
     if os.path.exists(due := project.path(_INDEX_DUE)):
-        from gitsentry.memory.index.refresh import refresh
-
         progress("Indexing", 0, 0)
         refresh(project)
         disk.remove(due)
@@ -83,8 +85,6 @@ def refresh_index(project: Project, progress: Progress) -> None:
 
 def hash_at(branch: "Branch", replica: str, seq: int) -> str:
     """Empty if the branch has no such entry."""
-    from gitsentry.brain.branch import segment_path
-
     if seq == 0:
         return ""
     mark = f'"replica":"{replica}","seq":{seq},'.encode()
@@ -135,9 +135,6 @@ def _absorb(
 def _erase_copies(project: Project, records: list[Record]) -> None:
     """What was erased elsewhere may be quoted here, in places that no other machine knows."""
     if records:
-        from gitsentry.memory.copies import erase_copies
-        from gitsentry.session.erase import erase_heirs
-
         if routine := erase_copies(project, records):
             project.ledger.erase(record.id for record in routine)
         erase_heirs(project, records)

@@ -13,6 +13,7 @@ from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
+from gitsentry.sync import keystore, members
 
 if TYPE_CHECKING:
     from gitsentry.sync.members import Team
@@ -27,8 +28,6 @@ def key() -> None:
 @json_option
 def show(as_json: bool) -> None:
     """Print your public key, making a key if you have none."""
-    from gitsentry.sync import keystore
-
     found, place, new = keystore.own(Project.anywhere())
     if as_json:
         print_json({"public_key": found.public, "key_place": place, "new_key": new})
@@ -42,8 +41,6 @@ def show(as_json: bool) -> None:
 @click.argument("file")
 def export_key(file: str) -> None:
     """Write your secret key to a new owner-only FILE, or with - to standard output."""
-    from gitsentry.sync import keystore
-
     if file == "-":
         print(keystore.export(Project.anywhere()), end="")
     else:
@@ -56,8 +53,6 @@ def export_key(file: str) -> None:
 @json_option
 def import_key(file: str, as_json: bool) -> None:
     """Store the secret key from FILE or standard input. Keys that you had are kept."""
-    from gitsentry.sync import keystore
-
     if file.strip().upper().startswith("AGE-SECRET-KEY-") and not os.path.exists(file):
         raise SentryError("a key is not taken as an argument", "Give a file, or pipe it in.")
     if file != "-":
@@ -79,8 +74,6 @@ def import_key(file: str, as_json: bool) -> None:
 @json_option
 def list_members(user_wide: bool, as_json: bool) -> None:
     """List who can read and write this brain."""
-    from gitsentry.sync import members
-
     _show(members.team(open_project(user_wide)), as_json)
 
 
@@ -91,8 +84,6 @@ def list_members(user_wide: bool, as_json: bool) -> None:
 @json_option
 def add(public_key: str, name: str, user_wide: bool, as_json: bool) -> None:
     """Let a teammate read and write this brain."""
-    from gitsentry.sync import members
-
     with progress_line() as progress:
         team = members.add(open_project(user_wide), public_key, name, progress=progress)
     _show(team, as_json)
@@ -107,8 +98,6 @@ def add(public_key: str, name: str, user_wide: bool, as_json: bool) -> None:
 @json_option
 def remove(member: str, user_wide: bool, as_json: bool) -> None:
     """Remove a teammate, by public key or name, and rotate the shared key."""
-    from gitsentry.sync import members
-
     with progress_line() as progress:
         team = members.remove(open_project(user_wide), member, progress=progress)
     _show(team, as_json)
@@ -121,8 +110,6 @@ def remove(member: str, user_wide: bool, as_json: bool) -> None:
 @json_option
 def rotate(user_wide: bool, as_json: bool) -> None:
     """Encrypt the remote again under a new shared key. Members keep their own keys."""
-    from gitsentry.sync import members
-
     with progress_line() as progress:
         team = members.rotate(open_project(user_wide), progress=progress)
     _show(team, as_json)

@@ -4,6 +4,7 @@ from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
+from gitsentry.secrets import allow
 
 
 @click.command()
@@ -17,8 +18,6 @@ def command(fingerprints: tuple[str, ...], baseline: bool, reason: str, as_json:
     Its fingerprint goes into .gitsentry-allow: commit that file to share the decision, and delete
     a line to take it back.
     """
-    from gitsentry.secrets import allow
-
     if bool(fingerprints) == baseline:
         raise click.UsageError("give fingerprints, or --baseline.")
     if baseline:

@@ -4,6 +4,7 @@ import click
 
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
+from gitsentry.hosts.approvals import approve, pending
 from gitsentry.project import Project
 
 
@@ -16,8 +17,6 @@ def command(code: str | None, as_json: bool) -> None:
     CODE is in the refusal. Without it, the calls that wait are listed. An approval holds for an
     hour, for the same call in the same folder.
     """
-    from gitsentry.hosts.approvals import approve, pending
-
     project = Project.covering()
     requests = [approve(project, code)] if code else pending(project)
     if as_json:

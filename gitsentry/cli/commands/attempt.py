@@ -2,6 +2,8 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity.wake.counters import attempt, close
+from gitsentry.continuity.wake.wording import advice
 from gitsentry.project import current_session
 
 
@@ -16,9 +18,6 @@ def command(task: str, budget: int | None, note: str, closes: bool, as_json: boo
 
     Run it before each try. It exits 1 once the N tries are used up.
     """
-    from gitsentry.continuity.wake.counters import attempt, close
-    from gitsentry.continuity.wake.wording import advice
-
     project, session = open_project(), current_session()
     if closes:
         counter = close(project, "attempt", task, session=session)

@@ -9,6 +9,8 @@ from gitsentry.cli.output import say
 from gitsentry.hosts.setup.doctor import CHECKS
 from gitsentry.ops.health import run_checks
 from gitsentry.project import Project
+from gitsentry.secrets.audit import audit
+from gitsentry.secrets.report import as_markdown, sections
 
 _MOST_ROWS = 50
 
@@ -31,9 +33,6 @@ def command(
 
     Exits 1 for a secret or an exposed file. Dangerous code and health are only reported.
     """
-    from gitsentry.secrets.audit import audit
-    from gitsentry.secrets.report import as_markdown, sections
-
     project = Project.open()
     result = audit(project, run_checks(project, CHECKS), history=not no_history)
     if as_json or form == "json" or (output and not form and output.name.endswith(".json")):

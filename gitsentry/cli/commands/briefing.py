@@ -4,6 +4,7 @@ from gitsentry.base import clock
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.routing.briefing import briefing
 
 
 @click.command()
@@ -11,8 +12,6 @@ from gitsentry.cli.output import print_json, say
 @json_option
 def command(user_wide: bool, as_json: bool) -> None:
     """Show the last route, and the tokens that it saved."""
-    from gitsentry.routing.briefing import briefing
-
     last = briefing(open_project(user_wide))
     if as_json:
         print_json(last)

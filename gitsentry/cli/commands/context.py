@@ -2,7 +2,9 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity.context.gauge import check_context
 from gitsentry.project import current_session
+from gitsentry.recorder.read import resolve
 
 _ADVICE = {
     "filling": "Leave a handoff at the next pause: `git sentry handoff -m TEXT`.",
@@ -18,9 +20,6 @@ def command(session: str, as_json: bool) -> None:
 
     Without SESSION: the session that runs this command, or else the latest in this worktree.
     """
-    from gitsentry.continuity.context.gauge import check_context
-    from gitsentry.recorder.read import resolve
-
     project = open_project()
     health = check_context(project, resolve(project, session).id if session else current_session())
     if as_json:

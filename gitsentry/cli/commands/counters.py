@@ -3,6 +3,7 @@ import click
 from gitsentry.base import clock
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity.wake.counters import open_counters
 
 
 @click.command()
@@ -12,8 +13,6 @@ def command(as_json: bool) -> None:
 
     `thought`, `attempt TASK --close` and `touch LOOP --close` end them.
     """
-    from gitsentry.continuity.wake.counters import open_counters
-
     counters = open_counters(open_project())
     if as_json:
         print_json(counters)

@@ -4,6 +4,7 @@ from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.cli.restoring import from_root
 from gitsentry.savepoints.diff import changes
+from gitsentry.savepoints.patch import patch
 
 _COLOURS: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 
@@ -34,7 +35,5 @@ def command(old: str | None, new: str | None, paths: list[str], names: bool, as_
         for change in changes(project, old, new, limits):
             say(f"{change.status:<9}{change.path}")
     else:
-        from gitsentry.savepoints.patch import patch
-
         for line in patch(project, old, new, limits):
             say((line, _COLOURS[line[0]]) if line[:1] in _COLOURS else line)

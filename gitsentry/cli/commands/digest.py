@@ -1,7 +1,11 @@
 import click
 
+from gitsentry.base import clock
+from gitsentry.base.dates import boundary
+from gitsentry.base.units import duration
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity.digest import as_markdown, digest
 
 
 @click.command()
@@ -16,11 +20,6 @@ def command(
     period: str | None, since: str | None, until: str | None, user_wide: bool, as_json: bool
 ) -> None:
     """Summarise decisions, incidents and trouble spots, as Markdown."""
-    from gitsentry.base import clock
-    from gitsentry.base.dates import boundary
-    from gitsentry.base.units import duration
-    from gitsentry.continuity.digest import as_markdown, digest
-
     end = boundary(until, end=True) if until else ""
     usual = clock.iso(clock.epoch(end or clock.iso()) - duration(period or "7d"))
     summary = digest(open_project(user_wide), boundary(since) if since else usual, end)

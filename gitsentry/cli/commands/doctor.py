@@ -4,6 +4,7 @@ import click
 
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import Colour, print_json, say
+from gitsentry.hosts.setup.doctor import diagnose
 from gitsentry.project import Project
 
 _COLOURS: dict[str, Colour] = {"ok": "green", "warn": "yellow", "fail": "red"}
@@ -15,8 +16,6 @@ _COLOURS: dict[str, Colour] = {"ok": "green", "warn": "yellow", "fail": "red"}
 @json_option
 def command(fix: bool, user_wide: bool, as_json: bool) -> int:
     """Prove that each hook fires, and check every feature. Exits 1 if a check fails."""
-    from gitsentry.hosts.setup.doctor import diagnose
-
     project = Project.user_wide(lenient=True) if user_wide else Project.open(lenient=True)
     diagnosis = diagnose(project, fix=fix)
     if as_json:

@@ -1,8 +1,10 @@
 import click
 
 from gitsentry.base.text import some
+from gitsentry.cli.erasing import show_remains
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.forget import erase
 
 
 @click.command()
@@ -14,9 +16,6 @@ def command(ids: tuple[str, ...], user_wide: bool, as_json: bool) -> None:
 
     The chain still verifies, and neither a sync nor an import brings the text back.
     """
-    from gitsentry.cli.erasing import show_remains
-    from gitsentry.memory.forget import erase
-
     result = erase(open_project(user_wide), ids)
     if as_json:
         print_json(result)

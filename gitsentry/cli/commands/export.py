@@ -7,7 +7,9 @@ from typing import Any, TextIO
 import click
 
 from gitsentry.base import disk
+from gitsentry.base.dates import boundary
 from gitsentry.cli.options import global_option, json_option, open_project
+from gitsentry.memory.exchange import export_records
 
 
 @click.command()
@@ -29,9 +31,6 @@ def command(
 
     It is your backup, so it holds your private records too.
     """
-    from gitsentry.base.dates import boundary
-    from gitsentry.memory.exchange import export_records
-
     records = export_records(
         open_project(user_wide),
         kinds=[kind.lower() for kind in kinds],

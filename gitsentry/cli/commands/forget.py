@@ -3,6 +3,7 @@ import click
 from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.forget import forget
 
 
 @click.command()
@@ -12,8 +13,6 @@ from gitsentry.cli.output import print_json, say
 @json_option
 def command(ids: tuple[str, ...], reason: str, user_wide: bool, as_json: bool) -> None:
     """Hide records from recall and routing. Their text stays; `erase` removes it."""
-    from gitsentry.memory.forget import forget
-
     records = forget(open_project(user_wide), ids, reason=reason)
     if as_json:
         print_json({"ids": [record.id for record in records]})

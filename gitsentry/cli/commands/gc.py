@@ -1,8 +1,11 @@
 import click
 
 from gitsentry.base.text import plural, some
+from gitsentry.base.units import duration
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.hosts.maintenance import maintain
+from gitsentry.memory.tidy import tidy
 
 
 @click.command()
@@ -18,10 +21,6 @@ from gitsentry.cli.output import print_json, say
 @json_option
 def command(dry_run: bool, older_than: str, user_wide: bool, as_json: bool) -> None:
     """Hide duplicate records, retire those about deleted files, and run maintenance."""
-    from gitsentry.base.units import duration
-    from gitsentry.hosts.maintenance import maintain
-    from gitsentry.memory.tidy import tidy
-
     try:
         age = duration(older_than)
     except ValueError as error:

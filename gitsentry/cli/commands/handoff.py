@@ -4,6 +4,7 @@ from gitsentry.base import clock
 from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity.handoff import api
 from gitsentry.project import current_session
 
 
@@ -21,8 +22,6 @@ def command(
 
     The goal, commits, changed files, failures, last test and open tasks are filled in.
     """
-    from gitsentry.continuity.handoff import api
-
     if show + done + bool(message or remaining) > 1 or (id and not (show or done)):
         raise click.UsageError("write one with -m TEXT, or name one after --show or --done.")
     project, session = open_project(), current_session()

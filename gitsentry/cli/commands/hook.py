@@ -2,6 +2,8 @@
 
 import click
 
+from gitsentry.hosts.agent_hook import run
+
 
 @click.command("hook")
 @click.argument("host")
@@ -17,6 +19,4 @@ def command(host: str, origin: str | None) -> int:
     HOST is claude, codex, gemini, cursor, copilot, vscode or opencode. `init` registers this
     command with each of them. It never exits 2 and never answers "allow".
     """
-    from gitsentry.hosts.agent_hook import run
-
     return run(host, ["--from", origin] if origin else [])

@@ -5,6 +5,7 @@ import click
 from gitsentry.base.text import plural
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.exchange import import_file, import_git_log
 
 
 @click.command()
@@ -31,8 +32,6 @@ def command(
     A JSON line needs only "text". FILE may be a folder of notes, or `-` for standard input.
     One bad line stops the whole import, and importing again adds nothing twice.
     """
-    from gitsentry.memory.exchange import import_file, import_git_log
-
     project = open_project(user_wide)
     progress = _show if sys.stderr.isatty() else None
     if git_log:

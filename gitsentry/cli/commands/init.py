@@ -5,6 +5,8 @@ import click
 from gitsentry.base.text import some
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.hosts.setup.hosts import HOSTS
+from gitsentry.hosts.setup.install import init
 
 
 @click.command("init")
@@ -32,9 +34,6 @@ def command(
     Existing hooks and settings are kept, and it is safe to run again. Exits 1 if a file had to
     be left alone.
     """
-    from gitsentry.hosts.setup.hosts import HOSTS
-    from gitsentry.hosts.setup.install import init
-
     names = [name.strip().lower() for agent in agents for name in agent.split(",")]
     setup = init(open_project(user_wide), names, level=level, shared=shared)
     if as_json:

@@ -4,6 +4,7 @@ from gitsentry.base.errors import SentryError
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.memory.embedding import models
+from gitsentry.memory.embedding.status import model_status
 from gitsentry.project import Project
 
 
@@ -46,8 +47,6 @@ def list_models(as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> int:
     """Show which model is in use and whether it works. Exits 1 if it is failing."""
-    from gitsentry.memory.embedding.status import model_status
-
     found = model_status(Project.anywhere())
     if as_json:
         print_json(found)

@@ -4,6 +4,7 @@ import click
 
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
+from gitsentry.ops.code import peek
 from gitsentry.project import Project
 
 
@@ -15,8 +16,6 @@ from gitsentry.project import Project
 @json_option
 def command(path: str, start: int, end: int, pattern: str, as_json: bool) -> None:
     """Show a large file's outline, a range of its lines, or its matches."""
-    from gitsentry.ops.code import peek
-
     text = peek(Project.open(), os.path.abspath(path), start=start, end=end, pattern=pattern)
     if as_json:
         print_json({"text": text})

@@ -5,6 +5,7 @@ import click
 from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity import proposals
 
 
 @click.group()
@@ -16,9 +17,7 @@ def command() -> None:
 @json_option
 def list_proposals(as_json: bool) -> None:
     """Show the open proposals."""
-    from gitsentry.continuity.proposals import proposals
-
-    found = proposals(open_project())
+    found = proposals.proposals(open_project())
     if as_json:
         print_json(found)
         return
@@ -36,8 +35,6 @@ def list_proposals(as_json: bool) -> None:
 @json_option
 def approve(id: str, becomes: str | None, text: str, as_json: bool) -> None:
     """Make a must-apply rule, or a draft in .claude/skills."""
-    from gitsentry.continuity import proposals
-
     result = proposals.approve(open_project(), id, text=text, becomes=becomes or "")
     if as_json:
         print_json(result)
@@ -52,8 +49,6 @@ def approve(id: str, becomes: str | None, text: str, as_json: bool) -> None:
 @json_option
 def reject(id: str, as_json: bool) -> None:
     """Drop a proposal, so that it is not made again."""
-    from gitsentry.continuity import proposals
-
     proposal = proposals.reject(open_project(), id)
     if as_json:
         print_json(proposal)

@@ -7,6 +7,7 @@ from gitsentry.base.text import one_line, some
 from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.recall import search
 
 if TYPE_CHECKING:
     from gitsentry.memory.ranking.hit import Hit
@@ -38,8 +39,6 @@ def command(
     The first search downloads the embedding model, and any search first embeds the records that
     are new. Superseded, expired and forgotten records are left out.
     """
-    from gitsentry.memory.recall import search
-
     if not (query := " ".join(words)).strip():
         raise click.UsageError("the query is empty.")
     # A query may itself be an option, such as --force; beside other words it is a typing error.

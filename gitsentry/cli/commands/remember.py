@@ -8,6 +8,7 @@ from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import SEVERITIES
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.remember import remember
 
 
 @click.command()
@@ -50,8 +51,6 @@ def command(
     **options: Any,
 ) -> None:
     """Store a decision, fact, incident or note. TEXT `-` is read from standard input."""
-    from gitsentry.memory.remember import remember
-
     given = {name: value for name, value in options.items() if value is not None}
     given.setdefault("kind", "fact" if options["must_apply"] else "note")
     record = remember(

@@ -5,6 +5,9 @@ import click
 
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.remember import inside
+from gitsentry.memory.settings import MAX_TOKENS
+from gitsentry.routing.route import route
 
 
 @click.command()
@@ -28,10 +31,6 @@ def command(
 
     It prints nothing when nothing is relevant.
     """
-    from gitsentry.memory.remember import inside
-    from gitsentry.memory.settings import MAX_TOKENS
-    from gitsentry.routing.route import route
-
     project = open_project(user_wide)
     found = route(
         project,

@@ -5,6 +5,10 @@ import click
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.orders import lint as linter
+from gitsentry.orders.check import check_rules
+from gitsentry.orders.propose import adopt, as_toml, sort_orders
+from gitsentry.orders.rule import declared
 
 
 @click.group()
@@ -20,10 +24,8 @@ def lint(files: tuple[str, ...], as_json: bool) -> int:
 
     Without FILES, reads CLAUDE.md, AGENTS.md, .cursorrules and their kin. Exits 1 on a finding.
     """
-    from gitsentry.orders.lint import lint
-
     project = open_project()
-    findings = lint(project, [project.repo.relative(f) or os.path.abspath(f) for f in files])
+    findings = linter.lint(project, [project.repo.relative(f) or os.path.abspath(f) for f in files])
     if as_json:
         print_json(findings)
     else:
@@ -44,8 +46,6 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
 
     Orders given only in prose are listed as unchecked. Exits 1 when a blocking rule is broken.
     """
-    from gitsentry.orders.check import check_rules
-
     if staged + everything + bool(commits) > 1:
         raise click.UsageError("give only one of --staged, --all and --commits.")
     report = check_rules(
@@ -79,9 +79,6 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
 @json_option
 def propose(write: bool, as_json: bool) -> None:
     """Print declared rules for those prose orders that can be checked."""
-    from gitsentry.orders.propose import adopt, as_toml, sort_orders
-    from gitsentry.orders.rule import declared
-
     project = open_project()
     proposals, _ = sort_orders(project, declared(project)[0])
     if write and proposals:

@@ -2,6 +2,7 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity.scaffold.write import scaffold
 
 
 @click.command()
@@ -12,8 +13,6 @@ def command(dry_run: bool, as_json: bool) -> None:
 
     Text outside the gitsentry:begin and gitsentry:end marks is never changed.
     """
-    from gitsentry.continuity.scaffold.write import scaffold
-
     outcomes = scaffold(open_project(), dry_run=dry_run)
     if as_json:
         print_json(outcomes)

@@ -1,8 +1,10 @@
 import click
 
 from gitsentry.base import clock
+from gitsentry.base.dates import boundary
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.base.text import one_line, plural
+from gitsentry.cli.erasing import show_remains
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
@@ -11,6 +13,7 @@ from gitsentry.recorder import read
 from gitsentry.recorder.breaker.status import tripped
 from gitsentry.recorder.filing import cost_text
 from gitsentry.recorder.settings import TRACE_ENDPOINT
+from gitsentry.session.erase import erase_session
 
 _SHOWN = 20
 
@@ -35,8 +38,6 @@ def command(
     as_json: bool,
 ) -> None:
     """List recorded sessions, the most recently active first."""
-    from gitsentry.base.dates import boundary
-
     if bad := [pair for pair in meta if not pair.partition("=")[0] or "=" not in pair]:
         raise SentryError(f"--meta takes KEY=VALUE, not {bad[0]!r}")
     project = open_recordings(user_wide)
@@ -64,9 +65,6 @@ def command(
 
 
 def _erase(project: Project, session: str, as_json: bool) -> None:
-    from gitsentry.cli.erasing import show_remains
-    from gitsentry.session.erase import erase_session
-
     result = erase_session(project, session)
     if as_json:
         print_json({"id": session, "records": result.ids, "published": result.published})

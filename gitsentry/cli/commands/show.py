@@ -5,6 +5,8 @@ import click
 from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.terms import conditions
+from gitsentry.memory.walk import show
 
 if TYPE_CHECKING:
     from gitsentry.memory.walk import Shown
@@ -20,8 +22,6 @@ _EDGES = ("supersedes", "relates", "file", "entity")
 @json_option
 def command(id: str, depth: int, edges: tuple[str, ...], user_wide: bool, as_json: bool) -> None:
     """Show a record, its earlier and later versions, and the records linked to it."""
-    from gitsentry.memory.walk import show
-
     shown = show(open_project(user_wide), id, depth=depth, edges=edges or _EDGES)
     if as_json:
         print_json(shown)
@@ -46,8 +46,6 @@ def command(id: str, depth: int, edges: tuple[str, ...], user_wide: bool, as_jso
 
 
 def _fields(shown: "Shown") -> dict[str, object]:
-    from gitsentry.memory.terms import conditions
-
     record, data = shown.record, shown.record.data
     states = {
         file.path: f" (now {file.now})" if file.state == "renamed" else f" ({file.state})"

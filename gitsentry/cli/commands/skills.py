@@ -5,6 +5,8 @@ import click
 from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.routing import packages
+from gitsentry.routing.library import listing
 
 if TYPE_CHECKING:
     from gitsentry.routing.packages import Package
@@ -26,8 +28,6 @@ def add(source: str, ref: str, name: str, user_wide: bool, as_json: bool) -> Non
 
     Only its text files are kept, and nothing in it is run.
     """
-    from gitsentry.routing import packages
-
     project = open_project(user_wide)
     package = packages.add(project, source, ref=ref, name=name)
     if not user_wide:
@@ -40,8 +40,6 @@ def add(source: str, ref: str, name: str, user_wide: bool, as_json: bool) -> Non
 @json_option
 def list_skills(user_wide: bool, as_json: bool) -> None:
     """List the packages, and every skill, rule file and subagent that routing knows."""
-    from gitsentry.routing.library import listing
-
     found = listing(open_project(user_wide))
     if as_json:
         print_json(found)
@@ -64,8 +62,6 @@ def list_skills(user_wide: bool, as_json: bool) -> None:
 @json_option
 def update(name: str | None, ref: str | None, user_wide: bool, as_json: bool) -> None:
     """Move a package's pin, or every package's, to the newest commit of its ref."""
-    from gitsentry.routing import packages
-
     if ref is not None and not name:
         raise click.UsageError("--ref needs a package's name.")
     project, scope = open_project(user_wide), "global" if user_wide else "project"
@@ -84,8 +80,6 @@ def update(name: str | None, ref: str | None, user_wide: bool, as_json: bool) ->
 @json_option
 def remove(name: str, user_wide: bool, as_json: bool) -> None:
     """Remove a package."""
-    from gitsentry.routing import packages
-
     _report("Removed", packages.remove(open_project(user_wide), name), as_json)
 
 

@@ -1,5 +1,6 @@
 import click
 
+from gitsentry.base.dates import boundary
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
@@ -22,8 +23,6 @@ def command(
     by: str | None, since: str | None, until: str | None, user_wide: bool, as_json: bool
 ) -> None:
     """Show tokens and cost by day, model and branch."""
-    from gitsentry.base.dates import boundary
-
     found = stats(
         open_recordings(user_wide),
         since=boundary(since) if since else "",

@@ -9,6 +9,11 @@ from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.project import Project
+from gitsentry.sync import address, exchange
+from gitsentry.sync.background import sync_unattended
+from gitsentry.sync.backup import export_brain, import_brain
+from gitsentry.sync.exchange import sync
+from gitsentry.sync.status import status as sync_status
 
 same_project_option = click.option(
     "--same-project",
@@ -50,12 +55,8 @@ def command(
         context.default_map = {context.invoked_subcommand: given | for_keys}
         return
     if background:
-        from gitsentry.sync.background import sync_unattended
-
         sync_unattended(Project.open(lenient=True))
         return
-    from gitsentry.sync.exchange import sync
-
     with progress_line() as progress:
         project = open_project(user_wide)
         done = sync(project, checkpoints=checkpoints, repair=repair, progress=progress)
@@ -96,8 +97,6 @@ def init(
 
     URL is s3://BUCKET/PREFIX, a git URL, path or remote name, or file:///FOLDER.
     """
-    from gitsentry.sync import exchange
-
     with progress_line() as progress:
         done = exchange.init(
             open_project(user_wide),
@@ -126,9 +125,7 @@ def init(
 @json_option
 def status(user_wide: bool, as_json: bool) -> None:
     """Show the lag and the last error, without using the network."""
-    from gitsentry.sync.status import status
-
-    found = status(open_project(user_wide))
+    found = sync_status(open_project(user_wide))
     if as_json:
         print_json(found)
     elif not found.configured:
@@ -146,8 +143,6 @@ def status(user_wide: bool, as_json: bool) -> None:
 @global_option
 def off(user_wide: bool) -> None:
     """Stop syncing. The remote, the key and the local brain are kept."""
-    from gitsentry.sync import address, exchange
-
     exchange.turn_off(project := open_project(user_wide))
     if address.configured(project):
         say("The environment or your global git config still names a sync URL.")
@@ -161,8 +156,6 @@ def off(user_wide: bool) -> None:
 @json_option
 def export_file(file: str, user_wide: bool, as_json: bool) -> None:
     """Write the whole brain to one encrypted FILE."""
-    from gitsentry.sync.backup import export_brain
-
     with progress_line() as progress:
         done = export_brain(open_project(user_wide), file, progress=progress)
     if as_json:
@@ -180,8 +173,6 @@ def export_file(file: str, user_wide: bool, as_json: bool) -> None:
 @json_option
 def import_file(file: str, same_project: bool, user_wide: bool, as_json: bool) -> None:
     """Merge in a FILE that `sync export` wrote."""
-    from gitsentry.sync.backup import import_brain
-
     with progress_line() as progress:
         project = open_project(user_wide)
         done = import_brain(project, file, same_project=same_project, progress=progress)

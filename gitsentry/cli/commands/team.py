@@ -8,6 +8,11 @@ from gitsentry.base.text import plural
 from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.memory.embedding.models import pull_on_first_use
+from gitsentry.memory.team import membership
+from gitsentry.memory.team.membership import start_publishing
+from gitsentry.memory.team.publish import server
+from gitsentry.memory.team.settings import publishes
 
 if TYPE_CHECKING:
     from gitsentry.memory.team.membership import TeamStatus
@@ -26,8 +31,6 @@ def command() -> None:
 @json_option
 def connect(url: str, as_json: bool) -> None:
     """Use the server at URL (postgresql://USER@HOST/DATABASE). Nothing is published yet."""
-    from gitsentry.memory.team import membership
-
     _show(membership.connect(open_project(), url.strip()), as_json)
 
 
@@ -40,11 +43,6 @@ def publish(name: str, yes: bool, as_json: bool) -> None:
 
     The server, and everyone who can read it, sees the text of the records.
     """
-    from gitsentry.memory.embedding.models import pull_on_first_use
-    from gitsentry.memory.team.membership import start_publishing
-    from gitsentry.memory.team.publish import server
-    from gitsentry.memory.team.settings import publishes
-
     project = open_project()
     if not publishes(project):
         warning = (
@@ -73,8 +71,6 @@ def withdraw(as_json: bool) -> None:
 
     Another clone that still publishes will send its records again.
     """
-    from gitsentry.memory.team import membership
-
     name = membership.withdraw(open_project())
     if as_json:
         print_json({"withdrawn": name})
@@ -86,8 +82,6 @@ def withdraw(as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the server and the repositories that publish to it."""
-    from gitsentry.memory.team import membership
-
     _show(membership.status(open_project()), as_json)
 
 

@@ -2,6 +2,7 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.continuity.wake.counters import close, touch
 from gitsentry.project import current_session
 
 
@@ -15,8 +16,6 @@ def command(loop: str, note: str, closes: bool, as_json: bool) -> None:
 
     `wake` names a loop that has gone cold.
     """
-    from gitsentry.continuity.wake.counters import close, touch
-
     project, session = open_project(), current_session()
     if closes:
         counter = close(project, "loop", loop, session=session)

@@ -4,6 +4,7 @@ import click
 
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
+from gitsentry.hosts.setup.install import uninstall
 from gitsentry.project import Project
 
 
@@ -12,8 +13,6 @@ from gitsentry.project import Project
 @json_option
 def command(user_wide: bool, as_json: bool) -> int:
     """Remove what `init` installed. Save points and memory stay."""
-    from gitsentry.hosts.setup.install import uninstall
-
     removal = uninstall(
         Project.user_wide(lenient=True) if user_wide else Project.open(lenient=True)
     )

@@ -2,6 +2,8 @@ import click
 
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
+from gitsentry.hosts.installed import broken_hooks
+from gitsentry.ops.wake import wake
 from gitsentry.project import Project, current_session
 
 
@@ -10,9 +12,6 @@ from gitsentry.project import Project, current_session
 @json_option
 def command(everything: bool, as_json: bool) -> None:
     """Print "clean", or what needs attention, most urgent first. Runs at each session start."""
-    from gitsentry.hosts.installed import broken_hooks
-    from gitsentry.ops.wake import wake
-
     project = Project.open(lenient=True)
     briefing = wake(
         project,

@@ -5,6 +5,7 @@ from typing import Any
 
 from gitsentry.base import clock
 from gitsentry.base.events import Answer, Tool
+from gitsentry.brain.record import Record
 from gitsentry.continuity.context.gauge import measure, recent_signs
 from gitsentry.continuity.handoff import session_state
 from gitsentry.orders import directives
@@ -52,8 +53,6 @@ def watch_reads(project: Project, session: str, known: Mapping[str, Any], answer
 def refuse_when_full(project: Project, session: str, tool: Tool, answer: Answer) -> None:
     hands_over = "sentry handoff" in tool.command or tool.name.endswith(("handoff", "ToolSearch"))
     if session_state.read(project, session).get("full") and not hands_over:
-        from gitsentry.brain.record import Record
-
         answer.deny(
             "gitsentry: the context is full, and context.block is on. "
             f"Only {COMMAND} can run until it is compacted or a fresh session starts."

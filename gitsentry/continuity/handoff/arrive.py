@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from gitsentry.base import clock
 from gitsentry.continuity.handoff import session_state
+from gitsentry.continuity.handoff.close import close_session
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import pending
+from gitsentry.continuity.handoff.position import since
 from gitsentry.git.status import status
 from gitsentry.memory.facts import current
 from gitsentry.project import Project
+from gitsentry.recorder import read
 
 LOOK_BACK = 8  # sessions
 _MONTH, _ABANDONED, _AT_WORK, _CALLING = 28 * 86400, 12 * 3600, 1800, 30
@@ -22,8 +25,6 @@ class Delivery(NamedTuple):
 
 def recover(project: Project, session: str) -> list[str]:
     """Close the sessions of this worktree that could not. Returns those still at work in it."""
-    from gitsentry.recorder import read
-
     since, at_work = clock.iso(time.time() - _MONTH), []
     own_pid = session_state.read(project, session).get("pid")
     worktree = project.repo.worktree
@@ -40,8 +41,6 @@ def recover(project: Project, session: str) -> list[str]:
         if running and not other.ended:
             at_work += [other.id] * (idle < _AT_WORK and other.calls > 0)
         elif session or running is False or other.ended or idle > _CALLING:
-            from gitsentry.continuity.handoff.close import close_session
-
             unsure = running is None and not other.ended
             close_session(project, other, "unended" if unsure else "interrupted")
     return at_work
@@ -65,8 +64,6 @@ def deliveries(project: Project, session: str, source: str, *, manual_only: bool
         return []
     if session and (received := [h.id for h in handoffs if h.session != session]):
         session_state.update(project, session, received=[*dict.fromkeys([*seen, *received])][-100:])
-    from gitsentry.continuity.handoff.position import since
-
     changes = since(project, handoffs[0], status(project.repo))
     return [Delivery(handoff, "" if n else changes) for n, handoff in enumerate(handoffs)]
 

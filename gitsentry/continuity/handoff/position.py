@@ -11,6 +11,7 @@ from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 from gitsentry.git.status import Status, status
 from gitsentry.project import Project
+from gitsentry.savepoints.points import find
 
 MOST_COMMITS = 10
 _LOG = ("log", "--no-show-signature", "--no-color", "--ignore-missing")
@@ -94,8 +95,6 @@ def _history(project: Project, then: str | None, head: str) -> Iterator[str]:
 
 
 def _way_back(project: Project, handoff: Handoff) -> str:
-    from gitsentry.savepoints.points import find
-
     try:
         return f" (`git sentry diff {find(project, handoff.savepoint).id}` shows them)"
     except SentryError:

@@ -10,6 +10,7 @@ from gitsentry.base.events import Tool
 from gitsentry.base.scrub import Redact
 from gitsentry.base.text import one_line
 from gitsentry.continuity.handoff import session_state
+from gitsentry.orders.documents import inside
 from gitsentry.project import Project
 
 # The tools that replace the whole list (Claude Code, OpenCode, Gemini CLI, Codex), and the rest.
@@ -53,8 +54,6 @@ def _task(item: Mapping[str, Any], redact: Redact) -> list[str]:
 
 
 def _from_file(project: Project) -> list[str]:
-    from gitsentry.orders.documents import inside
-
     try:
         text = disk.read_text(path) if (path := inside(project.repo, "TASKS.md")) else ""
     except SentryError:

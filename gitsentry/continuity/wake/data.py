@@ -12,6 +12,7 @@ from gitsentry.base.text import one_line, plural, some
 from gitsentry.base.units import duration
 from gitsentry.config.setting import boolean, choice, string, strings
 from gitsentry.config.tables import Table, fields
+from gitsentry.continuity.wake import rows
 from gitsentry.continuity.wake.settings import DATA_CHECKS
 from gitsentry.orders.documents import inside
 from gitsentry.project import Project
@@ -85,8 +86,6 @@ def findings(project: Project) -> Iterator[str]:
 
 def _survey(check: DataCheck, path: str, redact: Redact) -> dict[str, Any]:
     """All that the verdicts need, whatever the time is then."""
-    from gitsentry.continuity.wake import rows
-
     names = (check.id_field, check.status_field, check.date_field)
     wanted = [name for name in names if name]
     spread = itemgetter(*(wanted.index(name) if name else -1 for name in names))

@@ -7,8 +7,15 @@ from typing import NamedTuple
 from gitsentry.base import clock
 from gitsentry.base.errors import describe
 from gitsentry.base.text import one_line
+from gitsentry.continuity.wake.counters import open_counters
+from gitsentry.continuity.wake.data import findings
+from gitsentry.continuity.wake.notes import overgrown
 from gitsentry.continuity.wake.settings import COLD_AFTER, DATA_CHECKS
+from gitsentry.continuity.wake.wording import advice
+from gitsentry.memory.facts import must_apply
 from gitsentry.project import Project, redact
+from gitsentry.recorder.breaker.status import tripped
+from gitsentry.savepoints import health, points
 
 URGENCY = (
     *("fault", "breaker", "hooks", "settings", "must_apply", "budget", "handoff", "session"),
@@ -32,9 +39,6 @@ def guarded(what: str, source: Callable[[], Iterable[Item]]) -> Iterator[Item]:
 
 def protection(project: Project) -> Iterator[Item]:
     """What is wrong with gitsentry's own cover."""
-    from gitsentry.recorder.breaker.status import tripped
-    from gitsentry.savepoints import health, points
-
     for source, fault in project.faults().items():
         yield Item("fault", f"Failed {clock.ago(fault['time'])}: {source}: {fault['message']}")
     for trip in tripped(project):
@@ -45,16 +49,11 @@ def protection(project: Project) -> Iterator[Item]:
 
 
 def facts(project: Project) -> Iterator[Item]:
-    from gitsentry.memory.facts import must_apply
-
     for record in must_apply(project):
         yield Item("must_apply", f"Must apply: {record.signed_text}", record.id)
 
 
 def counters(project: Project) -> Iterator[Item]:
-    from gitsentry.continuity.wake.counters import open_counters
-    from gitsentry.continuity.wake.wording import advice
-
     cold = clock.iso(max(0, time.time() - project.settings.get(COLD_AFTER)))
     for counter in reversed(open_counters(project)):
         if counter.kind == "attempt" and (counter.spent or counter.time > cold):
@@ -67,13 +66,9 @@ def counters(project: Project) -> Iterator[Item]:
 
 def data(project: Project) -> Iterator[Item]:
     if project.settings.get(DATA_CHECKS):
-        from gitsentry.continuity.wake.data import findings
-
         yield from (Item("data", finding) for finding in findings(project))
 
 
 def notes(project: Project, elsewhere: Sequence[str]) -> Iterator[Item]:
-    from gitsentry.continuity.wake.notes import overgrown
-
     for name, lines, budget in overgrown(project, elsewhere):
         yield Item("notes", f"{name} has {lines:,} lines, over its budget of {budget}: trim it.")

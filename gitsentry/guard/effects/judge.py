@@ -4,9 +4,21 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitsentry.guard.effects import files, git, protection, scripts
+from gitsentry.guard.effects import (
+    embedded,
+    files,
+    git,
+    inline,
+    packs,
+    protection,
+    queries,
+    scripts,
+    verbs,
+)
 from gitsentry.guard.effects.effect import ROUTINE, Effect, Site
+from gitsentry.guard.effects.packs import command_matches
 from gitsentry.guard.effects.places import losing
+from gitsentry.guard.effects.queries import generates
 from gitsentry.shell.call import SHELLS, UNKNOWN, Args, Call
 from gitsentry.shell.readonly import TEXT_TOOLS, changes_nothing
 from gitsentry.shell.walk import Trace, trace
@@ -58,8 +70,6 @@ def _of_call(call: Call, site: Site, depth: int) -> Iterator[Effect]:
         found += _of_program(call, site, depth)
         found += _of_scripts(call, site, depth)
     if site.harmless or site.destructive:
-        from gitsentry.guard.effects.packs import command_matches
-
         if any(command_matches(pattern, call, strict=True) for pattern in site.harmless):
             found = [
                 e._replace(action="save", score=ROUTINE)
@@ -128,8 +138,6 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
             yield from _nested(text, call, git.subcommand(call)[2], site, depth)
         if git.subcommand(call)[0] not in _GIT_EXTENSIONS:
             return
-    from gitsentry.guard.effects import embedded, inline, packs, verbs
-
     if call.wraps or verbs.only_previews(call):
         return
     rule = packs.first_rule(call)
@@ -172,16 +180,12 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
 def _of_generated_sql(calls: Sequence[Call]) -> Iterator[Effect]:
     """One query prints statements, and the next client in the pipeline runs them."""
     clients = [call for call in calls if call.program in _SQL_CLIENTS]
-    if any(call.stdin == UNKNOWN for call in clients[1:]):
-        from gitsentry.guard.effects.queries import generates
-
-        if reason := next(filter(None, map(generates, clients[0].args)), None):
-            yield Effect(9, reason)
+    piped = any(call.stdin == UNKNOWN for call in clients[1:])
+    if piped and (reason := next(filter(None, map(generates, clients[0].args)), None)):
+        yield Effect(9, reason)
 
 
 def _of_words(call: Call) -> list[Effect]:
-    from gitsentry.guard.effects import verbs
-
     if call.program in _SQL_CLIENTS:
         return []
     if word := verbs.destructive_word(call):
@@ -195,8 +199,6 @@ def _of_words(call: Call) -> list[Effect]:
 
 def _of_queries(call: Call, site: Site) -> list[Effect]:
     """Statements count wherever they are handed to a program, except as a message or a name."""
-    from gitsentry.guard.effects import queries, verbs
-
     texts = [call.stdin or ""]
     for before, arg in zip(call.argv, call.args, strict=False):
         name = arg.partition("=")[0] if arg.startswith("--") else before

@@ -19,6 +19,7 @@ from gitsentry.recorder.breaker.status import held
 from gitsentry.recorder.breaker.tools import refusal
 from gitsentry.routing.before_edit import warning_for
 from gitsentry.routing.delivery import Context
+from gitsentry.secrets.edits import judge_command, judge_edits
 from gitsentry.secrets.verdict import record, record_objection
 from gitsentry.shell.readonly import is_read_only
 from gitsentry.shell.walk import trace
@@ -53,8 +54,6 @@ def _block_secrets(project: Project, event: Event, answer: Answer) -> None:
     doubtful = _may_override(tool, event.cwd)
     if not edits and not doubtful:
         return
-    from gitsentry.secrets.edits import judge_command, judge_edits
-
     objections, passed = judge_edits(project, edits)
     if doubtful and not objections:
         objections = judge_command(tool.command, edits)

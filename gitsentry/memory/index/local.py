@@ -9,10 +9,11 @@ import apsw
 
 from gitsentry.brain.cache import Cache, drop_old_pages
 from gitsentry.memory.embedding.base import ModelUnavailable, Vectors
-from gitsentry.memory.index import schema
+from gitsentry.memory.index import schema, signs
 from gitsentry.memory.index.base import Candidate, Cursor, Found, Statistics, quantize
 from gitsentry.memory.index.document import Changes, Document
 from gitsentry.memory.index.filters import Dialect, Filter, condition
+from gitsentry.memory.index.signs import Signs
 
 if TYPE_CHECKING:
     from gitsentry.brain.catalog import Catalog
@@ -99,8 +100,6 @@ class LocalIndex:
     def store_vectors(self, model: str, generation: str, vectors: Mapping[int, Vectors]) -> None:
         import numpy as np
 
-        from gitsentry.memory.index import signs
-
         def write(db: apsw.Connection) -> None:
             with db:
                 if db.execute("SELECT model, generation FROM meta").get != (model, generation):
@@ -166,15 +165,15 @@ class LocalIndex:
 
         def search(db: apsw.Connection) -> list[int]:
             def best(among: list[int] | None) -> list[int]:
-                keys = json.dumps(signs.closest(vector, limit * _SHORTLIST, among))
+                keys = json.dumps(bits.closest(vector, limit * _SHORTLIST, among))
                 return [n for (n,) in db.execute(rescore, (keys, *values, quantize(vector), limit))]
 
             if db.execute("SELECT model FROM meta").get != model:
                 return []
             _check_width(db, len(vector))
-            signs = self._current_signs(db)
+            bits = self._current_signs(db)
             found = best(None)
-            if len(found) < limit and len(signs) > limit * _SHORTLIST:
+            if len(found) < limit and len(bits) > limit * _SHORTLIST:
                 query = f"SELECT json_group_array(n) FROM documents d WHERE {where}"
                 return best(json.loads(db.execute(query, values).get))
             return found
@@ -182,8 +181,6 @@ class LocalIndex:
         return self._cache.use(search)
 
     def _current_signs(self, db: apsw.Connection) -> "Signs":
-        from gitsentry.memory.index.signs import Signs
-
         version = db.execute("SELECT signs_version FROM meta").get
         if self._signs is None or self._signs[0] != version:
             self._signs = version, Signs(db)
@@ -256,8 +253,6 @@ def _remove(db: apsw.Connection, ids: list[str]) -> None:
     db.execute(f"DELETE FROM endings WHERE cause IN {_LISTED}", listed)
     query = f"DELETE FROM documents WHERE id IN {_LISTED} RETURNING n, length"
     if gone := list(db.execute(query, listed)):
-        from gitsentry.memory.index import signs
-
         keys = [n for n, _ in gone]
         forget = "INSERT INTO words (words, rowid, terms) SELECT 'delete', n, terms FROM texts"
         db.execute(f"{forget} WHERE n IN {_LISTED}", (json.dumps(keys),))

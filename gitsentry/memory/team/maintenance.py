@@ -1,6 +1,7 @@
 """Publishing in the background, so that a server that is down delays nothing."""
 
 from gitsentry.base.errors import SentryError
+from gitsentry.memory.index.refresh import follow
 from gitsentry.memory.team.settings import publishes
 from gitsentry.project import Project, redact
 
@@ -15,7 +16,6 @@ def publish_erasures(project: Project) -> str:
     if not publishes(project):
         return ""
     try:
-        from gitsentry.memory.index.refresh import follow
         from gitsentry.memory.team.publish import own_part
 
         follow(project, own_part(project))

@@ -8,6 +8,7 @@ from zlib import crc32
 
 from gitsentry.base import disk
 from gitsentry.base.events import Tool
+from gitsentry.git.status import status
 from gitsentry.project import Project
 from gitsentry.recorder.bodies import flatten
 from gitsentry.recorder.breaker.loops import Attempt
@@ -99,8 +100,6 @@ def tree_state(project: Project) -> str:
     """
     if project.is_global:
         return ""
-    from gitsentry.git.status import status
-
     now, allowance = status(project.repo), _HASHED_BYTES
     checksum = _checksum(now.commit or "")
     for name in now.changed:

@@ -26,6 +26,7 @@ from gitsentry.recorder.settings import BODY_LIMIT
 from gitsentry.recorder.tape import Tape, edit
 from gitsentry.recorder.tools import current_savepoint, record_call
 from gitsentry.recorder.tracing.live import Trace
+from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.sdk.program.messages import Request, size_of
 from gitsentry.sdk.program.replies import Reply
 from gitsentry.sdk.program.tripped import CircuitBreakerTripped
@@ -171,8 +172,6 @@ class Recording:
 
     def save(self) -> None:
         if self.setup.save_points:
-            from gitsentry.savepoints.checkpoint import checkpoint
-
             try:
                 checkpoint(self._project, reason="tool", session=self.id)
             except (SentryError, OSError) as problem:
