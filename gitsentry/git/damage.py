@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 
 from gitsentry import disk
@@ -19,15 +19,23 @@ _CHUNK = 1 << 20
 _OBJECT_FILE = re.compile(r"[0-9a-f]{38,62}|pack-[0-9a-f]+\.(pack|idx|rev)")
 
 
-def changed_since(folder: str, since: int) -> Iterator[str]:
+def changed_since(folder: str, since: int) -> list[str]:
     """The files and folders under `folder` whose status changed at `since` (ns) or later."""
-    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+    found, folders = [], [folder]
+    for each in folders:
+        try:
+            entries = list(os.scandir(each))
+        except FileNotFoundError:
+            continue
         for entry in entries:
-            with suppress(FileNotFoundError):  # a repack may be deleting it
+            try:  # not `suppress`, which is slow: this runs before each tool call
                 if entry.stat().st_ctime_ns >= since:
-                    yield entry.path
-                if entry.is_dir():
-                    yield from changed_since(entry.path, since)
+                    found.append(entry.path)
+            except FileNotFoundError:  # a repack is deleting it
+                continue
+            if entry.is_dir():
+                folders.append(entry.path)
+    return found
 
 
 def damaged(paths: Iterable[str], algorithm: str = "sha1") -> list[str]:
