@@ -105,6 +105,14 @@ class Store:
             self._mend()
             disk.remove(self.check_due)
 
+    def settle(self) -> bool:
+        """For readers: mend, if that may be needed. Whoever holds the lock has seen to it."""
+        if self.exists and (os.path.exists(self.check_due) or self.disturbed()):
+            with suppress(disk.Busy), self.lock(timeout=0):
+                self.mend_if_due()
+                return True
+        return False
+
     def disturbed(self) -> list[str]:
         """The files and folders that changed while nobody held the lock."""
         sealed = disk.stamp(self._seal)

@@ -22,10 +22,7 @@ def covering(*, lenient: bool = False) -> Iterator[Project]:
     from gitsentry.savepoints.points import restore_fault
 
     project = Project.covering(lenient=lenient)
-    if project.store.exists and project.store.disturbed():
-        from gitsentry.savepoints.repair import mend_if_due
-
-        mend_if_due(project)
+    project.store.settle()
     if fault := project.faults().get(restore_fault(project)):
         say((fault["message"], "yellow"), err=True)
     try:

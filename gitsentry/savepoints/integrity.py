@@ -73,7 +73,11 @@ def _gaps(project: Project) -> Iterator[str]:
         for ref, oid in known.items():
             if lacking := holes.of(oid):
                 yield f"save point {ref[-ID_LENGTH:]} lacks {some([h.what for h in lacking])}"
-        return
+    elif not strays:
+        yield from _gaps_in_history(project)
+
+
+def _gaps_in_history(project: Project) -> Iterator[str]:
     for prefix, kept in kept_histories(project).items():
         if gone := [oid[:ID_LENGTH] for oid in kept.missing()]:
             yield f"commits or staged content of {prefix or 'the project'} are gone: {some(gone)}"

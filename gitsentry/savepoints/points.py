@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gitsentry import clock, disk
 from gitsentry.errors import SentryError
+from gitsentry.git.process import GitError
 from gitsentry.project import Project
 from gitsentry.savepoints.identity import identity
 from gitsentry.state import State
@@ -172,8 +174,17 @@ def delete(project: Project, points: Sequence[SavePoint]) -> None:
 
 
 def _read(project: Project, selection: list[str]) -> list[SavePoint]:
+    """A failure, or finding none, may come from damage that can be mended."""
     if not project.store.exists:
         return []
+    with suppress(GitError):
+        if (found := _listed(project, selection)) or not project.store.settle():
+            return found
+    project.store.settle()
+    return _listed(project, selection)
+
+
+def _listed(project: Project, selection: list[str]) -> list[SavePoint]:
     git = project.store.git
     layout = "--format=%(refname) %(objectname) %(tree) %(parent) %(contents:body)"
     listing = git.start("for-each-ref", layout, *selection)

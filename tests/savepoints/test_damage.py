@@ -100,6 +100,18 @@ def test_erasing_prunes_no_save_point_that_lost_its_ref(repo, saved):
     assert points.find(repo.project(), saved.id) == saved
 
 
+@pytest.mark.parametrize("pattern", ["packed-refs", "objects/pack/*"])
+@pytest.mark.parametrize("how", ["emptied", "halved"])
+def test_the_hook_saves_on_a_damaged_store_and_its_advice_holds(repo, saved, pattern, how):
+    maintain(repo.project())
+    for path in store(repo).glob(pattern):
+        harm(path, how)
+    assert "git sentry restore" in repo.before_bash("rm -r docs")["additionalContext"]
+    (repo / "docs/thesis.md").unlink()
+    restore(repo.project(), points.latest(repo.project()).id, ["docs"])
+    assert (repo / "docs/thesis.md").read_bytes() == THESIS
+
+
 def test_one_bad_byte_in_a_pack_costs_one_file(repo):
     contents = {f"file{n}": os.urandom(20_000) for n in range(9)}
     repo.write(contents)

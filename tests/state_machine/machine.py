@@ -153,7 +153,9 @@ class Machine:
         if self.project(tree).store.exists:
             self.model.check(self.project(tree))
 
-    def damage(self, _):
+    def damage(self, tree):
+        if self.rng.random() < 0.3:  # so that the newest save point is packed too
+            self.upkeep(tree)
         # Two faults at once can take a save point along with every trace that it existed.
         repair.mend_if_due(self.project(self.repo))
         self.model.note_reports(self.project(self.repo))
