@@ -22,10 +22,7 @@ def open_covering(*, lenient: bool = False) -> Project:
     Saving and restoring are `lenient`: a broken policy file may be just what is to be undone.
     """
     project = Project.covering(lenient=lenient)
-    if project.store.exists and project.store.disturbed():
-        from gitsentry.savepoints.repair import mend_if_due
-
-        mend_if_due(project)
+    project.store.settle()
     if fault := project.faults().get(restore_fault(project)):
         say((fault["message"], "yellow"), err=True)
 
