@@ -17,7 +17,7 @@ from mcp import Client, StdioServerParameters
 from benchmarks.recall_quality import scratch_with_model
 from benchmarks.recall_speed import filled
 from benchmarks.timing import edit, make_repository, race, report, run
-from gitsentry.mcp.tools import Tools
+from gitsentry.mcp import tools
 from gitsentry.project import Project
 
 QUERY = "what went wrong the last time someone touched payments?"
@@ -53,7 +53,7 @@ class Place:
         self.sentry("init", "--agent", "claude")
         self.sentry("sync", "init", f"{path}-remote")
         self.sentry("config", "sync.auto", "false")
-        self.tools = Tools(Project.open(str(path)))
+        self.project = Project.open(str(path))
 
     def connect(self, stack: ExitStack, portal: BlockingPortal) -> None:
         server = StdioServerParameters(
@@ -70,7 +70,7 @@ class Place:
         assert not result.is_error, result
 
     def python(self, tool: str) -> None:
-        getattr(self.tools, tool)(**TOOLS[tool][0])
+        next(f for f in tools.TOOLS if f.__name__ == tool)(self.project, **TOOLS[tool][0])
 
     def hook(self, event: str, **fields: object) -> None:
         names = {"hook_event_name": event, "session_id": "s", "tool_use_id": str(next(_calls))}

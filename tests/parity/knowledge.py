@@ -1,0 +1,3 @@
+"""Memory, routing, continuity, the recorder and sync."""
+
+CASES = []
