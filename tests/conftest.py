@@ -1,10 +1,13 @@
 import os
+import re
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gitsentry.project.inventory import INVENTORY
 from tests.sandbox import Sandbox
 
 settings.register_profile(
@@ -57,7 +60,10 @@ def home(tmp_path_factory, shared_cache, monkeypatch):
 @pytest.fixture
 def empty(tmp_path):
     """A repository with no commit."""
-    return Sandbox.create(tmp_path / "repo")
+    yield Sandbox.create(tmp_path / "repo")
+    for path in (tmp_path / "repo/.git/sentry").glob("*"):
+        name = re.sub("-(wal|shm)$", "", path.name)
+        assert any(fnmatch(name, known) for known in INVENTORY), f"list {name} in the inventory"
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
-"""A SQLite file that holds nothing of its own, so it is thrown away when it is not right."""
+"""SQLite files, and caches: those that hold nothing of their own, and so can be thrown away."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from threading import RLock
@@ -12,9 +13,10 @@ from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 
 T = TypeVar("T")
+SUFFIXES = ("", "-wal", "-shm")
 
 
-class Cache:
+class Database(ABC):
     """`prepare` runs on each new connection, `schema` on each new file."""
 
     def __init__(
@@ -32,13 +34,13 @@ class Cache:
         self._guard = RLock()
 
     def use(self, work: Callable[[apsw.Connection], T]) -> T:
-        """Run `work`; if the file proves corrupt, run it again on an empty one."""
+        """Run `work`; if the file proves corrupt, run it again on a new one."""
         with self._guard:
             try:
                 try:
                     return work(self._connection())
                 except (apsw.CorruptError, apsw.NotADBError):
-                    self.discard()
+                    self.replace_corrupt()
                     return work(self._connection())
             except apsw.FullError:
                 raise SentryError("the disk is full", "Free some space and try again.") from None
@@ -49,14 +51,12 @@ class Cache:
                 self._open[0].close(True)
                 self._open = None
 
-    def discard(self) -> None:
-        self.close()
-        with disk.locked(self.path + ".lock"):
-            self._unlink()
+    @abstractmethod
+    def replace_corrupt(self) -> None: ...
 
-    def _unlink(self) -> None:
-        for suffix in ("", "-wal", "-shm"):
-            disk.remove(self.path + suffix)
+    @abstractmethod
+    def _give_way(self, version: int) -> None:
+        """Remove a file of another version, or raise."""
 
     def _connection(self) -> apsw.Connection:
         if self._open and self._open[1] == disk.stamp(self.path)[:1]:
@@ -65,10 +65,11 @@ class Cache:
         os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
         with disk.locked(self.path + ".lock"):
             db = self._connect() if os.path.exists(self.path) else None
-            if db is None or db.pragma("user_version") != self._version:
+            version = db.pragma("user_version") if db else 0
+            if db is None or version != self._version:
                 if db is not None:
                     db.close()
-                self._unlink()
+                self._give_way(version)
                 db = self._connect()
                 db.pragma("journal_mode", "wal")
                 with db:
@@ -88,6 +89,24 @@ class Cache:
         if self._prepare:
             self._prepare(db)
         return db
+
+
+class Cache(Database):
+    def discard(self) -> None:
+        self.close()
+        with disk.locked(self.path + ".lock"):
+            remove(self.path)
+
+    def replace_corrupt(self) -> None:
+        self.discard()
+
+    def _give_way(self, version: int) -> None:
+        remove(self.path)
+
+
+def remove(path: str) -> None:
+    for suffix in SUFFIXES:
+        disk.remove(path + suffix)
 
 
 def drop_old_pages(db: apsw.Connection) -> None:

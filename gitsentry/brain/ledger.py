@@ -10,6 +10,7 @@ from gitsentry.base.errors import SentryError
 from gitsentry.base.scrub import Redact, scrub
 from gitsentry.brain.entry import MAX_LINE, Damaged, Entry, canonical, readable
 from gitsentry.brain.journal import Journal
+from gitsentry.brain.quarantine import scrub_quarantine
 from gitsentry.brain.record import Record
 from gitsentry.brain.store import Store
 
@@ -22,7 +23,14 @@ MAX_ID = 200
 
 
 class Ledger:
-    def __init__(self, store: Store, redact: Redact, when_full: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        redact: Redact,
+        when_full: Callable[[], None],
+        when_purged: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._when_purged = when_purged
         self.store = store
         self.journal = Journal(store.home)
         self._redact = redact
@@ -117,9 +125,6 @@ class Ledger:
 
     def _purge(self) -> None:
         """Drop every other copy of erased bodies. If this is killed, the next fold does it."""
-        from gitsentry.brain.catalog import Catalog
-        from gitsentry.brain.repair import scrub_quarantine
-
         due = disk.stamp(self._purge_due)
         self.store.collect()
         scrub_quarantine(self.store.home, self.branch().erased)
@@ -127,9 +132,7 @@ class Ledger:
             if name.startswith("journal.jsonl.") and name.endswith(".tmp"):
                 with self.journal.lock():
                     disk.remove(os.path.join(self.store.home, name))
-        catalog = Catalog(self)
-        catalog.refresh()
-        catalog.close()
+        self._when_purged()
         if disk.stamp(self._purge_due) == due:
             disk.remove(self._purge_due)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 import pygit2
@@ -10,13 +10,13 @@ import pygit2
 from gitsentry.base import clock, disk
 from gitsentry.brain.branch import Branch
 from gitsentry.brain.catalog import Catalog
-from gitsentry.brain.entry import Entry, Link, canonical, readable
+from gitsentry.brain.entry import Entry, Link, readable
 from gitsentry.brain.ledger import Ledger
+from gitsentry.brain.quarantine import QUARANTINE, scrub_quarantine
 from gitsentry.brain.record import Record
 from gitsentry.brain.store import Store
 from gitsentry.brain.verify import Problem, verify
 
-QUARANTINE = "damaged"
 Versions = dict[tuple[str, int], list[Entry]]  # each (replica, position) as found anywhere
 
 
@@ -59,16 +59,6 @@ def repair(ledger: Ledger) -> list[Problem]:
         journal.rewrite([])
     Catalog(ledger).discard()
     return problems
-
-
-def scrub_quarantine(home: str, erased: Iterable[str]) -> None:
-    folder = os.path.join(home, QUARANTINE)
-    marks = [b'"id":' + canonical(id) for id in erased]
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        lines = disk.read_bytes(os.path.join(folder, name)).splitlines(keepends=True)
-        kept = [line for line in lines if not any(mark in line for mark in marks)]
-        if kept != lines:
-            disk.write_atomic(os.path.join(folder, name), b"".join(kept))
 
 
 def _sort_out(versions: Versions) -> tuple[list[Entry], list[Entry]]:

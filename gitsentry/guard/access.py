@@ -86,7 +86,7 @@ def _inline(call: Call) -> list[tuple[str, str]]:
 
 
 def _written(call: Call) -> Iterator[str]:
-    from gitsentry.guard.effects.files import changes
+    from gitsentry.shell.changes import changes
 
     inline = [(call.path(path), change) for path, change in _inline(call) if change != "reads"]
     for path, change in (*changes(call), *inline):
@@ -95,7 +95,7 @@ def _written(call: Call) -> Iterator[str]:
     if call.program == "mkdir":
         yield from (call.path(name) + "/." for name in Args(call.args, "-m").operands)
     elif call.program == "git":
-        from gitsentry.guard.effects.git import subcommand
+        from gitsentry.shell.git_call import subcommand
 
         verb, given, folder = subcommand(call)
         if verb in ("rm", "mv", "restore", "checkout") and not given.has("--cached --staged"):

@@ -11,9 +11,8 @@ from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
-from gitsentry.guard.effects.git import subcommand
 from gitsentry.guard.effects.judge import judge
-from gitsentry.guard.effects.places import Change, losing, within
+from gitsentry.guard.effects.places import losing, within
 from gitsentry.guard.exposure import commits, projects, repo_at, to_pin
 from gitsentry.guard.recovery import of_files
 from gitsentry.guard.risk import action_of, reasons_of, site
@@ -26,6 +25,8 @@ from gitsentry.savepoints.checkpoint import Saved, checkpoint
 from gitsentry.savepoints.health import not_covered
 from gitsentry.savepoints.points import latest
 from gitsentry.shell.call import UNKNOWN
+from gitsentry.shell.changes import Change
+from gitsentry.shell.git_call import subcommand
 from gitsentry.shell.readonly import changes_nothing
 from gitsentry.shell.walk import trace
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from gitsentry.base.events import Answer, Event
-from gitsentry.hosts import claude, codex, copilot, cursor, gemini, installed, opencode, relay
+from gitsentry.hosts import claude, codex, copilot, cursor, gemini, opencode, relay, repair
 from gitsentry.hosts.approvals import settle
 from gitsentry.hosts.pipeline import answer_agent, project_of
 from gitsentry.hosts.tools import Json
@@ -115,7 +115,7 @@ def _repair(project: Project, event: Event) -> list[str]:
     """Only at the moments that matter, since most hooks have no time to spare."""
     words = event.tool.command.split() if event.tool else []
     if event.kind == "after_tool" and "clean" in words:
-        return installed.repair_agent_files(project)
+        return repair.repair_agent_files(project)
     if event.kind in ("session_start", "turn_end") or {"commit", "push"} & set(words):
-        return installed.repair_git_hooks(project)
+        return repair.repair_git_hooks(project)
     return []

@@ -5,8 +5,9 @@ import sys
 
 from gitsentry.base.events import GitHook
 from gitsentry.base.text import printable
-from gitsentry.hosts.installed import FIX, repair_git_hooks
+from gitsentry.hosts.installed import FIX
 from gitsentry.hosts.pipeline import answer_git
+from gitsentry.hosts.repair import repair_git_hooks
 from gitsentry.project import Project, safe_description
 
 PROBE_REPLY = "gitsentry: the probe arrived"

@@ -62,19 +62,6 @@ def disturbed(project: Project) -> bool:
     return any(disk.stamp(os.path.join(common, path)) != was for path, was in stamps.items())
 
 
-def repair_git_hooks(project: Project, *, surely: bool = False) -> list[str]:
-    """Put back what another installer displaced. Returns what to tell the person."""
-    if not (surely or disturbed(project)):
-        return []
-    from gitsentry.hosts.setup.git_hooks import install
-
-    lost = displaced(active_folder(project))
-    install(project)
-    if restored := [name for name in lost if name not in displaced(active_folder(project))]:
-        return [f"gitsentry: put back its git hooks ({some(restored, 3)}), beside the new ones."]
-    return []
-
-
 def broken_hooks(project: Project) -> list[str]:
     """One line for each problem. Starts a process only if git's hooks or config have changed."""
     problems = []
@@ -83,23 +70,13 @@ def broken_hooks(project: Project) -> list[str]:
             problems.append(f"The git hooks start {installed['python']}, which is gone. {FIX}")
         if disturbed(project) and (lost := displaced(active_folder(project))):
             problems.append(f"gitsentry's git hooks are not in place: {some(lost)}. {FIX}")
-    if lost := _lost_agent_files(project):
+    if lost := lost_agent_files(project):
         problems.append(f"gitsentry's part of {some(lost, 3)} is gone. {FIX}")
     return problems
 
 
-def _lost_agent_files(project: Project) -> list[str]:
+def lost_agent_files(project: Project) -> list[str]:
     names = agents_state(project).read().get("files", {})
     return [
         n for n in names if b"sentry" not in disk.read_bytes(os.path.join(project.repo.root, n))
     ]
-
-
-def repair_agent_files(project: Project) -> list[str]:
-    """`git clean -x` deletes them, and a host that watches its settings then drops our hooks."""
-    if not _lost_agent_files(project):
-        return []
-    from gitsentry.hosts.setup.agents import install
-
-    restored = install(project, {}).changed
-    return [f"gitsentry: put back its part of {some(restored, 3)}."] if restored else []

@@ -1,6 +1,6 @@
 """All upkeep: that of the features, and of the git hooks."""
 
-from gitsentry.hosts.installed import repair_git_hooks
+from gitsentry.hosts.repair import repair_git_hooks
 from gitsentry.ops import upkeep
 from gitsentry.project import Project
 

@@ -7,12 +7,10 @@ from gitsentry.base.errors import Refused
 from gitsentry.base.text import plural
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import Record
-from gitsentry.memory.copies import erase_copies
 from gitsentry.memory.facts import standings
 from gitsentry.memory.index.refresh import refresh
 from gitsentry.memory.known_paths import drop_watch
 from gitsentry.memory.links import links
-from gitsentry.memory.quotes import Quotes
 from gitsentry.memory.team.maintenance import publish_erasures, publish_soon
 from gitsentry.memory.terms import listed, starts
 from gitsentry.project import Project, current_session
@@ -29,7 +27,7 @@ class Erased(NamedTuple):
 
 def forget(project: Project, ids: str | Iterable[str], *, reason: str = "") -> list[Record]:
     """Hide records from search and routing. Their text stays in the history."""
-    records = _resolved(project, ids)
+    records = resolved(project, ids)
     for record in records:
         if record.kind not in KNOWLEDGE_KINDS and not record.erased:
             raise Refused(
@@ -49,18 +47,6 @@ def retract(project: Project, ids: list[str], reason: str) -> None:
     project.ledger.append(Record("retraction", text, session=current_session(), data=data))
 
 
-def erase(project: Project, ids: str | Iterable[str], *, author: str = "") -> Erased:
-    """Remove the records' bodies, and every copy that gitsentry made of their text."""
-    records = _resolved(project, ids)
-    if order := next((record for record in records if record.kind == "erasure"), None):
-        raise Refused(f"{order.id} is the record of an erasure, which the chain needs")
-    routine = erase_copies(project, records)  # first: only the text tells where it is quoted
-    everything = list({record.id: record for record in (*records, *routine)}.values())
-    quoting = _quoting(project, records, {record.id for record in everything})
-    result = erase_records(project, everything, author)
-    return result._replace(ids=[record.id for record in records], quoted_by=quoting)
-
-
 def erase_records(project: Project, records: list[Record], author: str = "") -> Erased:
     """From the ledger and the indexes, without looking for what quotes them."""
     if present := [record for record in records if not record.erased]:
@@ -76,7 +62,7 @@ def erase_records(project: Project, records: list[Record], author: str = "") -> 
     return Erased([record.id for record in records], [], _published(project), fault)
 
 
-def _resolved(project: Project, ids: str | Iterable[str]) -> list[Record]:
+def resolved(project: Project, ids: str | Iterable[str]) -> list[Record]:
     found = (project.catalog.resolve(id.strip()) for id in ([ids] if isinstance(ids, str) else ids))
     return list({record.id: record for record in found}.values())
 
@@ -89,12 +75,6 @@ def _keep_replaced(project: Project, records: list[Record]) -> None:
             data = {"supersedes": replaced, "valid_from": starts(record)}
             text = f"{plural(len(replaced), 'record')} superseded by an erased one"
             project.ledger.append(Record("retirement", text, data=data))
-
-
-def _quoting(project: Project, records: list[Record], going: set[str]) -> list[str]:
-    quotes = Quotes(record.text for record in records)
-    others = (other for other in project.catalog.all() if other.id not in going)
-    return [other.id for other in others if quotes.within([other.text, other.data])]
 
 
 def _published(project: Project) -> list[str]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from gitsentry.base.events import Edit, Tool
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
-from gitsentry.guard.effects.files import changes
-from gitsentry.guard.effects.git import subcommand
 from gitsentry.shell.call import UNKNOWN, Call
+from gitsentry.shell.changes import changes
+from gitsentry.shell.git_call import subcommand
 from gitsentry.shell.readonly import is_read_only
 from gitsentry.shell.walk import trace
 from gitsentry.shell.writes import writes

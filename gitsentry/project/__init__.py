@@ -139,7 +139,7 @@ class Project:
     def ledger(self) -> "Ledger":
         from gitsentry.brain.ledger import Ledger
 
-        return Ledger(self.store, self.redact, self.maintain_soon)
+        return Ledger(self.store, self.redact, self.maintain_soon, lambda: self.catalog.refresh())
 
     @cached_property
     def catalog(self) -> "Catalog":

@@ -34,6 +34,7 @@ def maintain(project: Project) -> None:
     for (session,) in store.rows(project, query, (clock.iso(time.time() - QUIET),)):
         file_summary(project, session)
     expire(project)
+    store.drop_set_aside(project, project.settings.get(KEEP_BODIES))
     if (fault := project.faults().get(store.FAULT)) and clock.epoch(
         fault["time"]
     ) < time.time() - 86400:

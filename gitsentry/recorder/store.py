@@ -2,18 +2,24 @@
 
 import json
 import os
+import time
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from glob import escape, glob
 from threading import RLock
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, proxy
 
 import apsw
 
-from gitsentry.brain.cache import Cache
+from gitsentry.base import disk
+from gitsentry.base.errors import SentryError
+from gitsentry.base.text import plural
+from gitsentry.brain.cache import SUFFIXES, Database, remove
+from gitsentry.brain.quarantine import QUARANTINE
 from gitsentry.project import Project
 
 T = TypeVar("T")
-# The format's version is in the name, so that no other release takes the file for a stale cache.
 FILE = "recorder-1.db"
 _SCHEMA = """
 CREATE TABLE sessions (id TEXT PRIMARY KEY, last TEXT, state TEXT) WITHOUT ROWID;
@@ -43,20 +49,58 @@ _BODY_FIELDS = ("input", "output", "error", "command", "text")
 FAULT = "recorder"
 
 
-class _Store(Cache):
-    """A corrupt file is replaced, so that recording goes on, but not in silence."""
+class _Store(Database):
+    """It holds the only copy of what it recorded, so no file is ever just thrown away."""
 
     def __init__(self, project: Project) -> None:
         super().__init__(project.path(FILE), 1, _SCHEMA)
         self._project = proxy(project)
 
-    def discard(self) -> None:
-        super().discard()
-        message = "its database was corrupt and was replaced, so budgets count from zero again"
-        self._project.report_fault(FAULT, message)
+    def replace_corrupt(self) -> None:
+        self.close()
+        with disk.locked(self.path + ".lock"):
+            aside = self._set_aside()
+        saved = _salvage(aside, self._connection())
+        message = f"its database was corrupt: {plural(saved, 'row')} could be saved from {aside}"
+        self._project.report_fault(FAULT, f"{message}, and budgets count only those")
+
+    def _give_way(self, version: int) -> None:
+        if version:
+            raise SentryError(f"{self.path} is from a newer gitsentry", "Upgrade gitsentry.")
+        if os.path.exists(self.path):  # its creation was cut short, or its header is lost
+            self._set_aside()
+        remove(self.path)
+
+    def _set_aside(self) -> str:
+        aside = self._project.path(QUARANTINE, f"recorder-{time.time_ns()}.db")
+        for suffix in SUFFIXES:
+            with suppress(FileNotFoundError):
+                os.replace(self.path + suffix, aside + suffix)
+        return str(aside)
 
 
-_open: WeakKeyDictionary[Project, Cache] = WeakKeyDictionary()
+def _salvage(path: str, db: apsw.Connection) -> int:
+    """Copy each table up to its first unreadable row."""
+    with suppress(apsw.Error), closing(apsw.Connection(path)) as old, db:
+        old.pragma("writable_schema", True)  # or a file that was cut short cannot be read at all
+        for (table,) in db.execute(
+            "SELECT name FROM sqlite_schema WHERE type = 'table'"
+        ).fetchall():
+            with suppress(apsw.Error):
+                for row in old.execute(f"SELECT * FROM {table}"):
+                    marks = ", ".join("?" * len(row))
+                    db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+    return db.total_changes()
+
+
+def drop_set_aside(project: Project, older_than: float = 0) -> None:
+    """Text cannot be erased from a corrupt file, so all of it goes."""
+    for path in glob(os.path.join(escape(project.home), QUARANTINE, "recorder-*")):
+        if os.path.getctime(path) <= time.time() - older_than:
+            disk.remove(path)
+
+
+_open: WeakKeyDictionary[Project, Database] = WeakKeyDictionary()
 _lock = RLock()
 _writing = False
 

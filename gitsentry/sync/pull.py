@@ -9,10 +9,9 @@ from gitsentry.base import disk
 from gitsentry.brain.branch import segment_path
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
 from gitsentry.brain.record import Record
-from gitsentry.memory.copies import erase_copies
 from gitsentry.memory.index.refresh import refresh
+from gitsentry.ops.erasure import follow_up
 from gitsentry.project import Project
-from gitsentry.session.erase import erase_heirs
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Span
 from gitsentry.sync.forks import stop_writing, untangle
@@ -128,17 +127,9 @@ def _absorb(
                 yield privacy.open(entry)
 
     added = project.ledger.absorb(taken())
-    _erase_copies(project, [record for record in doomed if not record.erased])
+    if erased := [record for record in doomed if not record.erased]:
+        follow_up(project, erased)
     return added, bool(stops)
-
-
-def _erase_copies(project: Project, records: list[Record]) -> None:
-    """What was erased elsewhere may be quoted here, in places that no other machine knows."""
-    if records:
-        if routine := erase_copies(project, records):
-            project.ledger.erase(record.id for record in routine)
-        erase_heirs(project, records)
-        project.ledger.fold()
 
 
 def _compare(branch: "Branch", spans: set[Span]) -> None:

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
 from gitsentry.memory.exchange import export_records, import_file, import_git_log
-from gitsentry.memory.forget import erase, forget
+from gitsentry.memory.forget import forget
 from gitsentry.memory.incidents import on_files
 from gitsentry.memory.recall import recall
 from gitsentry.memory.remember import remember
+from gitsentry.ops.erasure import erase
 from tests.sandbox import Sandbox
 
 

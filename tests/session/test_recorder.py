@@ -2,6 +2,7 @@ import json
 import os
 from datetime import datetime
 
+import apsw
 import genai_prices
 import pytest
 from hypothesis import given, settings
@@ -202,6 +203,28 @@ def test_a_corrupt_database_is_replaced_and_reported(repo):
     agent = Agent(repo)
     agent.spend(1)
     assert totals(agent)[0] == 1 and "corrupt" in agent.project.faults()["recorder"]["message"]
+
+
+def test_what_a_corrupt_database_still_holds_is_saved(repo):
+    agent = Agent(repo)
+    agent.spend(2)
+    for number in range(40):
+        agent.prompt(f"{number} " + "word " * 700)
+    store.use(agent.project, lambda db: db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE))
+    file = repo / ".git/sentry" / store.FILE
+    os.truncate(file, file.stat().st_size - 8192)
+    again = Agent(repo)
+    assert 30 <= len(read.prompts(again.project, "s1")) < 40
+    assert read.summary(again.project, "s1").cost == pytest.approx(2, abs=0.01)
+    assert list((repo / ".git/sentry/damaged").glob("recorder-*.db"))
+
+
+def test_a_newer_database_is_left_alone(repo):
+    agent = Agent(repo)
+    agent.spend(1)
+    store.use(agent.project, lambda db: db.pragma("user_version", 9))
+    assert "newer gitsentry" in repo.sentry("sessions", code=2).stderr
+    assert store.rows(agent.project, "SELECT count(*) FROM turns") == [(1,)]
 
 
 def test_stats_by_day_model_and_branch_and_a_replay_without_turns(repo):

@@ -9,7 +9,7 @@ from gitsentry.base.errors import Refused, SentryError
 from gitsentry.brain.repair import repair as repair_ledger
 from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
-from gitsentry.memory.forget import erase
+from gitsentry.ops.erasure import erase
 from gitsentry.project import Project
 from gitsentry.savepoints import integrity, maintenance, points, repair
 from gitsentry.savepoints.lost import lost

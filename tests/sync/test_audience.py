@@ -15,12 +15,11 @@ from gitsentry.brain.publish import publish
 from gitsentry.brain.record import Record
 from gitsentry.continuity.handoff.api import handoff
 from gitsentry.memory.exchange import export_records
-from gitsentry.memory.forget import erase
 from gitsentry.memory.remember import remember
+from gitsentry.ops.erasure import erase, erase_session
 from gitsentry.plugins import deliver
 from gitsentry.plugins.run import Outcome
 from gitsentry.savepoints import points
-from gitsentry.session.erase import erase_session
 from gitsentry.sync import bundle, members, push, roster
 from gitsentry.sync.keys import Key, Undecryptable
 from tests.released.sample import KEY

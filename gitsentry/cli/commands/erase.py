@@ -4,7 +4,7 @@ from gitsentry.base.text import some
 from gitsentry.cli.erasing import show_remains
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.memory.forget import erase
+from gitsentry.ops.erasure import erase
 
 
 @click.command()

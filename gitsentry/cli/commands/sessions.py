@@ -8,12 +8,12 @@ from gitsentry.cli.erasing import show_remains
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
+from gitsentry.ops.erasure import erase_session
 from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.breaker.status import tripped
 from gitsentry.recorder.filing import cost_text
 from gitsentry.recorder.settings import TRACE_ENDPOINT
-from gitsentry.session.erase import erase_session
 
 _SHOWN = 20
 

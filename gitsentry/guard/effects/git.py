@@ -9,21 +9,8 @@ from shlex import join
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Site, removes_worktree, routine
 from gitsentry.guard.effects.places import resolved, within
 from gitsentry.shell.call import UNKNOWN, Args, Call, git_arguments
+from gitsentry.shell.git_call import subcommand
 
-_VALUED = {
-    "clean": "-e --exclude",
-    "checkout": "-b -B --orphan --conflict",
-    "switch": "-c -C --create --force-create --orphan",
-    "restore": "-s --source",
-    "push": "-o --push-option --repo --receive-pack",
-    "rebase": "--onto -x --exec -s -X",
-    "commit": "-m --message -F --file -C -c --author --date -t --fixup --trailer",
-    "merge": "-m -F -s -X",
-    "tag": "-m -F -u",
-    "stash": "-m --message",
-    "update-ref": "-m",
-    "config": "-f --file --type",
-}
 _NEVER_ALIASES = frozenset(
     """add commit status diff log show fetch pull push merge rebase reset clean checkout switch
     restore stash branch tag remote config clone init mv rm cherry-pick revert apply worktree
@@ -33,16 +20,6 @@ _FILE_NAME = r"\.[A-Za-z]\w{0,9}$|^\.|[*]|/$|^(Makefile|Dockerfile|README|LICENS
 _BRANCH_NAME = (
     r"\.x$|^(origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/"
 )
-
-
-def subcommand(call: Call) -> tuple[str, Args, str]:
-    """The verb, its arguments, and the folder that it acts in."""
-    own = git_arguments(call)
-    verb, *args = own.operands or [""]
-    folder = call.cwd
-    for step in (*own.values("-C"), own.value("--work-tree") or call.env.get("GIT_WORK_TREE", "")):
-        folder = step if step.startswith(UNKNOWN) else os.path.join(folder, step)
-    return verb, Args(args, _VALUED.get(verb, ""), abbreviated=True), os.path.normpath(folder)
 
 
 def nested_commands(call: Call, site: Site) -> list[str]:

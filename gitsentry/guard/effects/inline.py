@@ -7,8 +7,8 @@ from shlex import join
 
 from gitsentry.guard.effects import queries
 from gitsentry.guard.effects.effect import Effect
-from gitsentry.guard.effects.places import Change
 from gitsentry.shell.call import UNKNOWN, Args, Call
+from gitsentry.shell.changes import Change
 
 _CODE_OPTIONS = {
     **dict.fromkeys(("python", "pypy", "ipython", "manage.py", "django-admin"), "-c --command"),

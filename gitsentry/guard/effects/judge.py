@@ -20,6 +20,7 @@ from gitsentry.guard.effects.packs import command_matches
 from gitsentry.guard.effects.places import losing
 from gitsentry.guard.effects.queries import generates
 from gitsentry.shell.call import SHELLS, UNKNOWN, Args, Call
+from gitsentry.shell.git_call import subcommand
 from gitsentry.shell.readonly import TEXT_TOOLS, changes_nothing
 from gitsentry.shell.walk import Trace, trace
 
@@ -135,8 +136,8 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
     if call.program == "git":
         yield from git.effects(call, site)
         for text in git.nested_commands(call, site):
-            yield from _nested(text, call, git.subcommand(call)[2], site, depth)
-        if git.subcommand(call)[0] not in _GIT_EXTENSIONS:
+            yield from _nested(text, call, subcommand(call)[2], site, depth)
+        if subcommand(call)[0] not in _GIT_EXTENSIONS:
             return
     if call.wraps or verbs.only_previews(call):
         return

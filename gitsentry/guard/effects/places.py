@@ -3,11 +3,11 @@
 import os
 import re
 from fnmatch import fnmatchcase
-from typing import Literal
 
 from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, loosens, routine
 from gitsentry.savepoints.rebuildable import is_rebuildable
 from gitsentry.shell.call import UNKNOWN
+from gitsentry.shell.changes import Change
 
 # Made by tools, wherever they are.
 GENERATED = frozenset(
@@ -73,8 +73,6 @@ _PROTECTION = (
     r"|(\.husky|\.githooks|\.github/hooks|\.opencode/plugins?)(/.*)?)$"
 )
 _HOOK_MANAGERS = (".pre-commit-config.yaml", "lefthook.yml", "lefthook-local.yml", ".lefthook.yml")
-
-Change = Literal["deletes", "empties", "overwrites", "changes", "moves"]
 
 
 def within(path: str, folder: str) -> bool:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 
 from gitsentry.guard.effects.effect import Effect, loosens
-from gitsentry.guard.effects.git import subcommand
 from gitsentry.guard.effects.places import protects
 from gitsentry.shell.call import UNKNOWN, Args, Call, git_arguments
+from gitsentry.shell.git_call import subcommand
 from gitsentry.shell.readonly import changes_nothing
 
 _RUNS_HOOKS = ("commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert")
