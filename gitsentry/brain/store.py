@@ -3,12 +3,13 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
+from gitsentry.brain import refs
 from gitsentry.git import damage
 from gitsentry.git.process import Git
 
@@ -50,10 +51,8 @@ SEALED = {
 
 
 class Store:
-    def __init__(self, home: str, mend: Callable[[], None] = lambda: None) -> None:
-        """`mend` makes the save points whole. It is called under the lock."""
+    def __init__(self, home: str) -> None:
         self.home = home
-        self._mend = mend
         self.path = os.path.join(home, "store.git")
         self.objects = os.path.join(self.path, "objects")
         # While this file exists, objects or refs that save points need may be gone.
@@ -92,24 +91,20 @@ class Store:
             if disk.read_bytes(self._format) != (current := f"{FORMAT}\n".encode()):
                 disk.write_atomic(self._format, current)  # an older release must not write here
             if changed := self.disturbed():
-                self.sweep(changed)
+                try:
+                    self.sweep(changed)
+                except SentryError:  # a file that shows no change may be damaged too
+                    self.sweep(self.files())
             try:
                 yield
             finally:
                 with suppress(OSError):  # on a full disk, the next holder just reads more
                     self._write_seal()
 
-    def mend_if_due(self) -> None:
-        """Call it under `lock`, before counting on the save points' objects and refs."""
-        if os.path.exists(self.check_due):
-            self._mend()
-            disk.remove(self.check_due)
-
     def settle(self) -> bool:
-        """For readers: mend, if that may be needed. Whoever holds the lock has seen to it."""
-        if self.exists and (os.path.exists(self.check_due) or self.disturbed()):
+        """For readers: sweep, if anything changed. Whoever holds the lock has seen to it."""
+        if self.exists and self.disturbed():
             with suppress(disk.Busy), self.lock(timeout=0):
-                self.mend_if_due()
                 return True
         return False
 
@@ -143,7 +138,7 @@ class Store:
         return found
 
     def damaged(self, paths: list[str]) -> list[str]:
-        refs = os.path.join(self.path, "refs", "")
+        loose = os.path.join(self.path, "refs", "")
         found = damage.damaged(path for path in paths if path.startswith(self.objects))
         for folder in self.histories():
             inside = (path for path in paths if path.startswith(os.path.join(folder, "")))
@@ -154,7 +149,7 @@ class Store:
                 names = [line[41:] for line in lines if line[:1] not in b"#^"]
                 is_sound = all(map(_PACKED_REF.fullmatch, lines)) and names == sorted(names)
                 found += [] if is_sound else [path]
-            elif path.startswith(refs) and os.path.isfile(path) and not path.endswith(".lock"):
+            elif path.startswith(loose) and os.path.isfile(path) and not path.endswith(".lock"):
                 found += [] if _OID.fullmatch(disk.read_bytes(path)) else [path]
         return found
 
@@ -175,6 +170,16 @@ class Store:
             if inside := [path for path in found if path.startswith(os.path.join(folder, ""))]:
                 disk.remove(os.path.join(folder, HISTORY_TIPS))
                 damage.salvage(folder, inside, _algorithm(folder))
+        self._find_lost_refs()
+
+    def _find_lost_refs(self) -> None:
+        """Before anything is pruned, since a save point without a ref would be."""
+        known = refs.listed(self.git)
+        lost = refs.lost(self.git, known, self.deleted())
+        for ref, oid in lost.items():
+            self.write_ref(ref, oid)
+        if misnamed := [r for r, oid in known.items() if oid in lost.values() and r not in lost]:
+            refs.delete(self.git, misnamed)
 
     def note_deleted(self, ids: Iterable[str]) -> None:
         """Until `collect`, this tells a save point that was deleted from one that lost its ref."""
@@ -229,11 +234,9 @@ class Store:
         """Repack beside the writers, then hold the lock for the refs and the caller."""
         self.ensure()
         with disk.locked(os.path.join(self.home, "repack.lock"), timeout=3600):
-            with self.lock():
-                self.mend_if_due()
+            self.settle()
             self.git.run("-c", "pack.threads=1", "repack", how, "-dnq", "--no-write-bitmap-index")
             with self.lock():
-                self.mend_if_due()  # a save point that lost its ref must not be pruned
                 self.clear_stale_lock("packed-refs")
                 disk.remove(os.path.join(self.path, "packed-refs.new"))
                 self.git.run("pack-refs", "--all")

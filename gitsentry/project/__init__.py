@@ -128,12 +128,7 @@ class Project:
     def store(self) -> "Store":
         from gitsentry.brain.store import Store
 
-        return Store(self.home, self._mend_save_points)
-
-    def _mend_save_points(self) -> None:
-        from gitsentry.savepoints.repair import mend
-
-        mend(self)
+        return Store(self.home)
 
     @cached_property
     def ledger(self) -> "Ledger":

@@ -8,12 +8,12 @@ from gitsentry.base.text import plural
 from gitsentry.brain.record import Record
 from gitsentry.project import Project
 from gitsentry.savepoints import points
-from gitsentry.savepoints.repair import mend_if_due
+from gitsentry.savepoints.workspace import mend
 
 
 def drop(project: Project, ids: Sequence[str] | None) -> list[str]:
     """These, or with None all of every worktree, and the files that only they held."""
-    mend_if_due(project)
+    mend(project)
     with project.store.lock():
         if ids is None:
             doomed = points.list_points(project, everywhere=True)

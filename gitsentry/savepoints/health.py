@@ -42,11 +42,12 @@ def check(project: Project) -> Iterator[Check]:
 
 def _store(project: Project) -> Check:
     from gitsentry.savepoints import integrity, repair, room
+    from gitsentry.savepoints.workspace import mend
 
     if found := integrity.problems(project):
         detail = f"{plural(len(found), 'problem')}; first: {found[0]}"
         remedy = "`git sentry verify` lists them; `git sentry doctor --fix` mends what it can."
-        return Check("store", "fail", detail, remedy, lambda: repair.repair(project))
+        return Check("store", "fail", detail, remedy, lambda: mend(project, thorough=True))
     faults = project.faults()
     if told := [
         faults[s]["message"] for s in (repair.LOSS, room.WARNING, room.LOSS) if s in faults

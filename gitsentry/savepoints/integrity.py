@@ -1,6 +1,5 @@
 """Finding what is damaged or missing among the save points. Nothing here changes the store."""
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from typing import NamedTuple
 
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.base.text import plural, some
+from gitsentry.brain import refs
+from gitsentry.brain.refs import ID_LENGTH, REFS
 from gitsentry.git import damage
 from gitsentry.git.process import Git, GitError
 from gitsentry.git.repo import Repo
@@ -16,9 +17,6 @@ from gitsentry.project import Project
 from gitsentry.savepoints import points, staged
 from gitsentry.savepoints.history import History
 from gitsentry.savepoints.holes import Holes
-from gitsentry.savepoints.points import ID_LENGTH, PINS, REFS
-
-_LARGEST_PIN = 4096
 
 
 class Kept(NamedTuple):
@@ -64,8 +62,9 @@ def files(project: Project) -> list[str]:
 
 def _gaps(project: Project) -> Iterator[str]:
     git = project.store.git
-    known = refs(git)
-    if strays := [ref[-ID_LENGTH:] for ref in lost_refs(project, known) if ref.startswith(REFS)]:
+    known = refs.listed(git)
+    lost = refs.lost(git, known, project.store.deleted())
+    if strays := [ref[-ID_LENGTH:] for ref in lost if ref.startswith(REFS)]:
         yield f"{plural(len(strays), 'save point')} without a ref: {some(strays)}"
     if not is_whole(git, list(known.values())):
         holes = Holes(project)
@@ -80,49 +79,6 @@ def _gaps_in_history(project: Project) -> Iterator[str]:
     for prefix, kept in kept_histories(project).items():
         if gone := [oid[:ID_LENGTH] for oid in kept.missing()]:
             yield f"commits or staged content of {prefix or 'the project'} are gone: {some(gone)}"
-
-
-def refs(git: Git) -> dict[str, str]:
-    """Those of save points and pins, also where the object is missing."""
-    listing = git.text("for-each-ref", "--format=%(refname) %(objectname)", REFS, PINS)
-    return dict(map(str.split, listing.splitlines()))
-
-
-def lost_refs(project: Project, known: dict[str, str]) -> dict[str, str]:
-    """The refs that save points and pins in the store should have, and do not."""
-    git, deleted, named = project.store.git, project.store.deleted(), set(known.values())
-    listing = git.text(
-        "cat-file", "--batch-all-objects", "--unordered", "--buffer", "--batch-check"
-    )
-    rows = [row.split() for row in listing.splitlines()]
-    loose = [row for row in rows if row[0] not in named]
-    commits = [row[0] for row in rows if row[1] == "commit"]
-    due = {}  # commit -> its ref. One that replaced another comes after it.
-    for oid, content in zip(commits, git.objects(commits), strict=True):
-        with suppress(ValueError, KeyError, TypeError):  # the brain's, or details
-            fields = json.loads(content.splitlines()[-1])
-            id = fields.get("id", oid[:ID_LENGTH])
-            ref = f"{REFS}/{fields['worktree']}/{fields['order']:015d}-{id}"
-            due[oid] = ("id" in fields, len(fields["skipped"]), ref)
-    sound = {ref for ref, oid in known.items() if oid in due and due[oid][2] == ref}
-    found = {
-        ref: oid
-        for oid, (_, _, ref) in sorted(due.items(), key=lambda item: item[1])
-        if ref not in sound and ref[-ID_LENGTH:] not in deleted
-    }
-    if found:  # their pins went the same way
-        ids = {ref[-ID_LENGTH:] for ref in (*known, *found)}
-        blobs = [row[0] for row in loose if row[1] == "blob" and int(row[2]) < _LARGEST_PIN]
-        pins = [
-            (content, oid)
-            for oid, content in zip(blobs, git.objects(blobs), strict=True)
-            if content.startswith(b'{"message": ')
-        ]
-        for content, oid in sorted(pins, key=lambda pin: len(pin[0])):
-            with suppress(ValueError, KeyError, TypeError):
-                if (id := json.loads(content)["id"]) in ids and f"{PINS}/{id}" not in known:
-                    found[f"{PINS}/{id}"] = oid
-    return found
 
 
 def present(git: Git, oids: list[str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from gitsentry.project import Project
 from gitsentry.savepoints import points, repair, retention, room, versions
 from gitsentry.savepoints.integrity import kept_histories, needed_objects
 from gitsentry.savepoints.settings import KEEP_ALL, KEEP_DAILY
+from gitsentry.savepoints.workspace import mend
 
 _LOSS_SHOWN_FOR = 7 * retention.DAY
 
@@ -18,12 +19,13 @@ _LOSS_SHOWN_FOR = 7 * retention.DAY
 def maintain(project: Project) -> None:
     if project.is_global or not project.store.exists:
         return
-    repair.mend_if_due(project)
+    mend(project)
     try:
         _tidy(project)
     except GitError:  # a failing disk changes a file without changing its time
-        repair.repair(project)
+        mend(project, thorough=True)
         _tidy(project)
+    mend(project)  # a repack makes it due, and no hook should pay for that
     _compact_histories(project)
     for source, fault in project.faults().items():
         is_old = time.time() - clock.epoch(fault["time"]) > _LOSS_SHOWN_FOR

@@ -9,15 +9,13 @@ from typing import Any, NamedTuple
 from gitsentry.base import clock, disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.state import State
+from gitsentry.brain.refs import ID_LENGTH, PINS, REFS
 from gitsentry.git.loose import commit, flat_tree, write_object
 from gitsentry.git.process import GitError
 from gitsentry.project import Project
 from gitsentry.savepoints.identity import identity
 
 VERSION = 2
-ID_LENGTH = 12
-REFS = "refs/savepoints"
-PINS = "refs/pins"  # what was said of a save point after it was taken
 
 
 class SavePoint(NamedTuple):
@@ -76,7 +74,12 @@ def latest(project: Project) -> SavePoint | None:
     known = marker(project).read().get("point")
     if known and has_ref(project, (point := SavePoint.from_json(known)).ref):
         return point
-    return next(iter(list_points(project, limit=1)), None)
+    try:
+        return next(iter(list_points(project, limit=1)), None)
+    except GitError:
+        if os.path.exists(project.store.check_due):  # the next save point mends the store first
+            return None
+        raise
 
 
 def has_ref(project: Project, ref: str) -> bool:

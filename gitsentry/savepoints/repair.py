@@ -1,13 +1,17 @@
 """Making the save points whole again, from every other copy, and naming what no copy has."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from glob import escape, glob
+from typing import Any
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.state import State
 from gitsentry.base.text import some
+from gitsentry.brain import refs
+from gitsentry.brain.refs import ID_LENGTH, PINS, REFS
 from gitsentry.brain.store import HISTORY_TIPS
 from gitsentry.git.loose import object_id, write_object
 from gitsentry.git.process import nul_split
@@ -15,53 +19,36 @@ from gitsentry.project import Project
 from gitsentry.savepoints import integrity, points, trim
 from gitsentry.savepoints.history import History
 from gitsentry.savepoints.holes import Hole, Holes
-from gitsentry.savepoints.points import ID_LENGTH, PINS, REFS, SavePoint
+from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.staged import objects_of
-from gitsentry.savepoints.workspace import Workspace
 
 LOSS = "damaged save points"
 
 
-def repair(project: Project) -> None:
-    """Read every stored file, whether or not it seems to have changed, and mend."""
-    with project.store.lock():
-        project.store.sweep(integrity.files(project))
-        mend(project, thorough=True)
-        disk.remove(project.store.check_due)
+def mend(project: Project, recapture: Callable[[], dict[str, Any]], thorough: bool) -> None:
+    """Hold the store's lock. `recapture` stores the working tree anew, and returns its details.
 
-
-def mend_if_due(project: Project) -> None:
-    if project.store.exists:
-        with project.store.lock():
-            project.store.mend_if_due()
-
-
-def mend(project: Project, *, thorough: bool = False) -> None:
-    """Hold the store's lock. Only `thorough` walks histories in which no damage was seen."""
-    if project.is_global:
-        return
+    Only `thorough` reads the files, and walks the histories, that show no sign of change.
+    """
     store = project.store
-    known = integrity.refs(store.git)
-    lost = integrity.lost_refs(project, known)
-    for ref, oid in lost.items():
-        store.write_ref(ref, oid)
-    if misnamed := [ref for ref, oid in known.items() if oid in lost.values() and ref not in lost]:
-        _delete_refs(project, misnamed)
-    refs = integrity.refs(store.git)
-    if not integrity.is_whole(store.git, list(refs.values())):
-        _from_caches(project, refs)
+    if thorough:
+        store.sweep(integrity.files(project))
+    known = refs.listed(store.git)
+    if not integrity.is_whole(store.git, list(known.values())):
+        _from_caches(project, known)
         _from_copies(project)
         _forget_caches(project)
         with suppress(SentryError):
-            points.write_details(project, Workspace(project).capture(thorough=True).details)
+            points.write_details(project, recapture())
         _from_neighbours(project)
         _report(project, _cut_out(project))
     _mend_histories(project, thorough)
+    disk.remove(store.check_due)
 
 
 def _holes(project: Project) -> dict[str, list[Hole]]:
     holes = Holes(project)
-    found = {ref: holes.of(oid) for ref, oid in integrity.refs(project.store.git).items()}
+    found = {ref: holes.of(oid) for ref, oid in refs.listed(project.store.git).items()}
     return {ref: lacking for ref, lacking in found.items() if lacking}
 
 
@@ -69,7 +56,7 @@ def _caches(project: Project, pattern: str) -> list[str]:
     return glob(os.path.join(escape(project.home), "worktrees", "*", pattern))
 
 
-def _from_caches(project: Project, refs: dict[str, str]) -> None:
+def _from_caches(project: Project, named: dict[str, str]) -> None:
     """Each worktree's private index and marker describe its newest save point."""
     git = project.store.git
     for index in _caches(project, "index-*"):
@@ -83,7 +70,7 @@ def _from_caches(project: Project, refs: dict[str, str]) -> None:
     for marker in _caches(project, "latest.json"):
         if known := State(marker).read().get("point"):
             point = SavePoint.from_json(known)
-            if point.ref in refs and not integrity.present(git, [refs[point.ref]]):
+            if point.ref in named and not integrity.present(git, [named[point.ref]]):
                 points.write_point(project, point)
 
 
@@ -122,14 +109,9 @@ def _readable(project: Project, broken: dict[str, list[Hole]]) -> dict[str, Save
     """By ref, oldest first. The refs that lead nowhere go, since git cannot list past them."""
     dead = [ref for ref, found in broken.items() if found[0].part == "commit"]
     dead = [ref for ref in dead if points.has_ref(project, ref)]
-    _delete_refs(project, dead)
+    refs.delete(project.store.git, dead)
     _report(project, [_lost(ref, broken[ref]) for ref in dead])
     return {point.ref: point for point in reversed(points.list_points(project, everywhere=True))}
-
-
-def _delete_refs(project: Project, refs: list[str]) -> None:
-    orders = "".join(f"delete {ref}\n" for ref in refs)
-    project.store.git.run("update-ref", "--stdin", input=orders.encode())
 
 
 def _cut_out(project: Project) -> list[str]:

@@ -11,7 +11,7 @@ from gitsentry.savepoints.apply import Restored, carry_out
 from gitsentry.savepoints.plan import plan
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.steps import Moment
-from gitsentry.savepoints.workspace import Snapshot, Workspace, workspace
+from gitsentry.savepoints.workspace import Snapshot, Workspace, mend, workspace
 
 
 def restore(
@@ -30,6 +30,7 @@ def restore(
     worktree, and taking back what another live agent session did. Work from another machine is
     merged in; with `markers`, lines that conflict are marked instead of refused.
     """
+    mend(project)
     target = points.find(project, id)
     from_afar = received.is_received(target)
     elsewhere = target.worktree != points.worktree_key(project) and not from_afar

@@ -45,12 +45,27 @@ class Snapshot(NamedTuple):
 @contextmanager
 def workspace(project: Project) -> Iterator["Workspace"]:
     with project.store.lock(timeout=600):
-        project.store.mend_if_due()
+        _mend(project, thorough=False)
         opened = Workspace(project)
         try:
             yield opened
         finally:
             opened.tidy()
+
+
+def mend(project: Project, *, thorough: bool = False) -> None:
+    """Make the save points whole, if the store shows signs of damage or `thorough` is set."""
+    store = project.store
+    if store.exists and (thorough or os.path.exists(store.check_due) or store.disturbed()):
+        with store.lock(timeout=600):
+            _mend(project, thorough)
+
+
+def _mend(project: Project, thorough: bool) -> None:
+    if thorough or os.path.exists(project.store.check_due):
+        from gitsentry.savepoints import repair  # loads pygit2
+
+        repair.mend(project, lambda: Workspace(project).capture(thorough=True).details, thorough)
 
 
 class Workspace:

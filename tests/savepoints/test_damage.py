@@ -11,6 +11,7 @@ from gitsentry.savepoints import integrity, points, repair
 from gitsentry.savepoints.drop import drop
 from gitsentry.savepoints.maintenance import maintain
 from gitsentry.savepoints.restore import restore, undo
+from gitsentry.savepoints.workspace import mend
 from tests.sandbox import Sandbox
 from tests.savepoints.damage import HARMS, harm
 from tests.savepoints.helpers import save, state
@@ -120,7 +121,7 @@ def test_one_bad_byte_in_a_pack_costs_one_file(repo):
     save(repo)
     repo.project().store.collect()
     harm(next(store(repo).glob("objects/pack/*.pack")), "flipped")
-    repair.repair(repo.project())
+    mend(repo.project(), thorough=True)
     (gone,) = points.find(repo.project(), point.id).skipped
     assert gone in repo.project().faults()[repair.LOSS]["message"]
     restore(repo.project(), point.id)
@@ -156,7 +157,7 @@ def test_damaged_history_is_taken_from_the_project_again(repo, saved, how):
     for path in (repo / ".git/sentry/history").glob("*/pack/*.pack"):
         harm(path, how)
     assert problems(repo)
-    repair.repair(repo.project())
+    mend(repo.project(), thorough=True)
     assert (problems(repo), repo.project().faults()) == ([], {})
     repo.git("reset", "-q", "--hard", "HEAD~1")
     repo.git("reflog", "expire", "--expire=now", "--all")
@@ -181,7 +182,7 @@ def test_a_store_whose_cached_tree_was_pruned_is_mended(repo):
         loose(repo, oid).unlink()
     (store(repo) / "sealed").unlink()
     repo.git("checkout", "--", ".")
-    repair.repair(repo.project())
+    mend(repo.project(), thorough=True)
     restore(repo.project(), point.id)
     assert (state(repo), repo.project().faults()) == (before, {})
 

@@ -11,9 +11,10 @@ from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.ops.erasure import erase
 from gitsentry.project import Project
-from gitsentry.savepoints import integrity, maintenance, points, repair
+from gitsentry.savepoints import integrity, maintenance, points
 from gitsentry.savepoints.lost import lost
 from gitsentry.savepoints.restore import restore, undo
+from gitsentry.savepoints.workspace import mend
 from tests.sandbox import Sandbox
 from tests.savepoints.damage import HARMS, harm
 from tests.state_machine.model import DAY, Model, listing, plain_files
@@ -157,7 +158,7 @@ class Machine:
         if self.rng.random() < 0.3:  # so that the newest save point is packed too
             self.upkeep(tree)
         # Two faults at once can take a save point along with every trace that it existed.
-        repair.mend_if_due(self.project(self.repo))
+        mend(self.project(self.repo))
         self.model.note_reports(self.project(self.repo))
         kinds = [
             *("store.git/objects/??/*", "store.git/objects/??/*", "store.git/objects/pack/*"),
@@ -177,7 +178,7 @@ class Machine:
             return
         if found := integrity.problems(project):
             assert self.harmed, found
-            repair.repair(project)
+            mend(project, thorough=True)
             assert integrity.problems(project) == []
         assert not repair_ledger(project.ledger) or self.harmed
         self.model.check(project)
@@ -203,7 +204,7 @@ class Machine:
 
     def bring_back(self, tree):
         """Any file of any save point comes back, byte for byte."""
-        repair.mend_if_due(project := self.project(tree))
+        mend(project := self.project(tree))
         if not (found := points.list_points(project)):
             return
         point = self.rng.choice(found)
