@@ -60,7 +60,9 @@ def stored_time(value: object, *, end: bool = False) -> str:
 
 
 def boundary(text: str, *, end: bool = False, ahead: bool = False) -> str:
-    """One side of a period: a time, or a duration before now (after it, if `ahead`)."""
+    """One side of a period: a time, a duration before now (after it, if `ahead`), or open."""
+    if not (text := str(text or "")):  # Python programs also pass a `date`
+        return ""
     try:
         span = timedelta(seconds=duration(text))
         return _stored(datetime.now(UTC) + (span if ahead else -span))

@@ -89,9 +89,6 @@ class Catalog:
     ) -> list[Record]:
         """Newest first, without erased ones. `before` continues a page that is in clock order."""
         terms, values = ["body IS NOT NULL"], list[Any]()
-        if kinds:
-            terms.append(f"kind IN ({','.join('?' * len(kinds))})")
-            values += map(_raw, kinds)
         for term, value in (
             ("key = ? AND key != x''", key),
             ("session = ? AND session != x''", session),
@@ -105,8 +102,12 @@ class Catalog:
             terms.append("(clock, id) < (?, ?)")
             values += [before.clock, _raw(before.id)]
         by = "time DESC, clock DESC" if order == "time" else "clock DESC, id DESC"
-        query = f"SELECT {_COLUMNS} FROM records WHERE {' AND '.join(terms)} ORDER BY {by} LIMIT ?"
-        return list(map(self._record, self._rows(query, (*values, -1 if limit is None else limit))))
+        one = f"SELECT {_COLUMNS}, time FROM records WHERE {' AND '.join(terms)}"
+        if distinct := set(kinds):  # SQLite merges a query for each kind, but would sort `IN`
+            one = " UNION ALL ".join([f"{one} AND kind = ?"] * len(distinct))
+            values = [value for kind in distinct for value in (*values, _raw(kind))]
+        rows = self._rows(f"{one} ORDER BY {by} LIMIT ?", (*values, -1 if limit is None else limit))
+        return [self._record(row[:-1]) for row in rows]
 
     def keys(self, kind: str) -> list[str]:
         """The distinct keys of one kind, at one look-up a key."""

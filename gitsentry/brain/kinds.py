@@ -1,6 +1,6 @@
 """The kinds of record: who may read each, and what else depends on the kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from gitsentry.brain.record import Record
@@ -72,38 +72,57 @@ class Kind(NamedTuple):
     writable: bool = False  # `remember` writes it, and `forget` hides it
     routine: bool = False  # `recall` searches it only when asked to
     trouble: bool = False  # it says that something went wrong
+    lesson: bool = False  # an agent may write it through MCP
+    event: bool = False  # the dashboard's timeline shows it
+    control: bool = False  # it belongs to one ledger, and is neither exported nor imported
+    routed: bool = True  # if writable, it may be handed over with a prompt
+    tidied: bool = False  # maintenance hides its copies, and retires it when its files are gone
+    digest: str = ""  # its section of a digest, or "counted"
 
 
 KINDS = {
-    "note": Kind(team, writable=True),
-    "decision": Kind(team, writable=True),
-    "fact": Kind(team, writable=True),
-    "pattern": Kind(team, writable=True),
-    "incident": Kind(team, writable=True, trouble=True),
-    "violation": Kind(_violation, writable=True, trouble=True),
-    "handoff": Kind(_note, writable=True),
+    "note": Kind(team, writable=True, lesson=True, tidied=True, digest="Learned"),
+    "decision": Kind(team, writable=True, lesson=True, tidied=True, digest="Decided"),
+    "fact": Kind(team, writable=True, lesson=True, tidied=True, digest="Learned"),
+    "pattern": Kind(team, writable=True, lesson=True, tidied=True, digest="Learned"),
+    "incident": Kind(team, writable=True, lesson=True, tidied=True, trouble=True),
+    "violation": Kind(_violation, writable=True, lesson=True, trouble=True),
+    "handoff": Kind(_note, writable=True, routed=False, event=True, digest="counted"),
     "digest": Kind(_unless_automatic, writable=True),
-    "commit": Kind(team, writable=True),
-    "savepoint": Kind(my_machines, routine=True),
-    "restore": Kind(my_machines, routine=True),
+    "commit": Kind(team, writable=True, digest="counted"),
+    "savepoint": Kind(my_machines, routine=True, event=True),
+    "restore": Kind(my_machines, routine=True, event=True),
     "counter": Kind(my_machines, routine=True),
     "directive": Kind(my_machines, routine=True),
-    "block": Kind(_figures, routine=True),
-    "risk": Kind(_figures, routine=True),
-    "override": Kind(_figures, routine=True),
-    "session": Kind(_usage, routine=True),
+    "block": Kind(_figures, routine=True, event=True, digest="counted"),
+    "risk": Kind(_figures, routine=True, event=True),
+    "override": Kind(_figures, routine=True, event=True, digest="counted"),
+    "session": Kind(_usage, routine=True, digest="counted"),
     "drop": Kind(team, routine=True),
     "verdict": Kind(team, routine=True),
     "handoff_done": Kind(team, routine=True),
     "retraction": Kind(team, routine=True),
     "retirement": Kind(team, routine=True),
     "repair": Kind(team, routine=True),
-    "erasure": Kind(team, routine=True),
-    "erased": Kind(team, routine=True),
+    "erasure": Kind(team, routine=True, control=True),
+    "erased": Kind(team, routine=True, control=True),
 }
-KNOWLEDGE_KINDS = tuple(name for name, kind in KINDS.items() if kind.writable)
-TROUBLE_KINDS = tuple(name for name, kind in KINDS.items() if kind.trouble)
-AUDIT_KINDS = frozenset(name for name, kind in KINDS.items() if kind.routine)
+
+
+def kinds_with(**traits: object) -> tuple[str, ...]:
+    return tuple(name for name, kind in KINDS.items() if traits.items() <= kind._asdict().items())
+
+
+KNOWLEDGE_KINDS = kinds_with(writable=True)
+TROUBLE_KINDS = kinds_with(trouble=True)
+AUDIT_KINDS = frozenset(kinds_with(routine=True))
+
+
+def named_kinds(typed: Iterable[str]) -> tuple[str, ...]:
+    """From one name or several, in any letter case, perhaps with commas."""
+    given = [typed] if isinstance(typed, str) else typed
+    names = {name.strip() for kind in given for name in kind.split(",")} - {""}
+    return tuple(sorted(names | {name.lower() for name in names}))
 
 
 def team_part(body: Body) -> Body | None:

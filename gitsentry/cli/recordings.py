@@ -7,17 +7,14 @@ from gitsentry.base.text import printable
 from gitsentry.cli.options import open_covering
 from gitsentry.cli.output import say
 from gitsentry.project import Project
-from gitsentry.recorder.maintenance import catch_up
 
 
 def open_recordings(user_wide: bool) -> Project:
-    """Outside a repository, the global store, as for `Guard`. Its figures are up to date."""
+    """Outside a repository, the global store, as for `Guard`."""
     try:
-        project = Project.user_wide() if user_wide else open_covering()
+        return Project.user_wide() if user_wide else open_covering()
     except NotARepository:
-        project = Project.user_wide()
-    catch_up(project)
-    return project
+        return Project.user_wide()
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> None:

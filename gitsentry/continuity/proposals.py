@@ -1,8 +1,7 @@
-"""Lessons that the history suggests, and turning them into rules and skill drafts."""
+"""Lessons that the history suggests."""
 
 import json
 import os
-import re
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -10,15 +9,13 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from gitsentry.base import clock
-from gitsentry.base.errors import Refused, SentryError
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.continuity.fixes import Fix, fixes_in
 from gitsentry.memory.classify import words
 from gitsentry.memory.facts import current
-from gitsentry.memory.remember import remember
 from gitsentry.memory.terms import listed
-from gitsentry.project import Project, current_session
+from gitsentry.project import Project
 from gitsentry.recorder import read
 
 RECURRING = 3
@@ -38,12 +35,6 @@ class Proposal(NamedTuple):
     steps: tuple[str, ...] = ()
 
 
-class Promoted(NamedTuple):
-    proposal: Proposal
-    record: str = ""  # the rule's id
-    path: str = ""  # the draft
-
-
 def proposals(project: Project) -> list[Proposal]:
     """Those not yet approved or rejected, the commonest first."""
     if not os.path.isdir(project.home):
@@ -54,41 +45,6 @@ def proposals(project: Project) -> list[Proposal]:
     found = [*_from_violations(project, since), *_from_commands(project, since)]
     waiting = [p for p in found if judged.isdisjoint((p.id, *p.evidence))]
     return sorted(waiting, key=lambda proposal: (proposal.times, proposal.last), reverse=True)
-
-
-def approve(project: Project, id: str, *, text: str = "", becomes: str = "") -> Promoted:
-    """A rule is a must-apply fact; a skill is a draft in the project's `.claude/skills`."""
-    proposal = _find(project, id)
-    proposal = proposal._replace(text=text.strip() or proposal.text)
-    if (becomes or proposal.becomes) == "skill":
-        result = Promoted(proposal, path=_write_draft(project, proposal))
-    else:
-        related = {} if proposal.steps else {"related": list(proposal.evidence[:10])}
-        rule = remember(project, proposal.text, kind="fact", must_apply=True, data=related)
-        result = Promoted(proposal, record=rule.id)
-    _judge(project, proposal, "approved")
-    return result
-
-
-def reject(project: Project, id: str) -> Proposal:
-    proposal = _find(project, id)
-    _judge(project, proposal, "rejected")
-    return proposal
-
-
-def _find(project: Project, id: str) -> Proposal:
-    found = [proposal for proposal in proposals(project) if proposal.id.startswith(id.lower())]
-    if len(found) != 1 or len(id) < 4:
-        raise SentryError(f"no open proposal has the id {id!r}", "See `git sentry promote list`.")
-    return found[0]
-
-
-def _judge(project: Project, proposal: Proposal, verdict: str) -> None:
-    """It names the violations too, since a group's id moves as old ones drop out of view."""
-    data = {"verdict": verdict, "covers": [] if proposal.steps else list(proposal.evidence[:200])}
-    text = f"Proposal {proposal.id} was {verdict}"
-    record = Record("verdict", text, session=current_session(), key=proposal.id, data=data)
-    project.ledger.append(record)
 
 
 def _from_violations(project: Project, since: str) -> Iterator[Proposal]:
@@ -129,22 +85,3 @@ def _from_commands(project: Project, since: str) -> Iterator[Proposal]:
 
 def _id(*parts: str) -> str:
     return sha256(json.dumps(parts).encode()).hexdigest()[:8]
-
-
-def _write_draft(project: Project, proposal: Proposal) -> str:
-    subject = words(proposal.steps[-1] if proposal.steps else proposal.text.partition(": ")[2])
-    name = "-".join([*[w[:12] for w in subject if w.isascii()][:4], proposal.id[:4]])
-    path = os.path.join(project.repo.root, ".claude", "skills", name, "SKILL.md")
-    if project.repo.relative(path) is None:
-        raise Refused(".claude/skills is a link to a folder outside the repository")
-    if os.path.lexists(path):
-        raise Refused(f"{path} exists already", "Move it away, or reject the proposal.")
-    lines = ["---", f"name: {name}", f"description: {json.dumps(proposal.text)}", "---", ""]
-    lines.append(proposal.text)
-    if script := "\n".join(proposal.steps):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", script))])
-        lines += ["", "These steps worked:", "", f"{fence}sh", script, fence]
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "x", encoding="utf-8", errors="replace") as file:
-        file.write("\n".join(lines) + "\n")
-    return path

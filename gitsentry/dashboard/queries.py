@@ -4,33 +4,35 @@ import glob
 import os
 import time
 from collections.abc import Callable, Sequence
-from heapq import nlargest
 from typing import Annotated, Any
 
 from msgspec import Meta
 
 from gitsentry.base import clock
-from gitsentry.brain.kinds import KNOWLEDGE_KINDS
-from gitsentry.brain.record import Record
-from gitsentry.continuity import proposals
-from gitsentry.continuity.context.gauge import check_context
+from gitsentry.brain.kinds import KNOWLEDGE_KINDS, kinds_with
 from gitsentry.continuity.overview import overview
 from gitsentry.dashboard.diffs import diff
 from gitsentry.hosts.setup.doctor import diagnose
-from gitsentry.memory import facts, recall, walk
+from gitsentry.memory import facts
+from gitsentry.ops import proposals
+from gitsentry.ops.context import context
+from gitsentry.ops.replay import Action
+from gitsentry.ops.replay import replay as replay_session
+from gitsentry.ops.search import search
+from gitsentry.ops.sessions import sessions as list_sessions
+from gitsentry.ops.sessions import stats
+from gitsentry.ops.show import Shown, show
 from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
-from gitsentry.recorder import read, stats
+from gitsentry.recorder import read
 from gitsentry.recorder.breaker import settings as breaker
 from gitsentry.recorder.breaker.status import tripped
-from gitsentry.recorder.maintenance import catch_up
-from gitsentry.recorder.replay import Action
-from gitsentry.recorder.replay import replay as replay_session
+from gitsentry.recorder.stats import month, spend
 from gitsentry.savepoints import points
 from gitsentry.savepoints.restore import restore as restore_point
 from gitsentry.sync.status import status as sync_status
 
-EVENT_KINDS = ("savepoint", "restore", "risk", "block", "override", "handoff")
+EVENT_KINDS = kinds_with(event=True)
 PAGE, TURNS_A_PAGE = 50, 25
 PANEL_SECONDS, PANEL_ROWS = 20.0, 500
 Offset = Annotated[int, Meta(ge=0, le=1 << 31)]
@@ -44,7 +46,6 @@ def pulse(project: Project) -> object:
 
 
 def summary(project: Project) -> Json:
-    catch_up(project)
     yesterday = clock.iso(time.time() - 86400)
     recent = {
         kind: len(project.catalog.find(kinds=[kind], since=yesterday, order="time", limit=1000))
@@ -53,8 +54,8 @@ def summary(project: Project) -> Json:
     return {
         "name": os.path.basename(project.repo.root),
         "branch": project.repo.head().branch,
-        "session": next(map(_session, read.sessions(project, limit=1)), None),
-        "month": stats.month(project),
+        "session": next(map(_session, list_sessions(project, limit=1)), None),
+        "month": month(project),
         "point": points.latest(project),
         "recent": recent,
         "trips": tripped(project),
@@ -67,26 +68,16 @@ def timeline(
     """`before` is the `next` of the page before."""
     wanted = [kind for kind in EVENT_KINDS if kind in kinds]
     last = project.catalog.resolve(before) if before else None
-    found = newest(project, wanted, PAGE + 1, session, last)
+    found = (
+        project.catalog.find(kinds=wanted, session=session, before=last, limit=PAGE + 1)
+        if wanted
+        else []
+    )
     return {"items": found[:PAGE], "next": found[PAGE - 1].id if len(found) > PAGE else ""}
 
 
-def newest(
-    project: Project,
-    kinds: Sequence[str],
-    limit: int,
-    session: str = "",
-    last: Record | None = None,
-) -> list[Record]:
-    """A kind at a time: the catalog has each in order, but would have to sort several."""
-    find = project.catalog.find
-    found = (find(kinds=[kind], session=session, before=last, limit=limit) for kind in kinds)
-    return nlargest(limit, (r for some in found for r in some), lambda r: (r.clock, r.id))
-
-
 def sessions(project: Project, offset: Offset = 0) -> Json:
-    catch_up(project)
-    found = read.sessions(project, limit=PAGE + 1, offset=offset)
+    found = list_sessions(project, limit=PAGE + 1, offset=offset)
     following = offset + PAGE if len(found) > PAGE else 0
     return {"items": list(map(_session, found[:PAGE])), "next": following}
 
@@ -110,13 +101,12 @@ def replay(project: Project, id: str, offset: Offset = 0) -> Json:
 
 
 def cost(project: Project, days: Annotated[int, Meta(ge=1, le=366)] = 30) -> Json:
-    catch_up(project)
     now = time.time()
     span = [clock.iso(now - back * 86400)[:10] for back in reversed(range(days))]
-    found = stats.stats(project, since=span[0])
+    found = stats(project, since=f"{span[0]}T00:00:00Z")
     return found._asdict() | {
         "days": span,
-        "month_by_day": stats.spend(project, "day", since=found.month.month),
+        "month_by_day": spend(project, "day", since=found.month.month),
         "session_limit": project.settings.get(breaker.MAX_COST) or None,
     }
 
@@ -124,16 +114,14 @@ def cost(project: Project, days: Annotated[int, Meta(ge=1, le=366)] = 30) -> Jso
 def memory(project: Project, query: Annotated[str, Meta(max_length=2000)] = "") -> Json:
     """With no query, the newest that are in force."""
     if query.strip():
-        hits, notes = recall.search(project, query, limit=PAGE)
+        hits, notes = search(project, query, limit=PAGE)
         return {"items": hits, "notes": notes}
-    found = facts.current(project, newest(project, KNOWLEDGE_KINDS, 4 * PAGE))
+    found = facts.current(project, project.catalog.find(kinds=KNOWLEDGE_KINDS, limit=4 * PAGE))
     return {"items": found[:PAGE], "notes": []}
 
 
-def record(project: Project, id: str) -> walk.Shown:
-    """A search also finds what the user-wide brain holds."""
-    owner = next((brain for brain in facts.brains(project) if brain.catalog.get(id)), project)
-    return walk.show(owner, id, edges=("relates",))
+def record(project: Project, id: str) -> Shown:
+    return show(project, id, edges=("relates",))
 
 
 def health(project: Project) -> Json:
@@ -142,7 +130,7 @@ def health(project: Project) -> Json:
         "level": now.level,
         "unsaved": now.unsaved,
         "warnings": now.warnings,
-        "context": check_context(project),
+        "context": context(project),
         "sync": sync_status(project),
     }
 
@@ -189,7 +177,7 @@ def _call(action: Action) -> Json:
     call = action.call
     if call.kind in ("read", "write"):
         call = call._replace(
-            input="" if call.paths else call.input, output=call.output * call.failed
+            input="" if call.paths else call.input, output=call.output if call.failed else ""
         )
     return call._asdict() | {"changes": action.changes}
 

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple, TextIO
 import apsw
 
 from gitsentry.base import disk
+from gitsentry.base.dates import boundary
 from gitsentry.base.errors import SentryError
 from gitsentry.base.plain import plain
 from gitsentry.brain.entry import MAX_LINE, canonical
-from gitsentry.brain.kinds import for_team
+from gitsentry.brain.kinds import for_team, kinds_with, named_kinds
 from gitsentry.brain.ledger import MAX_DEPTH, MAX_ID
 from gitsentry.brain.record import Record
 from gitsentry.memory.links import links
@@ -30,7 +31,7 @@ BATCH_BYTES = 4 << 20
 MAX_RECORD = MAX_LINE - 4096  # the rest is for the chain's own fields
 NOTE_SUFFIXES = (".md", ".markdown", ".mdc", ".txt")
 # These give orders to the brain that wrote them. From a file they would destroy records.
-CONTROL_KINDS = ("erasure", "erased")
+CONTROL_KINDS = kinds_with(control=True)
 _HIDING = {"retraction": "ids", "retirement": "supersedes"}
 _STAGE = """
 PRAGMA journal_mode = OFF;
@@ -50,7 +51,7 @@ def export_records(
     project: Project, *, kinds: Sequence[str] = (), since: str = "", team: bool = False
 ) -> Iterator[dict[str, Any]]:
     """Every record that still has its body, oldest first; hidden and superseded ones too."""
-    records = project.catalog.all()
+    records, kinds, since = project.catalog.all(), named_kinds(kinds), boundary(since)
     for record in filter(None, map(for_team, records)) if team else records:
         wanted = record.kind in kinds if kinds else True
         if wanted and record.kind not in CONTROL_KINDS and record.time >= since:

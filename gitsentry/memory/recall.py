@@ -10,7 +10,7 @@ from gitsentry.base import clock, disk
 from gitsentry.base.dates import boundary
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import plural
-from gitsentry.brain.kinds import AUDIT_KINDS
+from gitsentry.brain.kinds import AUDIT_KINDS, named_kinds
 from gitsentry.brain.record import SEVERITIES
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
@@ -77,15 +77,15 @@ def search(
         raise SentryError(f"a search returns from 0 to {MAX_LIMIT:,} records, not {limit:,}")
     wanted = Filter(
         clock.iso(),
-        _kinds(kinds),
+        named_kinds(kinds),
         _severities(severity),
         _files(project, file),
         tag.strip(),
         session.strip(),
         author.strip(),
-        _time(since, end=False),
-        _time(until, end=True),
-        _time(as_of, end=True),
+        boundary(since),
+        boundary(until, end=True),
+        boundary(as_of, end=True),
     )
     brains = [] if team else _brains(project)
     if not (query.strip() and limit and (brains or team)):
@@ -184,12 +184,6 @@ def _brains(project: Project) -> list[Project]:
     return [brain for brain in brains if brain.store.exists]
 
 
-def _kinds(kinds: Iterable[str]) -> tuple[str, ...]:
-    given = [kinds] if isinstance(kinds, str) else kinds
-    names = {name.strip() for kind in given for name in kind.split(",")} - {""}
-    return tuple(sorted(names | {name.lower() for name in names}))
-
-
 def _severities(text: str) -> tuple[str, ...]:
     chosen: list[str] = []
     for word in text.lower().replace(",", " ").split():
@@ -211,12 +205,6 @@ def _files(project: Project, file: str) -> tuple[str, ...]:
     track(project)
     present = present_name(project, path) if project.store.exists else path
     return tuple({path, present, *former_names(project, present)})
-
-
-def _time(text: str, end: bool) -> str:
-    if not text:
-        return ""
-    return boundary(str(text), end=end)
 
 
 def _with_staleness(project: Project, hits: list[Hit]) -> list[Hit]:

@@ -18,14 +18,15 @@ from gitsentry.memory.team.maintenance import publish_soon
 from gitsentry.project import Project, current_session
 
 Names = Iterable[str]
+Path = str | os.PathLike[str]
 
 
 def remember(
     project: Project,
     text: str,
     *,
-    kind: str = "note",
-    files: Names = (),
+    kind: str = "",
+    files: Path | Iterable[Path] = (),
     tags: Names = (),
     severity: str = "",
     session: str = "",
@@ -42,12 +43,14 @@ def remember(
     when_phases: Names = (),
     data: Mapping[str, Any] = {},
 ) -> Record:
-    """`files` are absolute or relative to the repository's root.
+    """`files` are absolute or relative to the repository's root. A must-apply record is a fact,
+    and any other a note, unless `kind` says otherwise.
 
     The record supersedes those named, and those in force that have the same kind and `key`.
     """
     if not text.strip():
         raise SentryError("there is nothing to remember", "Give some text.")
+    kind = kind or ("fact" if must_apply else "note")
     kind, key = _one_of("kind", kind, KNOWLEDGE_KINDS), key.strip()
     severity = severity and _one_of("severity", severity, SEVERITIES)
     paths = tuple(dict.fromkeys(inside(project, path) for path in _names(files)))
@@ -75,7 +78,7 @@ def remember(
         author=author,
         severity=severity,
         files=paths,
-        tags=tuple(_names(tags)),
+        tags=tuple(_names(tag for listed in _names(tags) for tag in listed.split(","))),
         commit="" if project.is_global else project.repo.resolve("HEAD") or "",
         key=key,
     )
@@ -96,8 +99,9 @@ def inside(project: Project, path: str) -> str:
     return relative
 
 
-def _names(given: Names) -> list[str]:
-    names = [given] if isinstance(given, str) else map(str, given)
+def _names(given: Path | Iterable[Path]) -> list[str]:
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    names = [os.fspath(name) if isinstance(name, os.PathLike) else str(name) for name in listed]
     return list(dict.fromkeys(name.strip() for name in names if name.strip()))
 
 
@@ -115,8 +119,7 @@ def _replaceable(project: Project, id: str) -> Record:
 
 
 def _window(start: str, end: str) -> dict[str, str]:
-    start = start and boundary(start, ahead=True)
-    end = end and boundary(end, end=True, ahead=True)
+    start, end = boundary(start, ahead=True), boundary(end, end=True, ahead=True)
     if start and end and end <= start:
         raise SentryError(f"the fact would end ({end}) before it starts ({start})")
     return {"valid_from": start, "valid_until": end}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gitsentry.base import clock
 from gitsentry.base.text import plural
 from gitsentry.brain.entry import canonical
+from gitsentry.brain.kinds import kinds_with
 from gitsentry.brain.record import Record
 from gitsentry.git.process import nul_split
 from gitsentry.memory.facts import current
@@ -20,7 +21,7 @@ from gitsentry.memory.terms import is_binding
 from gitsentry.project import Project
 
 RETIRE_SECONDS = 90 * 86400
-_KINDS = ("note", "decision", "fact", "pattern", "incident")  # each violation counts
+_KINDS = kinds_with(tidied=True)
 _DERIVED = ("related", "sketches", "cause", "supersedes")
 _PAGE = 2000
 

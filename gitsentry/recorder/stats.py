@@ -31,25 +31,6 @@ class Month(NamedTuple):
     limit: float | None
 
 
-class Stats(NamedTuple):
-    total: Spend
-    by_day: list[Spend]
-    by_model: list[Spend]
-    by_branch: list[Spend]
-    by_agent: list[Spend]
-    month: Month
-
-
-def stats(project: Project, *, since: str = "", until: str = "") -> Stats:
-    """`since` and `until` are UTC days, both included."""
-
-    def by(grouping: Grouping | None) -> list[Spend]:
-        return spend(project, grouping, since=since, until=until)
-
-    total = next(iter(by(None)), Spend())
-    return Stats(total, by("day"), by("model"), by("branch"), by("agent"), month(project))
-
-
 def spend(
     project: Project, by: Grouping | None, *, since: str = "", until: str = ""
 ) -> list[Spend]:

@@ -1,14 +1,14 @@
 """Where hosts keep skills, rules and subagents, and reading what is there."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.base.text import one_line
 from gitsentry.memory.markdown import front_matter, header_list, pieces
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 
 MAX_DEPTH = 6
 MAX_PATHS = 50_000  # below one folder
@@ -86,7 +86,10 @@ def walk(folder: Folder) -> Iterator[tuple[str, str]]:
                 yield entry.path, holds
 
 
-def read_guides(folder: Folder, path: str, holds: str) -> list[Guide]:
+def read_guides(folder: Folder, path: str, holds: str, redact: Callable[[str], str]) -> list[Guide]:
+    def line(text: object, width: int = MAX_TEXT) -> str:
+        return one_line(redact(text), width) if text and isinstance(text, str) else ""
+
     if not _within(os.path.realpath(path), folder.fence):
         raise SentryError(f"{path} is a link to a file outside {folder.fence}")
     if not os.path.isfile(path):
@@ -100,25 +103,25 @@ def read_guides(folder: Folder, path: str, holds: str) -> list[Guide]:
     header, body = (_toml(path, text), "") if path.endswith(".toml") else front_matter(text)
     stem = os.path.splitext(os.path.basename(path))[0]
     default = os.path.basename(os.path.dirname(path)) if stem.lower() == "skill" else stem
-    name, about = _field(header, "name", 80) or default, _field(header, "description")
+    name, about = line(header.get("name"), 80) or default, line(header.get("description"))
     if holds == "rule":
         globs = tuple(header_list(header.get("globs") or header.get("paths"))[:50])
         topic = about[:200] or default.replace("-", " ").replace("_", " ")
         parts = [(piece.text, piece.headings[-1:]) for piece in pieces(body)] or [(about, ())]
         return [
             Guide(
-                "rule", name, _line(rule), path, folder.source, _line(": ".join((topic, *h))), globs
+                "rule", name, line(rule), path, folder.source, line(": ".join((topic, *h))), globs
             )
             for rule, h in parts[:MAX_RULES]
             if rule
         ]
-    if _field(header, "disable-model-invocation").lower() == "true":
+    if line(header.get("disable-model-invocation")).lower() == "true":
         return []
-    about = about or _line(next((piece.text for piece in pieces(body)), ""))
-    about = " ".join(filter(None, (about, _field(header, "when_to_use"))))
+    about = about or line(next((piece.text for piece in pieces(body)), ""))
+    about = " ".join(filter(None, (about, line(header.get("when_to_use")))))
     tags = header_list(header.get("tags") or header.get("keywords") or header.get("triggers"))
     kind: Literal["skill", "subagent"] = "subagent" if holds == "subagent" else "skill"
-    return [Guide(kind, name, about, path, folder.source, _line(", ".join(tags), 200))]
+    return [Guide(kind, name, about, path, folder.source, line(", ".join(tags), 200))]
 
 
 def _suffixes(holds: str) -> tuple[str, ...]:
@@ -127,15 +130,6 @@ def _suffixes(holds: str) -> tuple[str, ...]:
 
 def _within(real: str, fence: str) -> bool:
     return not fence or os.path.join(real, "").startswith(os.path.join(os.path.realpath(fence), ""))
-
-
-def _field(header: dict[str, Any], name: str, width: int = MAX_TEXT) -> str:
-    value = header.get(name)
-    return _line(value, width) if isinstance(value, str) else ""
-
-
-def _line(text: str, width: int = MAX_TEXT) -> str:
-    return one_line(redact(text), width) if text else ""
 
 
 def _toml(path: str, text: str) -> dict[str, Any]:

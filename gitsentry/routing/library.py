@@ -15,6 +15,7 @@ from gitsentry.base.errors import SentryError
 from gitsentry.base.state import file_name
 from gitsentry.base.words import terms
 from gitsentry.brain.cache import Cache
+from gitsentry.detect.settings import RULES
 from gitsentry.project import Project
 from gitsentry.routing.folders import Folder, Guide, host_folders, read_guides, walk
 from gitsentry.routing.label import tokens_in
@@ -50,6 +51,8 @@ class Library:
         self.path = os.path.join(project.home, "routing", file_name(worktree or "main-worktree"))
         self._cache = Cache(f"{self.path}.db", 1, _SCHEMA)
         self._folders = [*host_folders(project), *map(folder_of, installed(project))]
+        self._project = project
+        self._rules = crc32(ascii(project.settings.get(RULES)).encode())
 
     @property
     def absent(self) -> bool:
@@ -97,8 +100,16 @@ class Library:
         return self._cache.use(lambda db: list(db.execute(query, bound)))
 
     def _stamp(self, paths: Sequence[bytes], stamp: Callable[[bytes], str] | None = None) -> int:
-        stamps = map(stamp or _file_stamp, paths)
+        stamps = map(stamp or self._file_stamp, paths)
         return crc32(json.dumps([self._folders, *stamps]).encode())
+
+    def _file_stamp(self, path: bytes) -> str:
+        """Through links, which skills often are. New rules for secrets redact each file anew."""
+        try:
+            info = os.stat(path)
+        except OSError:
+            return ""
+        return f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns} {self._rules}"
 
     def _update(self, db: apsw.Connection, seconds: float) -> bool:
         deadline = time.monotonic() + seconds
@@ -107,7 +118,7 @@ class Library:
         for folder in self._folders:
             for path, holds in walk(folder):
                 raw = os.fsencode(path)
-                stamps[raw] = _file_stamp(raw)
+                stamps[raw] = self._file_stamp(raw)
                 watched += [raw] if folder.holds else []
                 if holds:
                     found.setdefault(raw, (folder, holds))
@@ -122,7 +133,7 @@ class Library:
                 if known.get(raw) != stamps[raw]:
                     if time.monotonic() > deadline:
                         return False
-                    _add(db, folder, raw, holds, stamps[raw])
+                    _add(self._project, db, folder, raw, holds, stamps[raw])
             marks = {
                 "stamp": self._stamp(watched, stamps.__getitem__),
                 "watched": b"\0".join(watched),
@@ -147,9 +158,11 @@ DELETE FROM files WHERE path = :path;
 """
 
 
-def _add(db: apsw.Connection, folder: Folder, path: bytes, holds: str, stamp: str) -> None:
+def _add(
+    project: Project, db: apsw.Connection, folder: Folder, path: bytes, holds: str, stamp: str
+) -> None:
     try:
-        guides, problem = read_guides(folder, os.fsdecode(path), holds), None
+        guides, problem = read_guides(folder, os.fsdecode(path), holds, project.redact), None
     except SentryError as error:
         guides, problem = [], json.dumps(str(error))
     db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, stamp, problem))
@@ -161,15 +174,6 @@ def _add(db: apsw.Connection, folder: Folder, path: bytes, holds: str, stamp: st
         shares = [(term, number, 2.2 * n / (n + length)) for term, n in counts.items()]
         db.executemany("INSERT INTO postings VALUES (?, ?, ?)", shares)
         db.execute("INSERT INTO sizes VALUES (?, ?)", (number, tokens_in(guide.searchable)))
-
-
-def _file_stamp(path: bytes) -> str:
-    """Through links, since skills are often linked in from elsewhere."""
-    try:
-        info = os.stat(path)
-    except OSError:
-        return ""
-    return f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
 
 
 def _guides(rows: Iterable[tuple[int, str]]) -> dict[int, Guide]:

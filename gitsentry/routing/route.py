@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gitsentry.base.errors import SentryError
 from gitsentry.base.words import terms
-from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.kinds import kinds_with
 from gitsentry.memory.classify import entities_of, tags_of, words
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
@@ -18,7 +18,8 @@ from gitsentry.memory.embedding.models import pull_on_first_use
 from gitsentry.memory.facts import brains, must_apply
 from gitsentry.memory.incidents import on_files
 from gitsentry.memory.recall import search
-from gitsentry.memory.settings import PHASE
+from gitsentry.memory.remember import inside
+from gitsentry.memory.settings import MAX_TOKENS, PHASE
 from gitsentry.memory.terms import conditions
 from gitsentry.project import Project
 from gitsentry.routing.briefing import note_route
@@ -27,16 +28,13 @@ from gitsentry.routing.label import Item, item_for, pack, record_item, tokens_in
 from gitsentry.routing.library import Library
 from gitsentry.routing.relevance import NEAR_BEST, Evidence, chance_among, margin
 from gitsentry.routing.shorthand import spelled_out
-from gitsentry.routing.vectors import leaning, library_vectors
-
-if TYPE_CHECKING:
-    from gitsentry.routing.vectors import Leaning, Progress
+from gitsentry.routing.vectors import Leaning, Progress, leaning, library_vectors
 
 MOST = {"memory": 3, "skill": 3, "rule": 3, "subagent": 3}
 MAX_REQUEST = 2000  # characters; the start and the end of a longer one are read
 HOOK_EMBEDS = 64
 HOOK_SECONDS = 1.5  # of reading skill files
-_NOT_ROUTED = ("handoff",)  # `wake` knows which one belongs to this branch
+_NOT_ROUTED = kinds_with(routed=False)  # `wake` knows which handoff belongs to this branch
 
 
 class Route(NamedTuple):
@@ -58,7 +56,7 @@ class Request(NamedTuple):
 def route(
     project: Project,
     text: str,
-    max_tokens: int = 500,
+    max_tokens: int | None = None,
     *,
     paths: Iterable[str] = (),
     tags: Iterable[str] = (),
@@ -66,16 +64,18 @@ def route(
     told: Collection[str] = (),
     wait: bool = True,
     download: bool = False,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
 ) -> Route:
     """Must-apply facts, then the best memories, skills, rules and subagents in turn.
 
-    `paths` are relative to the root, and `told` are ids to leave out. A hook passes `wait=False`,
+    `paths` are absolute or from the root; `told` are ids to leave out. A hook passes `wait=False`,
     which leaves any backlog to the background. `download` allows the model to be fetched.
     """
+    if max_tokens is None:
+        max_tokens = project.settings.get(MAX_TOKENS)
     if max_tokens < 1:
         raise SentryError(f"a route cannot fit in {max_tokens} tokens", "Allow at least 100.")
-    request = _request(project, text, paths, tags, phase)
+    request = _request(project, text, [inside(project, path) for path in paths], tags, phase)
     facts = must_apply(project, request.paths, tags=request.tags, phases=request.phases)
     library, notes = Library(project), list[str]()
     if not library.absent and not library.refresh(*() if wait else (HOOK_SECONDS,)):
@@ -143,7 +143,7 @@ def _search(
     library: Library | None,
     request: Request,
     wait: bool,
-    progress: "Progress | None",
+    progress: Progress | None,
     notes: list[str],
 ) -> list[Item]:
     memories = _has_memories(project)
@@ -175,18 +175,18 @@ def _search(
     return items
 
 
-def _leaning(project: Project, model: Embedder, text: str, wait: bool) -> "Leaning | None":
+def _leaning(project: Project, model: Embedder, text: str, wait: bool) -> Leaning | None:
     folder = os.path.join(project.home, "routing")
     return leaning(folder, model, model.query(text), embed=wait or model.local)
 
 
 def _has_memories(project: Project) -> bool:
-    kinds = [kind for kind in KNOWLEDGE_KINDS if kind not in _NOT_ROUTED]
-    return any(b.catalog.find(kinds=[kind], limit=1) for b in brains(project) for kind in kinds)
+    kinds = kinds_with(writable=True, routed=True)
+    return any(brain.catalog.find(kinds=kinds, limit=1) for brain in brains(project))
 
 
 def _memories(
-    project: Project, request: Request, leaning: "Leaning | None", wait: bool
+    project: Project, request: Request, leaning: Leaning | None, wait: bool
 ) -> Iterator[Item]:
     names = [name for name in entities_of(request.text) if len(name) > 5]
     counts = sum((Counter(brain.catalog.counts()) for brain in brains(project)), Counter[str]())

@@ -1,22 +1,22 @@
 """The brain, for Python programs."""
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Self
 
 from gitsentry.brain.record import Record
 from gitsentry.memory import exchange
 from gitsentry.memory.index.refresh import local_index
-from gitsentry.memory.index.reindex import Indexed, reindex
-from gitsentry.memory.recall import Hit, Results, search
-from gitsentry.memory.remember import remember
+from gitsentry.memory.index.reindex import Indexed
+from gitsentry.memory.recall import Hit, Results
+from gitsentry.memory.remember import Path
+from gitsentry.ops.records import remember
+from gitsentry.ops.search import reindex, search
 from gitsentry.project import Project, current_session
 from gitsentry.savepoints.checkpoint import checkpoint
 
 if TYPE_CHECKING:
     from gitsentry.savepoints.checkpoint import Saved
-
-Path: TypeAlias = str | os.PathLike[str]
 
 
 class Brain:
@@ -34,22 +34,12 @@ class Brain:
     def user_wide(cls) -> Self:
         return cls(Project.user_wide())
 
-    def remember(
-        self,
-        text: str,
-        *,
-        kind: str = "note",
-        files: Path | Iterable[Path] = (),
-        tags: Iterable[str] = (),
-        **fields: Any,
-    ) -> Record:
-        """Store a record. `fields` are those of `gitsentry.memory.remember.remember`."""
-        paths = [files] if isinstance(files, str | os.PathLike) else files
-        names = [os.fspath(path) for path in paths]
-        return remember(self.project, text, kind=kind, files=names, tags=tags, **fields)
+    def remember(self, text: str, **fields: Any) -> Record:
+        """Store a record. `fields` are those of `gitsentry.ops.records.remember`."""
+        return remember(self.project, text, **fields)
 
     def recall(self, query: str, limit: int = 10, **filters: Any) -> list[Hit]:
-        """The best records, best first. `filters` are those of `gitsentry.memory.recall.search`."""
+        """The best records, best first. `filters` are those of `gitsentry.ops.search.search`."""
         return self.search(query, limit, **filters).hits
 
     def search(self, query: str, limit: int = 10, *, kind: str = "", **filters: Any) -> Results:

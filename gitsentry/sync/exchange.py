@@ -1,26 +1,24 @@
 """One sync: verify the remote, merge what it has, and send what it lacks."""
 
 import random
-import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from gitsentry.base import clock, disk
-from gitsentry.base.errors import SentryError, describe
-from gitsentry.project import Project, redact
-from gitsentry.sync import address, keystore, roster, same_project, work
-from gitsentry.sync.checkpoints import exchange_points
+from gitsentry.base.errors import SentryError
+from gitsentry.project import Project
+from gitsentry.sync import address, same_project, work
 from gitsentry.sync.level import appended_since, note_level
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.privacy import Privacy
-from gitsentry.sync.pull import privacy_of, pull, refresh_index
+from gitsentry.sync.pull import FollowUp, privacy_of, pull
 from gitsentry.sync.push import compact, crowded, push, send, tidy
 from gitsentry.sync.refusals import RolledBack
 from gitsentry.sync.remote import Progress, Remote
 from gitsentry.sync.transports.contract import Raced, without_credentials
-from gitsentry.sync.trust import Consent, admit, new_roster, record_trust
+from gitsentry.sync.trust import Consent, admit, record_trust
 
 ROUNDS = 8
 WAIT_SECONDS = 600
@@ -38,93 +36,14 @@ class Synced(NamedTuple):
     left_out: tuple[str, ...] = ()  # files of save points in which a secret was found
 
 
-class Started(NamedTuple):
-    url: str
-    created: bool  # a new brain on the remote, as opposed to joining one
-    public_key: str
-    key_place: str
-    new_key: bool
-    pulled: int
-    pushed: int
-
-
 def silent(stage: str, done: int, total: int) -> None:
     """Progress that nobody watches."""
-
-
-def sync(
-    project: Project,
-    *,
-    checkpoints: bool = False,
-    repair: bool = False,
-    progress: Progress = silent,
-) -> Synced:
-    """A failure is also kept as the fault `sync`, until a sync succeeds."""
-    url = required_url(project)
-    if checkpoints and project.is_global:
-        raise SentryError("the user-wide brain has no save points", "Leave out --checkpoints.")
-    with _reported(project), connected(project, url, progress) as remote:
-        result = Exchange(project, remote, url, Consent(repair=repair)).run()
-        if checkpoints:
-            pulled, pushed, left_out = exchange_points(project, remote)
-            result = result._replace(
-                checkpoints_pulled=pulled,
-                checkpoints_pushed=pushed,
-                left_out=left_out,
-                downloaded_bytes=remote.downloaded,
-                uploaded_bytes=remote.uploaded,
-                objects=len(remote.listing),
-            )
-        refresh_index(project, progress)
-    return result
-
-
-def init(
-    project: Project,
-    url: str,
-    *,
-    endpoint: str = "",
-    region: str = "",
-    profile: str = "",
-    trust: str = "",
-    same_project: bool = False,
-    progress: Progress = silent,
-) -> Started:
-    """Start a brain at `url` or join the one there, then sync. A refused URL is not stored."""
-    options = dict(zip(address.S3_OPTIONS, (endpoint, region, profile), strict=True))
-    url = address.normalised(project, url, {name: text for name, text in options.items() if text})
-    with connected(project, url, progress) as remote:
-        exchange = Exchange(project, remote, url, Consent(trust, same_project))
-        created = new_key = False
-        if not exchange.pin.place and not remote.listing:
-            key, _, new_key = keystore.own(project)
-            first = new_roster(project, key, exchange.pin.brain)
-            with suppress(Raced):
-                remote.send(first.name, first.sealed(key))
-                created = True
-            remote.listing = remote.transport.list()
-        elif not exchange.pin.place and not roster.newest(remote.listing):
-            raise RolledBack("it has lost the object that holds its keys")
-        result = exchange.run(admitted=lambda: address.configure(project, url))
-        refresh_index(project, progress)
-    project.clear_fault("sync")
-    place = next(h.place for h in keystore.held(project) if h.key.public == remote.key.public)
-    return Started(result.url, created, remote.key.public, place, new_key, *result[1:3])
-
-
-def turn_off(project: Project) -> None:
-    """Forget the remote. It, the key and the local brain stay as they are."""
-    with disk.locked(project.path("sync.lock"), WAIT_SECONDS):
-        address.configure(project, "")
-        disk.remove(project.state("sync").path)
-        shutil.rmtree(project.path("sync"), ignore_errors=True)
-    project.clear_fault("sync")
 
 
 def required_url(project: Project) -> str:
     if url := address.configured(project):
         return url
-    flag = " --global" * project.is_global
+    flag = " --global" if project.is_global else ""
     raise SentryError("sync is not set up", f"Run `git sentry sync init{flag} URL`.")
 
 
@@ -138,11 +57,14 @@ def connected(project: Project, url: str, progress: Progress) -> Iterator[Remote
 
 
 class Exchange:
-    def __init__(self, project: Project, remote: Remote, url: str, consent: Consent) -> None:
+    def __init__(
+        self, project: Project, remote: Remote, url: str, consent: Consent, follow_up: FollowUp
+    ) -> None:
         self._project = project
         self._remote = remote
         self._url = url
         self._consent = consent
+        self._follow_up = follow_up
         self._pulled = self._pushed = 0
         self._compacts = True
         self.pin = Pin.of(project, address.digest(url))
@@ -210,7 +132,7 @@ class Exchange:
 
     def _both_ways(self, privacy: Privacy) -> None:
         project, remote = self._project, self._remote
-        pulled = pull(project, remote, privacy)
+        pulled = pull(project, remote, privacy, self._follow_up)
         self._pulled += pulled.records
         branch = project.ledger.branch()
         self._pushed += push(branch, remote, privacy.seal, pulled.losers)
@@ -224,14 +146,3 @@ class Exchange:
         if pin != self.pin:
             pin.save(self._project)
         self.pin = pin
-
-
-@contextmanager
-def _reported(project: Project) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        with suppress(OSError):
-            project.report_fault("sync", redact(without_credentials(describe(error))))
-        raise
-    project.clear_fault("sync")

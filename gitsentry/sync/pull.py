@@ -1,7 +1,7 @@
 """Adding to the ledger what the remote has and it lacks."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +10,6 @@ from gitsentry.brain.branch import segment_path
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
 from gitsentry.brain.record import Record
 from gitsentry.memory.index.refresh import refresh
-from gitsentry.ops.erasure import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Span
@@ -21,6 +20,8 @@ from gitsentry.sync.remote import Progress, Remote
 if TYPE_CHECKING:
     from gitsentry.brain.branch import Branch
 
+# Is given the records that a pull erased: they may be quoted here, where no other machine knows.
+FollowUp = Callable[[Project, list[Record]], object]
 _INDEX_DUE = "sync-index-due"
 
 
@@ -35,7 +36,7 @@ class _Fork(Exception):
         self.replica = replica
 
 
-def pull(project: Project, remote: Remote, privacy: Privacy) -> Pulled:
+def pull(project: Project, remote: Remote, privacy: Privacy, follow_up: FollowUp) -> Pulled:
     """All of it or nothing. The store's lock is never held while the network is in use."""
     project.ledger.fold()
     stop_writing(project, remote.cut)
@@ -45,7 +46,7 @@ def pull(project: Project, remote: Remote, privacy: Privacy) -> Pulled:
     added = 0
     while True:
         try:
-            gained, waiting = _absorb(project, remote, privacy, losers, rescued)
+            gained, waiting = _absorb(project, remote, privacy, losers, rescued, follow_up)
             added += gained
             if not gained:  # a second pass compares overlapping bundles with what was merged
                 return Pulled(added, losers, waiting)
@@ -92,7 +93,12 @@ def hash_at(branch: "Branch", replica: str, seq: int) -> str:
 
 
 def _absorb(
-    project: Project, remote: Remote, privacy: Privacy, losers: set[Span], rescued: list[Entry]
+    project: Project,
+    remote: Remote,
+    privacy: Privacy,
+    losers: set[Span],
+    rescued: list[Entry],
+    follow_up: FollowUp,
 ) -> tuple[int, bool]:
     wanted = {name: set(summary.spans) - losers for name, summary in remote.bundles.items()}
     spans = set().union(*wanted.values())
@@ -100,7 +106,7 @@ def _absorb(
     ends = branch.ends()
     news = {span for span in spans if span.last > ends.get(span.replica, Link()).seq}
     if stop_writing(project, {span.replica for span in news}):  # we were restored from a backup
-        return _absorb(project, remote, privacy, losers, rescued)
+        return _absorb(project, remote, privacy, losers, rescued, follow_up)
     _compare(branch, spans - news)
     if not news and not rescued:
         return 0, False

@@ -11,7 +11,7 @@ from gitsentry.memory.incidents import on_files
 from gitsentry.memory.recall import recall
 from gitsentry.memory.remember import remember
 from gitsentry.memory.topics import CAUSES, TAGS
-from gitsentry.memory.walk import show, walk
+from gitsentry.ops.show import show, walk
 from gitsentry.project import Project
 
 CODE = "".join(f"def step_{n}(order):\n    return charge(order, {n})\n" for n in range(30))

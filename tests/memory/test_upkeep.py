@@ -4,13 +4,13 @@ import pytest
 
 from gitsentry.base.errors import Refused
 from gitsentry.brain.record import Record
-from gitsentry.continuity import proposals
 from gitsentry.continuity.fixes import fixes_in
 from gitsentry.memory.facts import must_apply
 from gitsentry.memory.forget import forget
 from gitsentry.memory.recall import recall
 from gitsentry.memory.remember import remember
 from gitsentry.memory.tidy import tidy
+from gitsentry.ops import proposals
 from gitsentry.ops.erasure import erase
 from gitsentry.recorder.model import Call
 from gitsentry.routing.before_edit import warning_for

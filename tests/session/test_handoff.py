@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import api, evidence, render
+from gitsentry.continuity.handoff import evidence, render
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.write import write_handoff
+from gitsentry.ops import handoff as api
 from gitsentry.recorder.model import Call, Prompt
 from tests.sandbox import Sandbox
 from tests.session.agent import Agent

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from gitsentry.base import clock
 from gitsentry.base.errors import Refused
 from gitsentry.continuity.handoff.write import write_handoff
-from gitsentry.continuity.wake import counters
 from gitsentry.memory.remember import remember
+from gitsentry.ops import counters
 from gitsentry.ops.wake import wake
 from gitsentry.project import Project
 from gitsentry.recorder.breaker.status import Trip, mark

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from gitsentry.brain.record import Record
 from gitsentry.brain.verify import verify
+from gitsentry.ops import sync as syncing
 from gitsentry.sync import address, exchange
 from gitsentry.sync.pin import Pin
 from gitsentry.sync.trust import Consent, admit
@@ -22,10 +23,10 @@ class Machine(Sandbox):
         self.project().ledger.erase(ids)
 
     def join(self, url, **options):
-        return exchange.init(self.project(), str(url), **options)
+        return syncing.init(self.project(), str(url), **options)
 
     def sync(self, **options):
-        return exchange.sync(self.project(), **options)
+        return syncing.sync(self.project(), **options)
 
     def records(self):
         with closing(self.project().catalog) as catalog:

@@ -13,14 +13,15 @@ from gitsentry.brain.entry import Entry
 from gitsentry.brain.kinds import KINDS, for_team
 from gitsentry.brain.publish import publish
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff.api import handoff
 from gitsentry.memory.exchange import export_records
 from gitsentry.memory.remember import remember
+from gitsentry.ops import members
 from gitsentry.ops.erasure import erase, erase_session
+from gitsentry.ops.handoff import handoff
 from gitsentry.plugins import deliver
 from gitsentry.plugins.run import Outcome
 from gitsentry.savepoints import points
-from gitsentry.sync import bundle, members, push, roster
+from gitsentry.sync import bundle, push, roster
 from gitsentry.sync.keys import Key, Undecryptable
 from tests.released.sample import KEY
 from tests.session.agent import Agent

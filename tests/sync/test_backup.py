@@ -6,8 +6,8 @@ import pytest
 
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.brain.record import Record
-from gitsentry.sync import members
-from gitsentry.sync.backup import export_brain, import_brain
+from gitsentry.ops import members
+from gitsentry.ops.backup import export_brain, import_brain
 from gitsentry.sync.keys import Key
 from gitsentry.sync.refusals import OtherProject, WrongKey
 from tests.sandbox import ROOT, Sandbox, tool

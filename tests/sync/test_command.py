@@ -10,8 +10,9 @@ import pytest
 from gitsentry.base import disk
 from gitsentry.brain.record import Record
 from gitsentry.cli.commands import _sync_progress
+from gitsentry.ops import sync as syncing
 from gitsentry.project import Project
-from gitsentry.sync import exchange, health
+from gitsentry.sync import health
 from gitsentry.sync.status import status
 from tests.sandbox import Sandbox
 
@@ -44,7 +45,7 @@ def test_status_and_doctor_show_lag_and_the_last_error(pair, folder):
 
 def test_a_session_syncs_both_brains_without_waiting(pair, tmp_path):
     a, b = pair
-    exchange.init(Project.user_wide(), str(tmp_path / "global"))
+    syncing.init(Project.user_wide(), str(tmp_path / "global"))
     Project.user_wide().ledger.append(Record("note", "everywhere"), clean=True)
     a.note("from the session")
     with disk.locked(a.project().path("sync.lock")):  # a hook that waited would never return

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from gitsentry.base import disk
 from gitsentry.brain.branch import Branch
-from gitsentry.sync import bundle, exchange, members, push
+from gitsentry.ops import members
+from gitsentry.ops import sync as syncing
+from gitsentry.sync import bundle, push
 from gitsentry.sync.transports.folder import Folder
 from tests.sync.machines import Machine
 
@@ -99,7 +101,7 @@ def cramped(monkeypatch):
     monkeypatch.setattr(bundle, "FULL", 1500)
     monkeypatch.setattr(push, "MAX_SMALL", 3)
     monkeypatch.setattr(push, "MERGED", 3)
-    monkeypatch.setattr(exchange, "refresh_index", lambda project, progress: None)
+    monkeypatch.setattr(syncing, "refresh_index", lambda project, progress: None)
 
 
 @settings(max_examples=6)

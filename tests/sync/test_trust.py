@@ -3,8 +3,10 @@
 import pytest
 
 from gitsentry.base.errors import Refused
+from gitsentry.ops import members
+from gitsentry.ops import sync as syncing
 from gitsentry.project import Project
-from gitsentry.sync import address, exchange, members, refusals
+from gitsentry.sync import address, refusals
 from gitsentry.sync.keys import Key, encrypt
 from tests.sync.machines import Machine, contents, put_back
 
@@ -143,7 +145,7 @@ def test_another_projects_brain(pair, folder, refused, other):
         other, refusals.OtherProject, "another project's brain.*repo", lambda: other.join(folder)
     )
     with pytest.raises(refusals.OtherProject):
-        exchange.init(Project.user_wide(), str(folder))
+        syncing.init(Project.user_wide(), str(folder))
     assert other.join(folder, same_project=True).pulled == 1
 
 

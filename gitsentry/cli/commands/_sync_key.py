@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,11 +11,9 @@ from gitsentry.base.errors import SentryError
 from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.ops import members
 from gitsentry.project import Project
-from gitsentry.sync import keystore, members
-
-if TYPE_CHECKING:
-    from gitsentry.sync.members import Team
+from gitsentry.sync import keystore
 
 
 @click.group()
@@ -121,7 +118,7 @@ def remind(place: str, new: bool, *, err: bool) -> None:
     say((warning, "yellow"), " Run `git sentry sync key export FILE`.", err=err)
 
 
-def _show(team: "Team", as_json: bool) -> None:
+def _show(team: members.Team, as_json: bool) -> None:
     if as_json:
         print_json(team)
         return

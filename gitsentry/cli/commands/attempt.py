@@ -2,9 +2,8 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity.wake.counters import attempt, close
 from gitsentry.continuity.wake.wording import advice
-from gitsentry.project import current_session
+from gitsentry.ops.counters import attempt, close
 
 
 @click.command()
@@ -18,11 +17,11 @@ def command(task: str, budget: int | None, note: str, closes: bool, as_json: boo
 
     Run it before each try. It exits 1 once the N tries are used up.
     """
-    project, session = open_project(), current_session()
+    project = open_project()
     if closes:
-        counter = close(project, "attempt", task, session=session)
+        counter = close(project, "attempt", task)
     else:
-        counter = attempt(project, task, budget or 0, note=note, session=session)
+        counter = attempt(project, task, budget or 0, note=note)
     over = counter.total > counter.budget
     if as_json:
         print_json(counter)
@@ -31,6 +30,6 @@ def command(task: str, budget: int | None, note: str, closes: bool, as_json: boo
     elif over:
         say(advice(counter))
     else:
-        last = ", the last one" * counter.spent
+        last = ", the last one" if counter.spent else ""
         say(f"Attempt {counter.total} of {counter.budget} at {counter.name}{last}.")
     return int(over)

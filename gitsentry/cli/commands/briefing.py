@@ -4,7 +4,7 @@ from gitsentry.base import clock
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.routing.briefing import briefing
+from gitsentry.ops.routing import briefing
 
 
 @click.command()

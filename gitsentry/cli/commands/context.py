@@ -2,9 +2,7 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity.context.gauge import check_context
-from gitsentry.project import current_session
-from gitsentry.recorder.read import resolve
+from gitsentry.ops.context import context
 
 _ADVICE = {
     "filling": "Leave a handoff at the next pause: `git sentry handoff -m TEXT`.",
@@ -20,8 +18,7 @@ def command(session: str, as_json: bool) -> None:
 
     Without SESSION: the session that runs this command, or else the latest in this worktree.
     """
-    project = open_project()
-    health = check_context(project, resolve(project, session).id if session else current_session())
+    health = context(open_project(), session)
     if as_json:
         print_json(health)
     elif not health:

@@ -3,7 +3,7 @@ import click
 from gitsentry.base import clock
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity.wake.counters import open_counters
+from gitsentry.ops.counters import open_counters
 
 
 @click.command()

@@ -7,7 +7,6 @@ from typing import Any, TextIO
 import click
 
 from gitsentry.base import disk
-from gitsentry.base.dates import boundary
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.memory.exchange import export_records
 
@@ -15,14 +14,16 @@ from gitsentry.memory.exchange import export_records
 @click.command()
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, not standard output.")
 @click.option("-k", "--kind", "kinds", multiple=True, help="Only records of this kind.")
-@click.option("--since", metavar="WHEN", help="Only records since a date, or of the last 30d.")
+@click.option(
+    "--since", default="", metavar="WHEN", help="Only records since a date, or of the last 30d."
+)
 @click.option("--team", is_flag=True, help="Only what the team may read: no prompts or commands.")
 @global_option
 @json_option
 def command(
     output: str | None,
     kinds: tuple[str, ...],
-    since: str | None,
+    since: str,
     team: bool,
     user_wide: bool,
     as_json: bool,
@@ -31,12 +32,7 @@ def command(
 
     It is your backup, so it holds your private records too.
     """
-    records = export_records(
-        open_project(user_wide),
-        kinds=[kind.lower() for kind in kinds],
-        since=boundary(since) if since else "",
-        team=team,
-    )
+    records = export_records(open_project(user_wide), kinds=kinds, since=since, team=team)
     if output in (None, "-"):
         _write(records, sys.stdout)
         return

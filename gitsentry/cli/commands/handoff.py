@@ -4,8 +4,7 @@ from gitsentry.base import clock
 from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity.handoff import api
-from gitsentry.project import current_session
+from gitsentry.ops import handoff as handoffs
 
 
 @click.command()
@@ -24,19 +23,15 @@ def command(
     """
     if show + done + bool(message or remaining) > 1 or (id and not (show or done)):
         raise click.UsageError("write one with -m TEXT, or name one after --show or --done.")
-    project, session = open_project(), current_session()
+    project = open_project()
     if done:
-        closed = api.done(project, id, session=session)
+        closed = handoffs.done(project, id)
         if as_json:
             print_json({"closed": closed})
         else:
             say(f"Closed {plural(len(closed), 'handoff')}.")
         return
-    found = (
-        api.show(project, id)
-        if show
-        else [api.handoff(project, message, remaining, session=session)]
-    )
+    found = handoffs.show(project, id) if show else [handoffs.handoff(project, message, remaining)]
     if as_json:
         print_json(found if show else found[0])
         return

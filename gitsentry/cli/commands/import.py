@@ -1,10 +1,11 @@
-import sys
+from functools import partial
 
 import click
 
 from gitsentry.base.text import plural
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.cli.progress import show_progress
 from gitsentry.memory.exchange import import_file, import_git_log
 
 
@@ -33,7 +34,7 @@ def command(
     One bad line stops the whole import, and importing again adds nothing twice.
     """
     project = open_project(user_wide)
-    progress = _show if sys.stderr.isatty() else None
+    progress = partial(show_progress, doing="Importing")
     if git_log:
         result = import_git_log(project, source or "HEAD", limit=max_count, progress=progress)
     elif source and not max_count:
@@ -51,7 +52,3 @@ def command(
     ):
         if count:
             say((f"  Left out {count:,}: {why}.", "dim"))
-
-
-def _show(done: int, total: int) -> None:
-    click.echo("\r\x1b[K" + (f"{done:,} of {total:,}" if done < total else ""), nl=False, err=True)

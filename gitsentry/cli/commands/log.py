@@ -1,5 +1,4 @@
 import json
-import time
 
 import click
 
@@ -7,7 +6,7 @@ from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.project import Project
+from gitsentry.ops import records
 
 
 @click.command()
@@ -27,36 +26,18 @@ def command(
 ) -> None:
     """Show the brain's records, newest first."""
     project = open_project(user_wide)
-    kinds = tuple(kind.lower() for kind in kinds)
     count = 20 if limit is None and (follow or not as_json) else limit or None
-    position = project.catalog.position()
-    found = project.catalog.find(kinds=kinds, session=session, limit=count)
-    if as_json and not follow:
+    if follow:
+        for record in records.follow(project, kinds, session, count):
+            _show(record, as_json)
+    found = records.log(project, kinds, session, count)
+    if as_json:
         print_json(found)
         return
-    for record in reversed(found) if follow else found:
+    for record in found:
         _show(record, as_json)
-    shown = {record.id for record in found}
-    while follow:
-        time.sleep(0.25)
-        position, news = _since(project, position)
-        for record in news:
-            if (
-                record.id not in shown
-                and record.kind in (kinds or [record.kind])
-                and session in ("", record.session)
-            ):
-                _show(record, as_json)
     if not found:
         say("There are no such records." if kinds or session else "There are no records yet.")
-
-
-def _since(project: Project, position: tuple[str, int]) -> tuple[tuple[str, int], list[Record]]:
-    generation, last = position
-    if (now := project.catalog.position())[0] != generation:  # rebuilt, so numbered anew
-        return now, []
-    news = project.catalog.arrivals(last)
-    return (generation, news[-1][0] if news else last), [r for _, r in news if not r.erased]
 
 
 def _show(record: Record, as_json: bool) -> None:

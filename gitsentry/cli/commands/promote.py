@@ -5,7 +5,7 @@ import click
 from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity import proposals
+from gitsentry.ops import proposals
 
 
 @click.group()

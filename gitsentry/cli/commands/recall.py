@@ -1,16 +1,14 @@
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from gitsentry.base.text import one_line, some
-from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.memory.recall import search
-
-if TYPE_CHECKING:
-    from gitsentry.memory.ranking.hit import Hit
+from gitsentry.cli.progress import show_progress
+from gitsentry.memory.ranking.hit import Hit
+from gitsentry.ops.search import search
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -62,7 +60,7 @@ def command(
         say("Nothing found.")
 
 
-def _show(hit: "Hit", full: bool) -> None:
+def _show(hit: Hit, full: bool) -> None:
     record = hit.record
     confidence = record.data.get("confidence")
     labels = [

@@ -1,12 +1,10 @@
 import click
 
 from gitsentry.base.text import plural
-from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.memory.embedding.models import pull_on_first_use
-from gitsentry.memory.index.reindex import reindex
-from gitsentry.memory.team.publish import publish
+from gitsentry.cli.progress import show_progress
+from gitsentry.ops.search import reindex
 
 
 @click.command()
@@ -20,13 +18,7 @@ def command(update: bool, team: bool, user_wide: bool, as_json: bool) -> None:
     Searches keep the index up to date by themselves, so this is for an index that is in doubt,
     or to wait for a large import to be embedded.
     """
-    project = open_project(user_wide)
-    if project.store.exists:
-        pull_on_first_use(project)
-    if team:
-        result = publish(project, rebuild=not update, progress=show_progress)
-    else:
-        result = reindex(project, update=update, progress=show_progress)
+    result = reindex(open_project(user_wide), update=update, team=team, progress=show_progress)
     if as_json:
         print_json(result)
         return

@@ -8,7 +8,7 @@ from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import SEVERITIES
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.memory.remember import remember
+from gitsentry.ops.records import remember
 
 
 @click.command()
@@ -43,21 +43,14 @@ from gitsentry.memory.remember import remember
 @global_option
 @json_option
 def command(
-    text: tuple[str, ...],
-    files: tuple[str, ...],
-    tags: tuple[str, ...],
-    user_wide: bool,
-    as_json: bool,
-    **options: Any,
+    text: tuple[str, ...], files: tuple[str, ...], user_wide: bool, as_json: bool, **options: Any
 ) -> None:
     """Store a decision, fact, incident or note. TEXT `-` is read from standard input."""
     given = {name: value for name, value in options.items() if value is not None}
-    given.setdefault("kind", "fact" if options["must_apply"] else "note")
     record = remember(
         open_project(user_wide),
         sys.stdin.read(2 << 20).removeprefix("\ufeff") if text == ("-",) else " ".join(text),
         files=files if user_wide else [os.path.abspath(file) for file in files],
-        tags=[tag for listed in tags for tag in listed.split(",")],
         **given,
     )
     if as_json:

@@ -4,9 +4,9 @@ from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.cli.recordings import open_recordings
+from gitsentry.ops.replay import Action, Replay, Step, replay
 from gitsentry.recorder.filing import headline
 from gitsentry.recorder.model import Prompt, Turn, dollars
-from gitsentry.recorder.replay import Action, Replay, Step, replay
 
 _WIDTH = 200
 _DIFF: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan"}
@@ -66,7 +66,7 @@ def _show_header(found: Replay) -> None:
 
 
 def _show_turn(turn: Turn, full: bool) -> None:
-    about = "~" * turn.estimated
+    about = "~" if turn.estimated else ""
     facts = (
         turn.time[11:19],
         turn.model,
@@ -81,7 +81,7 @@ def _show_turn(turn: Turn, full: bool) -> None:
     say()
     say(
         (f"Turn {turn.number}", "cyan"),
-        (f" {turn.status}" * (turn.status != "ok"), "red"),
+        ("" if turn.status == "ok" else f" {turn.status}", "red"),
         ("".join(f"  {fact}" for fact in facts if fact), "dim"),
     )
     for mark, text in (("> ", turn.input), ("< ", turn.output), ("! ", turn.error)):
@@ -94,7 +94,7 @@ def _show_call(action: Action, full: bool) -> None:
     say(
         (f"  {call.name}", "bold"),
         f" {subject if full else one_line(subject, _WIDTH)}",
-        ("  failed" * call.failed, "red"),
+        ("  failed" if call.failed else "", "red"),
     )
     if full or call.failed:
         _show_text("  ", call.output if full else call.output.strip().rpartition("\n")[2], full)

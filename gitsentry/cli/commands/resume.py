@@ -3,7 +3,7 @@ import click
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings
-from gitsentry.recorder.breaker.trips import resume
+from gitsentry.ops.sessions import resume
 
 
 @click.command()

@@ -1,13 +1,12 @@
 import os
-import sys
+from typing import Any
 
 import click
 
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.memory.remember import inside
-from gitsentry.memory.settings import MAX_TOKENS
-from gitsentry.routing.route import route
+from gitsentry.cli.progress import show_progress
+from gitsentry.ops.routing import route
 
 
 @click.command()
@@ -19,29 +18,15 @@ from gitsentry.routing.route import route
 @global_option
 @json_option
 def command(
-    text: tuple[str, ...],
-    max_tokens: int | None,
-    files: tuple[str, ...],
-    tags: tuple[str, ...],
-    phase: str,
-    user_wide: bool,
-    as_json: bool,
+    text: tuple[str, ...], files: tuple[str, ...], user_wide: bool, as_json: bool, **options: Any
 ) -> None:
     """Print the facts, memories, rules, skills and subagents that a request needs.
 
     It prints nothing when nothing is relevant.
     """
-    project = open_project(user_wide)
-    found = route(
-        project,
-        " ".join(text),
-        max_tokens or project.settings.get(MAX_TOKENS),
-        paths=[inside(project, file if user_wide else os.path.abspath(file)) for file in files],
-        tags=tags,
-        phase=phase,
-        download=True,
-        progress=_show if sys.stderr.isatty() else None,
-    )
+    project, request = open_project(user_wide), " ".join(text)
+    paths = files if user_wide else map(os.path.abspath, files)
+    found = route(project, request, paths=paths, download=True, progress=show_progress, **options)
     if as_json:
         print_json(found)
         return
@@ -51,8 +36,3 @@ def command(
         say((note, "dim"), err=True)
     if found.left_out:
         say((f"{found.left_out} more did not fit; see --max-tokens.", "dim"), err=True)
-
-
-def _show(done: int, total: int) -> None:
-    count = f"Embedding skills: {done:,} of {total:,}" if done < total else ""
-    click.echo(f"\r\x1b[K{count}", nl=False, err=True)

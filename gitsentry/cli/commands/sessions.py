@@ -1,19 +1,18 @@
 import click
 
 from gitsentry.base import clock
-from gitsentry.base.dates import boundary
-from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.errors import SentryError
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.erasing import show_remains
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
 from gitsentry.ops.erasure import erase_session
+from gitsentry.ops.sessions import send_spans, sessions
 from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.breaker.status import tripped
 from gitsentry.recorder.filing import cost_text
-from gitsentry.recorder.settings import TRACE_ENDPOINT
 
 _SHOWN = 20
 
@@ -22,7 +21,9 @@ _SHOWN = 20
 @click.option("-n", "limit", type=click.IntRange(0), help="How many: 20, or all as JSON; 0 is all.")
 @click.option("--meta", multiple=True, metavar="KEY=VALUE", help="Only those with this metadata.")
 @click.option("--agent", default="", metavar="NAME", help="Only this host's or program's.")
-@click.option("--since", metavar="WHEN", help="Only those active since a date, or in the last 7d.")
+@click.option(
+    "--since", default="", metavar="WHEN", help="Only those active since a date, or in the last 7d."
+)
 @click.option("--erase-text", metavar="ID", help="Erase what a session said and ran, everywhere.")
 @click.option("--send-traces", is_flag=True, help="Send unsent spans to recorder.otlp_endpoint.")
 @global_option
@@ -31,7 +32,7 @@ def command(
     limit: int | None,
     meta: tuple[str, ...],
     agent: str,
-    since: str | None,
+    since: str,
     erase_text: str | None,
     send_traces: bool,
     user_wide: bool,
@@ -44,14 +45,14 @@ def command(
     if erase_text is not None:
         return _erase(project, read.resolve(project, erase_text).id, as_json)
     if send_traces:
-        sent = _send(project)
+        sent = send_spans(project)
         return print_json({"spans": sent}) if as_json else say(f"Sent {plural(sent, 'span')}.")
     count = _SHOWN if limit is None and not as_json else limit or None
-    found = read.sessions(
+    found = sessions(
         project,
         limit=count and count + 1,
         name=agent,
-        since=boundary(since) if since else "",
+        since=since,
         meta={key.strip(): value.strip() for key, value in (pair.split("=", 1) for pair in meta)},
     )
     if as_json:
@@ -85,23 +86,8 @@ def _show(project: Project, found: list[read.Summary]) -> None:
             s.tokens,
             cost_text(s.cost, s.unpriced_turns),
             one_line(s.branch, 30),
-            "stopped" if s.id in stopped else "tripped" * bool(s.trips),
+            "stopped" if s.id in stopped else "tripped" if s.trips else "",
         ]
         for s in found
     ]
     table(("id", "active", "agent", "turns", "calls", "tokens", "cost", "branch", ""), rows)
-
-
-def _send(project: Project) -> int:
-    """Hooks run this detached, so a failure is also kept for `wake` and `doctor`."""
-    if not (endpoint := project.settings.get(TRACE_ENDPOINT)):
-        raise SentryError("no collector is set", f"Set {TRACE_ENDPOINT.key}.")
-    try:
-        from gitsentry.recorder.tracing.send import send_traces
-
-        sent = send_traces(project, endpoint)
-    except SentryError as error:
-        project.report_fault("tracing", describe(error))
-        raise
-    project.clear_fault("tracing")
-    return sent

@@ -1,28 +1,21 @@
-from typing import TYPE_CHECKING
-
 import click
 
 from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.memory.terms import conditions
-from gitsentry.memory.walk import show
-
-if TYPE_CHECKING:
-    from gitsentry.memory.walk import Shown
-
-_EDGES = ("supersedes", "relates", "file", "entity")
+from gitsentry.ops.show import EDGES, Shown, show
 
 
 @click.command()
 @click.argument("id")
 @click.option("--depth", type=click.IntRange(0, 10), default=1, help="How many edges to follow.")
-@click.option("--edge", "edges", type=click.Choice(_EDGES), multiple=True, help="Only this kind.")
+@click.option("--edge", "edges", type=click.Choice(EDGES), multiple=True, help="Only this kind.")
 @global_option
 @json_option
 def command(id: str, depth: int, edges: tuple[str, ...], user_wide: bool, as_json: bool) -> None:
     """Show a record, its earlier and later versions, and the records linked to it."""
-    shown = show(open_project(user_wide), id, depth=depth, edges=edges or _EDGES)
+    shown = show(open_project(user_wide), id, depth=depth, edges=edges or EDGES)
     if as_json:
         print_json(shown)
         return
@@ -40,12 +33,12 @@ def command(id: str, depth: int, edges: tuple[str, ...], user_wide: bool, as_jso
     if shown.edges:
         say(("Edges", "bold"))
     for step in shown.edges:
-        edge = " ".join(filter(None, (step.source * (step.depth > 1), step.edge, step.via)))
+        edge = " ".join(filter(None, (step.source if step.depth > 1 else "", step.edge, step.via)))
         text = one_line(step.record.signed_text, 70)
         say("  " * step.depth, (f"{edge} -> ", "dim"), (step.record.id, "yellow"), f" {text}")
 
 
-def _fields(shown: "Shown") -> dict[str, object]:
+def _fields(shown: Shown) -> dict[str, object]:
     record, data = shown.record, shown.record.data
     states = {
         file.path: f" (now {file.now})" if file.state == "renamed" else f" ({file.state})"

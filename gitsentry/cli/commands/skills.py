@@ -1,15 +1,10 @@
-from typing import TYPE_CHECKING
-
 import click
 
 from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.ops.routing import add_package, listing, update_packages
 from gitsentry.routing import packages
-from gitsentry.routing.library import listing
-
-if TYPE_CHECKING:
-    from gitsentry.routing.packages import Package
 
 
 @click.group()
@@ -28,11 +23,7 @@ def add(source: str, ref: str, name: str, user_wide: bool, as_json: bool) -> Non
 
     Only its text files are kept, and nothing in it is run.
     """
-    project = open_project(user_wide)
-    package = packages.add(project, source, ref=ref, name=name)
-    if not user_wide:
-        project.maintain_soon()
-    _report("Added", package, as_json)
+    _report("Added", add_package(open_project(user_wide), source, ref, name), as_json)
 
 
 @command.command("list")
@@ -64,14 +55,12 @@ def update(name: str | None, ref: str | None, user_wide: bool, as_json: bool) ->
     """Move a package's pin, or every package's, to the newest commit of its ref."""
     if ref is not None and not name:
         raise click.UsageError("--ref needs a package's name.")
-    project, scope = open_project(user_wide), "global" if user_wide else "project"
-    before = {p.name: p.commit for p in packages.installed(project) if p.scope == scope}
-    updated = [packages.update(project, each, ref=ref) for each in ([name] if name else before)]
+    updated = update_packages(open_project(user_wide), name or "", ref)
     if as_json:
-        print_json(updated)
+        print_json([package for package, _ in updated])
         return
-    for package in updated:
-        _report("Kept" if package.commit == before[package.name] else "Updated", package, False)
+    for package, moved in updated:
+        _report("Updated" if moved else "Kept", package, False)
 
 
 @command.command()
@@ -83,7 +72,7 @@ def remove(name: str, user_wide: bool, as_json: bool) -> None:
     _report("Removed", packages.remove(open_project(user_wide), name), as_json)
 
 
-def _report(verb: str, package: "Package", as_json: bool) -> None:
+def _report(verb: str, package: packages.Package, as_json: bool) -> None:
     if as_json:
         print_json(package)
     else:

@@ -1,13 +1,12 @@
 import click
 
-from gitsentry.base.dates import boundary
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
+from gitsentry.ops.sessions import stats
 from gitsentry.recorder.filing import cost_text
 from gitsentry.recorder.model import dollars
-from gitsentry.recorder.stats import stats
 
 _GROUPINGS = ("day", "model", "branch", "agent")
 _FIGURES = ("turns", "input", "output", "cache read", "cache write", "cost")
@@ -15,19 +14,15 @@ _FIGURES = ("turns", "input", "output", "cache read", "cache write", "cost")
 
 @click.command()
 @click.option("--by", type=click.Choice(_GROUPINGS, False), help="Only this table.")
-@click.option("--since", metavar="WHEN", help="From this day (UTC), or for the last 30d.")
-@click.option("--until", metavar="WHEN", help="Up to and including this day.")
+@click.option(
+    "--since", default="", metavar="WHEN", help="From this day (UTC), or for the last 30d."
+)
+@click.option("--until", default="", metavar="WHEN", help="Up to and including this day.")
 @global_option
 @json_option
-def command(
-    by: str | None, since: str | None, until: str | None, user_wide: bool, as_json: bool
-) -> None:
+def command(by: str | None, since: str, until: str, user_wide: bool, as_json: bool) -> None:
     """Show tokens and cost by day, model and branch."""
-    found = stats(
-        open_recordings(user_wide),
-        since=boundary(since) if since else "",
-        until=boundary(until, end=True) if until else "",
-    )
+    found = stats(open_recordings(user_wide), since=since, until=until)
     if as_json:
         print_json(getattr(found, f"by_{by}") if by else found)
         return

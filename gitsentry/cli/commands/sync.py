@@ -1,4 +1,5 @@
 import shlex
+from typing import Any
 
 import click
 
@@ -8,12 +9,13 @@ from gitsentry.cli.commands._sync_key import key, remind
 from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.ops.backup import export_brain, import_brain
+from gitsentry.ops.sync import init as start
+from gitsentry.ops.sync import status as sync_status
+from gitsentry.ops.sync import sync, turn_off
+from gitsentry.ops.sync_unattended import sync_unattended
 from gitsentry.project import Project
-from gitsentry.sync import address, exchange
-from gitsentry.sync.background import sync_unattended
-from gitsentry.sync.backup import export_brain, import_brain
-from gitsentry.sync.exchange import sync
-from gitsentry.sync.status import status as sync_status
+from gitsentry.sync import address
 
 same_project_option = click.option(
     "--same-project",
@@ -83,31 +85,13 @@ def command(
 @same_project_option
 @global_option
 @json_option
-def init(
-    url: str,
-    endpoint: str,
-    region: str,
-    profile: str,
-    trust: str,
-    same_project: bool,
-    user_wide: bool,
-    as_json: bool,
-) -> None:
+def init(url: str, user_wide: bool, as_json: bool, **options: Any) -> None:
     """Start a brain at URL, or join the one that is there, and sync.
 
     URL is s3://BUCKET/PREFIX, a git URL, path or remote name, or file:///FOLDER.
     """
     with progress_line() as progress:
-        done = exchange.init(
-            open_project(user_wide),
-            url,
-            endpoint=endpoint,
-            region=region,
-            profile=profile,
-            trust=trust,
-            same_project=same_project,
-            progress=progress,
-        )
+        done = start(open_project(user_wide), url, progress=progress, **options)
     if as_json:
         print_json(done)
     else:
@@ -116,7 +100,7 @@ def init(
     if done.created:
         remind(done.key_place, done.new_key, err=as_json)
     if done.created and not as_json:
-        again = f"git sentry sync init {'--global ' * user_wide}{shlex.quote(done.url)}"
+        again = f"git sentry sync init {'--global ' if user_wide else ''}{shlex.quote(done.url)}"
         say(f"On another machine: `git sentry sync key import FILE`, then `{again}`.")
 
 
@@ -129,7 +113,9 @@ def status(user_wide: bool, as_json: bool) -> None:
     if as_json:
         print_json(found)
     elif not found.configured:
-        say(f"Sync is not set up. Run `git sentry sync init{' --global' * user_wide} URL`.")
+        say(
+            f"Sync is not set up. Run `git sentry sync init{' --global' if user_wide else ''} URL`."
+        )
     else:
         say(f"Remote      {found.url}")
         say(f"Last sync   {clock.ago(found.last_sync) if found.last_sync else 'never'}")
@@ -143,7 +129,7 @@ def status(user_wide: bool, as_json: bool) -> None:
 @global_option
 def off(user_wide: bool) -> None:
     """Stop syncing. The remote, the key and the local brain are kept."""
-    exchange.turn_off(project := open_project(user_wide))
+    turn_off(project := open_project(user_wide))
     if address.configured(project):
         say("The environment or your global git config still names a sync URL.")
     else:

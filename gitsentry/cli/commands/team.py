@@ -1,21 +1,16 @@
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from gitsentry.base.errors import Refused
 from gitsentry.base.text import plural
-from gitsentry.cli.embedding import show_progress
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.memory.embedding.models import pull_on_first_use
-from gitsentry.memory.team import membership
-from gitsentry.memory.team.membership import start_publishing
+from gitsentry.cli.progress import show_progress
+from gitsentry.memory.team.membership import TeamStatus
 from gitsentry.memory.team.publish import server
 from gitsentry.memory.team.settings import publishes
-
-if TYPE_CHECKING:
-    from gitsentry.memory.team.membership import TeamStatus
+from gitsentry.ops import team
 
 
 @click.group()
@@ -31,7 +26,7 @@ def command() -> None:
 @json_option
 def connect(url: str, as_json: bool) -> None:
     """Use the server at URL (postgresql://USER@HOST/DATABASE). Nothing is published yet."""
-    _show(membership.connect(open_project(), url.strip()), as_json)
+    _show(team.connect(open_project(), url), as_json)
 
 
 @command.command()
@@ -54,8 +49,7 @@ def publish(name: str, yes: bool, as_json: bool) -> None:
         say((f"{warning}.", "yellow"), err=True)
         if not yes and not click.confirm("Publish?", err=True):
             raise Refused("nothing was published")
-    pull_on_first_use(project)
-    result = start_publishing(project, name.strip(), show_progress)
+    result = team.start_publishing(project, name, show_progress)
     if as_json:
         print_json(result)
         return
@@ -71,7 +65,7 @@ def withdraw(as_json: bool) -> None:
 
     Another clone that still publishes will send its records again.
     """
-    name = membership.withdraw(open_project())
+    name = team.withdraw(open_project())
     if as_json:
         print_json({"withdrawn": name})
     else:
@@ -82,10 +76,10 @@ def withdraw(as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the server and the repositories that publish to it."""
-    _show(membership.status(open_project()), as_json)
+    _show(team.status(open_project()), as_json)
 
 
-def _show(found: "TeamStatus", as_json: bool) -> None:
+def _show(found: TeamStatus, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return

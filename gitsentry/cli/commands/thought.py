@@ -2,8 +2,7 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity.wake.counters import thought
-from gitsentry.project import current_session
+from gitsentry.ops.counters import thought
 
 
 @click.command()
@@ -11,7 +10,7 @@ from gitsentry.project import current_session
 @json_option
 def command(text: tuple[str, ...], as_json: bool) -> None:
     """Record that the agent stepped back, and reset the ticks. TEXT is kept as a note."""
-    counter = thought(open_project(), " ".join(text), session=current_session())
+    counter = thought(open_project(), " ".join(text))
     if as_json:
         print_json(counter)
     else:

@@ -2,8 +2,7 @@ import click
 
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity.wake.counters import close, touch
-from gitsentry.project import current_session
+from gitsentry.ops.counters import close, touch
 
 
 @click.command()
@@ -16,11 +15,11 @@ def command(loop: str, note: str, closes: bool, as_json: bool) -> None:
 
     `wake` names a loop that has gone cold.
     """
-    project, session = open_project(), current_session()
+    project = open_project()
     if closes:
-        counter = close(project, "loop", loop, session=session)
+        counter = close(project, "loop", loop)
     else:
-        counter = touch(project, loop, note=note, session=session)
+        counter = touch(project, loop, note=note)
     if as_json:
         print_json(counter)
     else:

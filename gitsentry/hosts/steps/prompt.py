@@ -4,17 +4,17 @@ from gitsentry.base.events import Answer, Event
 from gitsentry.config.general import EVERYTHING
 from gitsentry.hosts.steps import plugins, progress
 from gitsentry.hosts.steps.step import AgentSteps
-from gitsentry.memory.settings import INJECT, MAX_TOKENS
+from gitsentry.memory.settings import INJECT
+from gitsentry.ops.routing import route
 from gitsentry.project import Project
 from gitsentry.routing.delivery import Context
-from gitsentry.routing.route import route
 
 
 def _hand_over_route(project: Project, event: Event, answer: Answer) -> None:
     if project.level < EVERYTHING or answer.decision or not project.settings.get(INJECT):
         return
     with Context(project, event.session, event.agent).telling() as told:
-        found = route(project, event.text, project.settings.get(MAX_TOKENS), told=told, wait=False)
+        found = route(project, event.text, told=told, wait=False)
         told += (item.id for item in found.items)
     if found.text:
         answer.context.append(found.text)

@@ -1,22 +1,26 @@
 """Tools for memory and routing."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from gitsentry.continuity.orientation import orient
+from gitsentry.brain.kinds import kinds_with
 from gitsentry.mcp.replies import MOST_LISTED, Texts
-from gitsentry.memory.recall import search
-from gitsentry.memory.remember import remember as _remember
-from gitsentry.project import Project, current_session
-from gitsentry.routing.route import route as _route
+from gitsentry.ops.orientation import orient
+from gitsentry.ops.records import remember as _remember
+from gitsentry.ops.routing import route as _route
+from gitsentry.ops.search import search
+from gitsentry.project import Project
 
-Kind = Literal["note", "decision", "fact", "pattern", "incident", "violation"]
+if TYPE_CHECKING:
+    Kind = str
+else:
+    Kind = Literal["", *kinds_with(lesson=True)]
 Severity = Literal["", "low", "medium", "high", "critical"]
 
 
 def remember(
     project: Project,
     text: str,
-    kind: Kind = "note",
+    kind: Kind = "",
     files: Texts = (),
     tags: Texts = (),
     severity: Severity = "",
@@ -33,7 +37,6 @@ def remember(
         severity=severity,
         must_apply=must_apply,
         supersedes=supersedes,
-        session=current_session(),
     )
     return {"id": record.id}
 
@@ -51,14 +54,7 @@ def recall(
     """Search the project's memory. since and as_of: a date, or an age such as 7d."""
     most = min(limit, MOST_LISTED)
     hits, notes = search(
-        project,
-        query,
-        limit=most,
-        kinds=kind,
-        file=file,
-        tag=tag,
-        since=since,
-        as_of=as_of,
+        project, query, limit=most, kinds=kind, file=file, tag=tag, since=since, as_of=as_of
     )
     return {"hits": hits, "notes": notes} if notes else {"hits": hits}
 
@@ -68,6 +64,6 @@ def recall_context(project: Project, query: str = "", files: Texts = ()) -> obje
     return orient(project, query, files)
 
 
-def route(project: Project, text: str, max_tokens: int = 500) -> object:
+def route(project: Project, text: str, max_tokens: int = 0) -> object:
     """The memories, rules, skills and subagents that apply to a request."""
-    return _route(project, text, max_tokens).text or "Nothing stored applies to this."
+    return _route(project, text, max_tokens or None).text or "Nothing stored applies to this."

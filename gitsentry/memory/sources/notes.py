@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from gitsentry.base.dates import stored_time
 from gitsentry.base.errors import SentryError
-from gitsentry.brain.kinds import KNOWLEDGE_KINDS
+from gitsentry.brain.kinds import kinds_with
 from gitsentry.brain.record import Record
 from gitsentry.memory.classify import classified, words
 from gitsentry.memory.markdown import front_matter, header_list, pieces
 
-_KINDS = {kind + ending: kind for kind in KNOWLEDGE_KINDS[1:6] for ending in ("", "s")} | {
+_HEADINGS = set(kinds_with(lesson=True)) - {"note"}
+_KINDS = {kind + ending: kind for kind in _HEADINGS for ending in ("", "s")} | {
     "adr": "decision",
     "postmortem": "incident",
     "postmortems": "incident",

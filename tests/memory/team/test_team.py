@@ -8,10 +8,10 @@ import psycopg
 import pytest
 
 from gitsentry import Brain
-from gitsentry.continuity.handoff.api import handoff
 from gitsentry.memory.forget import forget
 from gitsentry.memory.remember import remember
 from gitsentry.memory.team import schema
+from gitsentry.ops.handoff import handoff
 from tests.sandbox import Sandbox
 from tests.session.agent import Agent
 

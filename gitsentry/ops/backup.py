@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import Refused, SentryError
+from gitsentry.ops.erasure import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import keystore, roster
 from gitsentry.sync.exchange import WAIT_SECONDS, silent
@@ -80,7 +81,7 @@ def import_brain(
             admit(project, remote, Pin(), Consent(same_project=same_project))
         except (Tampered, Forged, RolledBack, UnknownOwner):
             raise damaged from None
-        records = pull(project, remote, privacy_of(project, remote)).records
+        records = pull(project, remote, privacy_of(project, remote), follow_up).records
         refresh_index(project, progress)
     return Imported(path, records)
 

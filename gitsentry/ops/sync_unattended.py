@@ -5,9 +5,10 @@ import threading
 from contextlib import ExitStack, suppress
 
 from gitsentry.base import disk
+from gitsentry.ops.sync import sync
 from gitsentry.project import Project
 from gitsentry.sync import address
-from gitsentry.sync.exchange import WAIT_SECONDS, sync
+from gitsentry.sync.exchange import WAIT_SECONDS
 
 DEADLINE_SECONDS = 1800
 

@@ -1,4 +1,4 @@
-"""Handoffs as the command line and MCP give them."""
+"""Writing, showing and closing handoffs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,13 +8,14 @@ from gitsentry.continuity.handoff import render
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import finish, pending
 from gitsentry.continuity.handoff.write import write_handoff
-from gitsentry.project import Project
+from gitsentry.project import Project, current_session
 
 
 def handoff(
     project: Project, message: str = "", remaining: Sequence[str] = (), *, session: str = ""
 ) -> dict[str, Any]:
     """Write a handoff. The result's `prompt` can be pasted into any agent."""
+    session = session or current_session()
     record = write_handoff(project, session=session, message=message, remaining=remaining)
     return _described(Handoff.of(record))
 
@@ -27,7 +28,7 @@ def show(project: Project, id: str = "") -> list[dict[str, Any]]:
 def done(project: Project, id: str = "", *, session: str = "") -> list[str]:
     """Stop delivering one handoff, or all of this branch. Returns their ids."""
     chosen = _chosen(project, id)
-    finish(project, chosen, session)
+    finish(project, chosen, session or current_session())
     return [handoff.id for handoff in chosen]
 
 

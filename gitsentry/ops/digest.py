@@ -4,8 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from gitsentry.base import clock
+from gitsentry.base.dates import boundary
 from gitsentry.base.text import one_line, plural
-from gitsentry.brain.kinds import TROUBLE_KINDS
+from gitsentry.base.units import duration
+from gitsentry.brain.kinds import TROUBLE_KINDS, kinds_with
 from gitsentry.brain.record import Record
 from gitsentry.continuity.proposals import proposals
 from gitsentry.memory.facts import current, gravest_first
@@ -13,12 +15,9 @@ from gitsentry.memory.terms import listed
 from gitsentry.project import Project
 
 SHOWN = 8
-_SECTIONS = {
-    "Went wrong": TROUBLE_KINDS,
-    "Decided": ("decision",),
-    "Learned": ("fact", "pattern", "note"),
+_SECTIONS = {"Went wrong": TROUBLE_KINDS} | {
+    title: kinds_with(digest=title) for title in ("Decided", "Learned")
 }
-_COUNTED = ("commit", "handoff", "session", "block", "override")
 
 
 class Section(NamedTuple):
@@ -38,8 +37,12 @@ class Digest(NamedTuple):
     proposals: int
 
 
-def digest(project: Project, since: str, until: str = "") -> Digest:
-    """Times are in the form of `clock.iso`."""
+def digest(project: Project, since: str = "", until: str = "", period: str = "") -> Digest:
+    """Without `since`, of the `period` before `until`: by default a week."""
+    until = boundary(until, end=True)
+    since = boundary(since) or clock.iso(
+        clock.epoch(until or clock.iso()) - duration(period or "7d")
+    )
     counts, sections, everything = Counter[str](), [], []
     for title, kinds in _SECTIONS.items():
         found = project.catalog.find(kinds=kinds, since=since, until=until)
@@ -47,7 +50,7 @@ def digest(project: Project, since: str, until: str = "") -> Digest:
             sections.append(Section(title, len(records), records[:SHOWN]))
             everything += records
     counts.update(record.kind for record in everything)
-    for kind in _COUNTED:
+    for kind in kinds_with(digest="counted"):
         found = project.catalog.find(kinds=[kind], since=since, until=until)
         counts[kind] = len({r.session for r in found}) if kind == "session" else len(found)
     trouble = [record for record in everything if record.kind in TROUBLE_KINDS]

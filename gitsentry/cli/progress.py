@@ -1,12 +1,12 @@
-"""Showing how far embedding has got."""
+"""Showing how far a long job has got."""
 
 import sys
 
 import click
 
 
-def show_progress(done: int, total: int) -> None:
+def show_progress(done: int, total: int, doing: str = "Embedding") -> None:
     """On a terminal, one line that is rewritten, and cleared at the end."""
     if sys.stderr.isatty():
-        line = f"Embedding records: {done:,} of {total:,}" if done < total else ""
+        line = f"{doing}: {done:,} of {total:,}" if done < total else ""
         click.echo(f"\r{line:<50}\r", err=True, nl=False)

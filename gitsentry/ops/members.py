@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.base.text import one_line
+from gitsentry.ops.erasure import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import address, roster, work
 from gitsentry.sync.exchange import Exchange, connected, required_url, silent
@@ -102,7 +103,7 @@ def _amend(
 ) -> Team:
     url = required_url(project)
     with connected(project, url, progress) as remote:
-        exchange = Exchange(project, remote, url, Consent())
+        exchange = Exchange(project, remote, url, Consent(), follow_up)
         exchange.run()
         if remote.roster.owner != remote.key.signer:
             raise Refused(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from gitsentry.base import clock
 from gitsentry.project import Project
 from gitsentry.recorder import read, store
+from gitsentry.recorder.maintenance import catch_up
 from gitsentry.recorder.model import Call, Prompt, Summary, Turn
 from gitsentry.savepoints import diff
 from gitsentry.savepoints.diff import Change
@@ -53,6 +54,7 @@ def replay(
     patches: bool = False,
 ) -> Replay:
     """`limit` and `offset` page through the turns, and through the calls that have none."""
+    catch_up(project)
     summary = read.resolve(project, session)
     prompts, calls = read.prompts(project, summary.id), read.calls(project, summary.id)
     spans = _spans(project, summary, calls, prompts)

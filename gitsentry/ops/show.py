@@ -7,7 +7,7 @@ from gitsentry.base.errors import SentryError
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.brain.record import Record
 from gitsentry.memory.classify import classified, entities_of
-from gitsentry.memory.facts import Standing, standings
+from gitsentry.memory.facts import Standing, brains, standings
 from gitsentry.memory.incidents import about_files
 from gitsentry.memory.links import links
 from gitsentry.memory.recall import recall
@@ -52,6 +52,8 @@ class Shown(NamedTuple):
 
 
 def show(project: Project, id: str, *, depth: int = 1, edges: Sequence[str] = EDGES) -> Shown:
+    """A search also finds what the user-wide brain holds, so this does too."""
+    project = next((brain for brain in brains(project) if brain.catalog.get(id)), project)
     record = project.catalog.resolve(id)
     track(project, force=True)
     files = file_states(project, record)
@@ -84,7 +86,8 @@ def walk(project: Project, id: str, *, depth: int = 1, edges: Sequence[str] = ED
                 standing = standings(project, [other])[other.id]
                 if standing != "forgotten" or edge.startswith("supersede"):
                     steps.append(Step(record.id, edge, via, level, standing, other))
-                    waiting += [(other, level + 1)] * (other.kind != "retirement")
+                    if other.kind != "retirement":
+                        waiting.append((other, level + 1))
         if len(steps) == MAX_STEPS:
             break
     return steps
