@@ -36,10 +36,6 @@ TELLS_TIME = (
     r"\b(yesterday|today|tomorrow|tonight|ago|recently|last|next|since|weeks?|weekend|months?"
     r"|years?|(mon|tues|wednes|thurs|fri|satur|sun)day|20\d\d)\b"
 )
-ASKS_TIME = (
-    r"^\W*(since )?when (did|do|does|was|were|is|are|will|has|have)\b"
-    r"|\bhow long\b|\b(what|which) (year|month|day|date)\b"
-)
 ASKS_LATEST = r"\b(last time|latest|most recent(ly)?|newest)\b"
 ASKS_KINDS = {
     r"\b(went wrong|gone wrong|broke|incidents?|outages?)\b": ("incident", "violation"),

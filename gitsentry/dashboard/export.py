@@ -13,7 +13,7 @@ from gitsentry.base.plain import plain
 from gitsentry.base.text import plural
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS
 from gitsentry.dashboard.page import STATIC, as_json, asset, policy
-from gitsentry.dashboard.queries import EVENT_KINDS, QUERIES, newest
+from gitsentry.dashboard.queries import EVENT_KINDS, QUERIES
 from gitsentry.memory.facts import current
 from gitsentry.project import Project
 
@@ -68,13 +68,13 @@ class _Snapshot:
             self._ask(name)
         for days in PERIODS:
             self._ask("cost", days=days)
-        events = newest(self._project, EVENT_KINDS, MAX_EVENTS + 1)
+        events = self._project.catalog.find(kinds=EVENT_KINDS, limit=MAX_EVENTS + 1)
         if len(events) > MAX_EVENTS:
             self.left_out.append(f"events before the newest {MAX_EVENTS:,}")
         saved = [str(event.data.get("id")) for event in events if event.kind == "savepoint"]
         self._diffs(saved, "previous", "save point")
         self._sessions()
-        found = newest(self._project, KNOWLEDGE_KINDS, MAX_MEMORIES + 1)
+        found = self._project.catalog.find(kinds=KNOWLEDGE_KINDS, limit=MAX_MEMORIES + 1)
         if len(found) > MAX_MEMORIES:
             self.left_out.append(f"memories before the newest {MAX_MEMORIES:,}")
         memories = current(self._project, found[:MAX_MEMORIES])

@@ -14,9 +14,7 @@ from gitsentry.memory.exchange import export_records
 @click.command()
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, not standard output.")
 @click.option("-k", "--kind", "kinds", multiple=True, help="Only records of this kind.")
-@click.option(
-    "--since", default="", metavar="WHEN", help="Only records since a date, or of the last 30d."
-)
+@click.option("--since", default="", metavar="WHEN", help="Only since a date, or the last 30d.")
 @click.option("--team", is_flag=True, help="Only what the team may read: no prompts or commands.")
 @global_option
 @json_option

@@ -21,9 +21,7 @@ _SHOWN = 20
 @click.option("-n", "limit", type=click.IntRange(0), help="How many: 20, or all as JSON; 0 is all.")
 @click.option("--meta", multiple=True, metavar="KEY=VALUE", help="Only those with this metadata.")
 @click.option("--agent", default="", metavar="NAME", help="Only this host's or program's.")
-@click.option(
-    "--since", default="", metavar="WHEN", help="Only those active since a date, or in the last 7d."
-)
+@click.option("--since", default="", metavar="WHEN", help="Active since a date, or within 7d.")
 @click.option("--erase-text", metavar="ID", help="Erase what a session said and ran, everywhere.")
 @click.option("--send-traces", is_flag=True, help="Send unsent spans to recorder.otlp_endpoint.")
 @global_option

@@ -14,9 +14,7 @@ _FIGURES = ("turns", "input", "output", "cache read", "cache write", "cost")
 
 @click.command()
 @click.option("--by", type=click.Choice(_GROUPINGS, False), help="Only this table.")
-@click.option(
-    "--since", default="", metavar="WHEN", help="From this day (UTC), or for the last 30d."
-)
+@click.option("--since", default="", metavar="WHEN", help="From a day (UTC), or the last 30d.")
 @click.option("--until", default="", metavar="WHEN", help="Up to and including this day.")
 @global_option
 @json_option

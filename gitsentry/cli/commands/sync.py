@@ -113,9 +113,8 @@ def status(user_wide: bool, as_json: bool) -> None:
     if as_json:
         print_json(found)
     elif not found.configured:
-        say(
-            f"Sync is not set up. Run `git sentry sync init{' --global' if user_wide else ''} URL`."
-        )
+        flag = " --global" if user_wide else ""
+        say(f"Sync is not set up. Run `git sentry sync init{flag} URL`.")
     else:
         say(f"Remote      {found.url}")
         say(f"Last sync   {clock.ago(found.last_sync) if found.last_sync else 'never'}")

@@ -16,10 +16,7 @@ def command(loop: str, note: str, closes: bool, as_json: bool) -> None:
     `wake` names a loop that has gone cold.
     """
     project = open_project()
-    if closes:
-        counter = close(project, "loop", loop)
-    else:
-        counter = touch(project, loop, note=note)
+    counter = close(project, "loop", loop) if closes else touch(project, loop, note=note)
     if as_json:
         print_json(counter)
     else:

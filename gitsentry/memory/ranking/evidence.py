@@ -29,7 +29,6 @@ class Meaning(NamedTuple):
     embedded: NDArray[np.bool_]
     similarity: Numbers  # of the closest passage
     topic: Numbers  # the same, for the query without its authors' names
-    vectors: Vectors  # of the first passage
 
 
 def read_words(query: Query, weights: Mapping[str, float], found: Sequence[Candidate]) -> Words:
@@ -103,7 +102,7 @@ def read_meaning(vectors: "Vectors | None", found: Sequence[Candidate]) -> Meani
     width = 1 if vectors is None else vectors.shape[1]
     sizes = np.array([len(candidate.passages) // width for candidate in found], np.int64)
     embedded = sizes > 0
-    closest, firsts = np.zeros((len(found), 2)), np.zeros((len(found), width), np.float32)
+    closest = np.zeros((len(found), 2))
     if vectors is not None and embedded.any():
         packed = np.frombuffer(b"".join(candidate.passages for candidate in found), np.int8)
         passages = packed.reshape(-1, width).astype(np.float32)
@@ -111,5 +110,4 @@ def read_meaning(vectors: "Vectors | None", found: Sequence[Candidate]) -> Meani
         starts = (sizes.cumsum() - sizes)[embedded]
         # einsum, not @: BLAS would wake a pool of threads for this little.
         closest[embedded] = np.maximum.reduceat(np.einsum("ij,kj->ik", passages, vectors), starts)
-        firsts[embedded] = passages[starts]
-    return Meaning(embedded, closest[:, 0], closest[:, 1], firsts)
+    return Meaning(embedded, closest[:, 0], closest[:, 1])

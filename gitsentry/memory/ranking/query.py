@@ -5,7 +5,7 @@ from collections import Counter
 from math import log
 from typing import NamedTuple
 
-from gitsentry.base.english import ASKS_KINDS, ASKS_LATEST, ASKS_TIME
+from gitsentry.base.english import ASKS_KINDS, ASKS_LATEST
 from gitsentry.base.words import terms
 from gitsentry.memory.index.base import Statistics
 from gitsentry.memory.ranking.periods import Period, period_in
@@ -20,7 +20,6 @@ class Query(NamedTuple):
     terms: list[str]
     period: Period | None
     kinds: frozenset[str]
-    asks_time: bool
     asks_latest: bool
 
 
@@ -33,7 +32,6 @@ def parse(text: str, now: float) -> Query:
         terms(text) + hashes,
         period_in(lower, now),
         frozenset(k for cue, kinds in ASKS_KINDS.items() if re.search(cue, lower) for k in kinds),
-        bool(re.search(ASKS_TIME, lower)),
         bool(re.search(ASKS_LATEST, lower)),
     )
 

@@ -17,14 +17,11 @@ WEIGHTS = {
     "abbreviation": 2.3,
     "phrase": 1.5,
     "opening": 0.5,
-    "brevity": 0.5,
     # Its meaning
     "similarity": 3.5,
     "topic": 5.0,
-    "consensus": 2.7,
     # Its agent session. These only draw a record towards better ones, so that one that was
     # written outside any session competes on equal terms.
-    "before_2": 0.8,
     "before_1": 0.9,
     "after_1": 0.5,
     "answers": 1.5,
@@ -33,15 +30,12 @@ WEIGHTS = {
     # What the query asks for besides its subject
     "author": 3.0,
     "period": 5.0,
-    "tells_when": 1.7,
     "kind": 2.0,
     "latest": 1.5,
-    "question": -0.5,
     "dated": 0.6,
 }
 _K1, _B = 1.5, 0.9
 _ABBREVIATED = 0.7  # of an occurrence
-_CONSENSUS = 4
 
 
 def own_signals(words: Words, meaning: Meaning, idf: Numbers, average: float) -> dict[str, Numbers]:
@@ -50,21 +44,15 @@ def own_signals(words: Words, meaning: Meaning, idf: Numbers, average: float) ->
     saturated = counts / (counts + _K1 * (1 - _B + _B * relative)[:, None])
     bm25 = _scaled(saturated @ idf)
     scale = _best_coverage(words, idf)
-    signals = {
+    return {
         "bm25": bm25,
         "coverage": (words.counts > 0) @ idf / scale,
         "abbreviation": words.abbreviated @ idf / scale,
         "phrase": words.paired @ idf / scale,
         "opening": words.opening @ idf / scale,
-        "brevity": -np.log(relative).clip(-1, 0) * bm25,
         "similarity": _filled(meaning.similarity, meaning, bm25),
         "topic": _filled(meaning.topic, meaning, bm25),
     }
-    leaders = meaning.vectors[np.argsort(-strength(signals), kind="stable")[:_CONSENSUS]]
-    agreement = np.einsum("ij,j->i", meaning.vectors, leaders.mean(axis=0))
-    # Among a handful of records all would be leaders, and the signal would favour look-alikes.
-    enough = meaning.embedded.sum() >= 5 * _CONSENSUS
-    return signals | {"consensus": _filled(agreement * enough, meaning, bm25)}
 
 
 def strength(own: dict[str, Numbers]) -> Numbers:
@@ -94,7 +82,6 @@ def session_signals(
         return np.maximum(other - own, 0)
 
     return {
-        "before_2": lift(own[before[before]]) * (before[before] != before),
         "before_1": lift(own[before]),
         "after_1": lift(own[after]),
         "answers": lift(own[before]) * asks[before],
@@ -106,13 +93,10 @@ def session_signals(
 def intent_signals(
     query: Query, found: Sequence[Candidate], authors: Collection[str], own: Numbers
 ) -> dict[str, Numbers]:
-    dated = np.array([candidate.dated for candidate in found], float)
     signals = {
         "author": np.array([candidate.author in authors for candidate in found], float),
         "kind": np.array([candidate.kind in query.kinds for candidate in found], float),
-        "question": np.array([candidate.asks for candidate in found], float),
-        "dated": dated,
-        "tells_when": dated * query.asks_time,
+        "dated": np.array([candidate.dated for candidate in found], float),
         "period": np.zeros(len(found)),
         "latest": np.zeros(len(found)),
     }
