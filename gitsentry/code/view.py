@@ -47,7 +47,8 @@ def _matches(lines: list[str], pattern: str, first: int, last: int) -> list[str]
 
 def _cut(line: str, around: int) -> str:
     start = max(0, min(around, len(line)) - _WIDTH // 2) if len(line) > _WIDTH else 0
-    return "…" * bool(start) + line[start : start + _WIDTH] + "…" * (len(line) > start + _WIDTH)
+    shown = line[start : start + _WIDTH] + ("…" if len(line) > start + _WIDTH else "")
+    return f"…{shown}" if start else shown
 
 
 def _outlined(title: str, marks: list[Mark], budget: int) -> str:

@@ -76,4 +76,5 @@ def _opened(entry: Entry, hunks: Hunks) -> File:
 
 
 def _narrowed(line: Line) -> str:
-    return "" if line.mark == "@" else line.text[:MAX_WIDTH] + "…" * (len(line.text) > MAX_WIDTH)
+    text = "" if line.mark == "@" else line.text
+    return text[:MAX_WIDTH] + "…" if len(text) > MAX_WIDTH else text

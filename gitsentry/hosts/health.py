@@ -45,7 +45,7 @@ def _git_hooks(project: Project) -> Iterator[Check]:
 
 def _agent(project: Project, agent: str, scope: Scope) -> Check:
     host, root = HOSTS[agent], agents.root_of(project)
-    title = host.title + " (global)" * project.is_global
+    title = host.title + (" (global)" if project.is_global else "")
     wanted, problems = agents.plan(project, {agent: scope})
     if problems:
         return Check(title, "fail", " ".join(problems))

@@ -128,7 +128,7 @@ def _applied(text: str, changes: list[Edit]) -> str:
         elif change.old and change.old in text:
             text = text.replace(change.old, change.new)
         else:
-            text += "\n" * (not text.endswith("\n") and bool(text)) + change.new
+            text += ("\n" if text and not text.endswith("\n") else "") + change.new
     return text
 
 

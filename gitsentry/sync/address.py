@@ -41,7 +41,7 @@ def normalised(project: Project, typed: str, options: Mapping[str, str]) -> str:
     if typed.lower().startswith("s3://"):
         bucket, prefix, given = _s3_parts(typed)
         query = urlencode(given | dict(options), safe=":/@")
-        url = f"s3://{bucket}/{prefix}" + f"?{query}" * bool(query)
+        url = f"s3://{bucket}/{prefix}" + (f"?{query}" if query else "")
         _s3_parts(url)
         return url
     if options:
@@ -56,7 +56,7 @@ def normalised(project: Project, typed: str, options: Mapping[str, str]) -> str:
     if path.endswith(".git") and not os.path.exists(path):
         raise SentryError(f"there is no git repository at {path}", "Create it: `git init --bare`.")
     os.makedirs(path, exist_ok=True)
-    return "file://" + "/" * (not path.startswith("/")) + path.replace("%", "%25")
+    return "file://" + ("/" if not path.startswith("/") else "") + path.replace("%", "%25")
 
 
 def connect(project: Project, url: str) -> Transport:

@@ -30,7 +30,7 @@ class Health(NamedTuple):
 
     def __str__(self) -> str:
         of = f"{self.tokens:,} of {'an assumed ' * self.window_assumed}{self.window:,} tokens"
-        basis = ", estimated from the message count" * self.estimated
+        basis = ", estimated from the message count" if self.estimated else ""
         return f"{'about ' * self.estimated}{self.percent}% full ({of}{basis})"
 
 

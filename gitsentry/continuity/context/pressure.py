@@ -38,7 +38,8 @@ def watch(project: Project, session: str, known: Mapping[str, Any], answer: Answ
             f"gitsentry: the context is {health}.{signs} A handoff was written from the facts. "
             "A fresh session is recommended, and will start with it."
         )
-        answer.context += [f"A summary can be added with {COMMAND}."] * asked
+        if asked:
+            answer.context.append(f"A summary can be added with {COMMAND}.")
     elif asked:
         answer.context.append(request)
 

@@ -39,7 +39,8 @@ def recover(project: Project, session: str) -> list[str]:
         if running and (idle > _ABANDONED or known["pid"] == own_pid):
             running = None  # the number may be another process's by now
         if running and not other.ended:
-            at_work += [other.id] * (idle < _AT_WORK and other.calls > 0)
+            if idle < _AT_WORK and other.calls > 0:
+                at_work.append(other.id)
         elif session or running is False or other.ended or idle > _CALLING:
             unsure = running is None and not other.ended
             close_session(project, other, "unended" if unsure else "interrupted")

@@ -72,7 +72,7 @@ def last_test(calls: Sequence[Call]) -> str:
     edited = any(c.kind == "write" and not c.failed for c in calls[runs[-1] :])
     return (
         f"`{one_line(call.command, 80)}` {verdict}"
-        + ", before the latest edits" * edited
+        + (", before the latest edits" if edited else "")
         + (f" ({said})" if said else "")
     )
 

@@ -26,7 +26,7 @@ def commits_made(project: Project, tip: str, start: str, since: str, until: str 
     span = [f"--since={int(clock.epoch(since))} +0000"]
     span += [f"--until={int(clock.epoch(until)) + 1} +0000"] if until else []
     options = (f"-{MOST_COMMITS}", "--first-parent", "--reverse", "--format=%h %s", *span)
-    revisions = (tip, *[f"^{start}"] * bool(start), "--")
+    revisions = (tip, f"^{start}", "--") if start else (tip, "--")
     listing = project.repo.text(*_LOG, *options, *revisions) if tip else ""
     return [one_line(project.redact(line), 100) for line in listing.splitlines()]
 
@@ -90,7 +90,8 @@ def _history(project: Project, then: str | None, head: str) -> Iterator[str]:
     span = f"{then}..{head}" if then else head
     if count := int(repo.text("rev-list", "--count", span, "--")):
         newest = project.redact(repo.text(*_LOG, "-2", "--format=%s", span, "--")).splitlines()
-        named = ", ".join(f'"{one_line(line, 50)}"' for line in newest) + ", …" * (count > 2)
+        named = ", ".join(f'"{one_line(line, 50)}"' for line in newest)
+        named += ", …" if count > 2 else ""
         yield f"{plural(count, 'new commit')} ({named})"
 
 

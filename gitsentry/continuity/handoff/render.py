@@ -76,7 +76,7 @@ def _sections(handoff: Handoff, most_files: int = 50) -> Iterator[tuple[str, Seq
     files = some(list(handoff.uncommitted[:most_files]), most_files)
     if (unnamed := handoff.uncommitted_count - len(handoff.uncommitted[:most_files])) > 0:
         files += f" and {plural(unnamed, 'more file')}"
-    early = " (the session worked on after this)" * handoff.outdated
+    early = " (the session worked on after this)" if handoff.outdated else ""
     for label, value in (
         (f"Note{early}", handoff.summary),
         (f"Remaining{'' if handoff.summary else early}", handoff.remaining),

@@ -129,7 +129,7 @@ class Survey:
         visible = (path.split("/") for path in self._files if path[0] != "." and "/" in path)
         folders: dict[str, Counter[str]] = {}
         for top, inner, *rest in visible:
-            folders.setdefault(top, Counter())[inner + "/" * bool(rest)] += 1
+            folders.setdefault(top, Counter())[f"{inner}/" if rest else inner] += 1
         for top in sorted(sorted(folders, key=lambda top: -folders[top].total())[:MOST]):
             largest = sorted(name for name, _ in folders[top].most_common(6))
             yield f"`{top}/`: {', '.join(largest)}{', …' * (len(folders[top]) > 6)}"
@@ -152,13 +152,16 @@ class Survey:
     def _commands(self) -> Iterator[str]:
         present = set(self._files)
         commands = [line for name, lines in _COMMANDS.items() if name in present for line in lines]
-        python = "uv run " * ("uv.lock" in present) or "poetry run " * ("poetry.lock" in present)
+        python = next(
+            (f"{tool} run " for tool in ("uv", "poetry") if f"{tool}.lock" in present), ""
+        )
         tools = {*self._table("pyproject.toml", "tool")}
         if any(os.path.basename(path) in ("pytest.ini", "conftest.py") for path in present):
             tools.add("pytest")
         commands += [python + line for name, line in _PYTHON_TOOLS.items() if name in tools]
         node = next((name for lock, name in _NODE_RUNNERS.items() if lock in present), "npm")
-        commands += [f"{node} install"] * ("package.json" in present)
+        if "package.json" in present:
+            commands.append(f"{node} install")
         commands += [f"{node} run {name}" for name in self._table("package.json", "scripts")][:8]
         for runner, file in (("make", "Makefile"), ("just", "justfile")):
             targets = re.findall(r"(?m)^([a-z][\w-]*):(?!=)", self._text(file))

@@ -26,7 +26,8 @@ class Briefing(NamedTuple):
 
     def __str__(self) -> str:
         lines = [f"- {item.text}" for item in self.items]
-        lines += [f"- {self.omitted} more: `git sentry wake --all`"] * bool(self.omitted)
+        if self.omitted:
+            lines.append(f"- {self.omitted} more: `git sentry wake --all`")
         return printable("\n".join(lines)) or "clean"
 
     def as_json(self) -> dict[str, Any]:

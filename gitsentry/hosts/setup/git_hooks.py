@@ -37,7 +37,8 @@ _FORWARDED_IF_PRESENT = (
 
 def hook_names(project: Project) -> list[str]:
     """The hooks that reach gitsentry's steps."""
-    return [*GIT_HOOKS, *["reference-transaction"] * project.settings.get(WATCH_DELETIONS)]
+    optional = ["reference-transaction"] if project.settings.get(WATCH_DELETIONS) else []
+    return [*GIT_HOOKS, *optional]
 
 
 def install(project: Project) -> list[str]:

@@ -36,7 +36,9 @@ def init(
     known = agents.installed(project)
     names = [n for name in hosts for n in (every_host() if name == "all" else [name])]
     if not names:
-        names = list(known) or ["claude"] * (shared or uses_claude(agents.root_of(project)))
+        names = list(known)
+        if not names and (shared or uses_claude(agents.root_of(project))):
+            names = ["claude"]
     if project.is_global and not names:
         raise SentryError("no agent was found", "Name one with --agent.")
     usual: Scope = "global" if project.is_global else "local"

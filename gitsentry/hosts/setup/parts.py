@@ -132,7 +132,7 @@ def toml_server(path: str, server: Json) -> Part:
             raise ValueError(str(error)) from None
 
     def dump(text: str, document: Any) -> str:
-        return "\ufeff" * text.startswith("\ufeff") + tomlkit.dumps(document)
+        return ("\ufeff" if text.startswith("\ufeff") else "") + tomlkit.dumps(document)
 
     def add(text: str) -> str:
         document = parse(text)

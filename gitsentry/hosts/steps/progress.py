@@ -37,7 +37,8 @@ def record_and_judge(project: Project, event: Event, answer: Answer) -> None:
     else:
         # A client may ignore a stop here; the batch's end and the next call get it again.
         answer.stop(text)
-        answer.context += [text] * fresh
+        if fresh:
+            answer.context.append(text)
 
 
 def watch_context(project: Project, event: Event, answer: Answer) -> None:

@@ -33,7 +33,8 @@ def read_request(args: Sequence[Any], kwargs: Mapping[str, Any], *, first: bool)
     """Only a session's first request is read whole: the rest repeat what is already recorded."""
     given = next((kwargs[k] for k in ("messages", "input", "prompt") if k in kwargs), None)
     given = args[0] if given is None and args else given
-    history = given if isinstance(given, list | tuple) else [given] * isinstance(given, str | dict)
+    given = [given] if isinstance(given, str | dict) else given
+    history = given if isinstance(given, list | tuple) else []
     start = len(history)
     while start and _from_model(history[start - 1]):  # a reply that the program begins for it
         start -= 1
