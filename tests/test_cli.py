@@ -19,8 +19,9 @@ def test_every_command_has_one_topic(repo):
     names = cli.list_commands(click.Context(cli))
     assert sorted(name for topic in TOPICS.values() for name in topic) == names
     assert sorted(listed(repo.sentry("help", "-a"))) == names
+    modules = {place.partition(":")[0] for place in COMMANDS.values()}
     files = (ROOT / "gitsentry/cli/commands").glob("[a-z]*.py")
-    assert {f"gitsentry.cli.commands.{file.stem}" for file in files} <= set(COMMANDS.values())
+    assert {f"gitsentry.cli.commands.{file.stem}" for file in files} <= modules
 
 
 def test_the_short_help_shows_everyday_commands(repo):

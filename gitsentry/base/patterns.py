@@ -24,6 +24,11 @@ class _Glob(NamedTuple):
     folders_only: bool
 
 
+def is_pattern(text: str) -> bool:
+    """Where a name may stand too. Brackets alone are no sign: folders are named like [id]."""
+    return "*" in text or "?" in text or bool(_INNERMOST_CHOICE.search(text))
+
+
 def matches(patterns: Sequence[str], path: str) -> bool:
     """The last pattern that covers `path` decides; one that starts with `!` excepts it."""
     for pattern in reversed(patterns):

@@ -40,7 +40,8 @@ def cli() -> None:
 
 
 def load(name: str) -> click.Command:
-    command: click.Command = import_module(COMMANDS[name]).command
+    module, _, function = COMMANDS[name].partition(":")
+    command: click.Command = getattr(import_module(module), function or "command")
     return command
 
 

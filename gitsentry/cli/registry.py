@@ -1,4 +1,4 @@
-"""Every command, by topic, with the module that holds it. Only the one that runs is loaded."""
+"""Every command, by topic, as `module:function`, or a module with a `command`. Loaded on use."""
 
 TOPICS = {
     "Set-up": {
@@ -11,24 +11,24 @@ TOPICS = {
         "help": "gitsentry.cli.commands.help",
     },
     "Save points": {
-        "undo": "gitsentry.cli.commands.undo",
-        "redo": "gitsentry.cli.commands.redo",
-        "checkpoint": "gitsentry.cli.commands.checkpoint",
-        "checkpoints": "gitsentry.cli.commands.checkpoints",
-        "diff": "gitsentry.cli.commands.diff",
-        "restore": "gitsentry.cli.commands.restore",
-        "lost": "gitsentry.cli.commands.lost",
-        "watch": "gitsentry.cli.commands.watch",
-        "drop": "gitsentry.cli.commands.drop",
+        "undo": "gitsentry.cli.commands.restoring:undo_command",
+        "redo": "gitsentry.cli.commands.restoring:redo_command",
+        "checkpoint": "gitsentry.cli.commands.saving:checkpoint_command",
+        "checkpoints": "gitsentry.cli.commands.savepoints:checkpoints_command",
+        "diff": "gitsentry.cli.commands.savepoints:diff_command",
+        "restore": "gitsentry.cli.commands.restoring:restore_command",
+        "lost": "gitsentry.cli.commands.savepoints:lost_command",
+        "watch": "gitsentry.cli.commands.saving:watch_command",
+        "drop": "gitsentry.cli.commands.savepoints:drop_command",
     },
     "Secrets": {
         "scan": "gitsentry.cli.commands.scan",
-        "allow": "gitsentry.cli.commands.allow",
-        "audit": "gitsentry.cli.commands.audit",
+        "allow": "gitsentry.cli.commands.secrets:allow_command",
+        "audit": "gitsentry.cli.commands.secrets:audit_command",
     },
     "Risk and rules": {
-        "risk": "gitsentry.cli.commands.risk",
-        "approve": "gitsentry.cli.commands.approve",
+        "risk": "gitsentry.cli.commands.guard:risk_command",
+        "approve": "gitsentry.cli.commands.guard:approve_command",
         "rules": "gitsentry.cli.commands.rules",
         "eval": "gitsentry.cli.commands.eval",
     },

@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from gitsentry.base.errors import SentryError
+from gitsentry.base.plain import plain
+from gitsentry.base.scrub import scrub
 from gitsentry.config import general
 from gitsentry.config.setting import Setting
 from gitsentry.config.settings import POLICY_FILE, Settings, canonical
@@ -55,6 +57,12 @@ def setting_named(key: str) -> Setting[object]:
             return setting
     guess = "".join(f"Did you mean {name}? " for name in get_close_matches(key, known, 1))
     raise SentryError(f"there is no setting {key}", f"{guess}`git sentry config` lists them.")
+
+
+def explained(project: Project, setting: Setting[object]) -> dict[str, object]:
+    value, source = project.settings.explain(setting)
+    safe = scrub(plain(value), project.redact)  # a URL may hold a password
+    return {"key": setting.key, "value": safe, "source": source, "help": setting.help}
 
 
 def problems(project: Project) -> Iterator[str]:

@@ -75,9 +75,8 @@ def validate(project: Project, name: str) -> list[Trial]:
             tool = Tool("shell", "Bash", command="echo hello", input={"command": "echo hello"})
             event = Event("before_tool", "claude", "sample", root, tool=tool)
             record = Record("incident", "A sample from `plugin validate`", "sample", clock.iso())
-            given = run.options(project, name)
             try:
-                result = run.call(kind, name, root, given, timeout, event=event, records=[record])
+                result = run.call(project, kind, name, root, timeout, event=event, records=[record])
                 trials.append(Trial(kind, True, f"returned {result!r}"))
             except SentryError as error:
                 trials.append(Trial(kind, False, str(error)))

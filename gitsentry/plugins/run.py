@@ -15,7 +15,7 @@ from gitsentry.base.text import one_line
 from gitsentry.config.settings import canonical
 from gitsentry.git.process import clean_environment
 from gitsentry.plugins.settings import ENABLED
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.project.background import PYTHON
 
 GROUPS = {kind: f"gitsentry.{kind}s" for kind in ("monitor", "auditor", "panel", "integration")}
@@ -40,10 +40,10 @@ def options(project: Project, name: str) -> dict[str, str]:
 
 
 def call(
-    kind: str, name: str, root: str, given: dict[str, str], timeout: float, **arguments: object
+    project: Project, kind: str, name: str, root: str, timeout: float, **arguments: object
 ) -> Any:
     """Raises SentryError with what went wrong. Secrets in the reply are redacted."""
-    request = {"kind": kind, "name": name, "context": [root, given], **arguments}
+    request = {"kind": kind, "name": name, "context": [root, options(project, name)], **arguments}
     try:
         done = subprocess.run(
             [*PYTHON, "-m", "gitsentry.plugins.worker"],
@@ -60,8 +60,8 @@ def call(
     except ValueError:
         raise SentryError(f"it ended with status {done.returncode} and no answer") from None
     if "error" in reply:
-        raise SentryError(one_line(redact(reply["error"]), 300))
-    return scrub(reply["result"], redact)
+        raise SentryError(one_line(project.redact(reply["error"]), 300))
+    return scrub(reply["result"], project.redact)
 
 
 def call_one(
@@ -70,7 +70,7 @@ def call_one(
     """A failure is returned, and kept as a fault until the plugin next works."""
     source = f"plugin {kind}:{name}"
     try:
-        result = call(kind, name, project.repo.root, options(project, name), timeout, **arguments)
+        result = call(project, kind, name, project.repo.root, timeout, **arguments)
     except SentryError as error:
         project.report_fault(source, str(error))
         return Outcome(name, None, str(error))

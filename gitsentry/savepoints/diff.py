@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from gitsentry.base.errors import SentryError
+from gitsentry.base.patterns import is_pattern
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
 from gitsentry.savepoints import points, received
 from gitsentry.savepoints.coverage import Coverage, coverage_of, is_log
+from gitsentry.savepoints.plan import selector
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import workspace
 
@@ -56,10 +58,11 @@ def entries(
 ) -> list[Entry]:
     """The files that differ. With no `new`, from the present. Ignored logs count only if named."""
     command = ("diff-tree", "-r", "-z", "--find-renames" if renames else "--no-renames")
+    globs = [*filter(is_pattern, paths)]
     with _compared(project, old, new) as (old_tree, new_tree, after):
-        limits = (path or "." for path in paths)
+        limits = [] if globs else [path or "." for path in paths]
         listing = project.store.git.run(*command, old_tree, new_tree, "--", *limits)
-    before = coverage_of(project, old)
+    before, wanted = coverage_of(project, old), selector(paths if globs else (), globs)
     fields, found = iter(nul_split(listing)), []
     for header in fields:
         old_mode, new_mode, old_id, new_id, status = header[1:].split()
@@ -69,7 +72,7 @@ def entries(
         ignored = path not in paths and (before.is_ignored(was or path) or after.is_ignored(path))
         # A side that holds no ignored files cannot say whether this one came or went.
         unknown = not {"A": before.has_ignored, "D": after.has_ignored}.get(status, True)
-        if not (ignored and (unknown or is_log(path))):
+        if wanted(path) and not (ignored and (unknown or is_log(path))):
             word = _STATUS.get(status[0], "modified")
             found.append(Entry(word, path, was, (old_mode, new_mode), blobs, ignored))
     return found

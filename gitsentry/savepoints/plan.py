@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from fnmatch import fnmatchcase
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from gitsentry.base.errors import SentryError
+from gitsentry.base.patterns import covers, is_pattern
 from gitsentry.git.process import Git
 from gitsentry.git.repo import ignored_by
 from gitsentry.savepoints import databases, heads, staged, trees
@@ -58,12 +58,14 @@ def plan(
     git = space.project.store.git
     details = details_of(space.project, target)
     then, present = Coverage(details, target.skipped, target.included), now.coverage
-    wanted = selector(paths)
+    globs = []
     if paths:
         known = {path for tree in (now.tree, target.tree) for path in trees.entries(git, tree)}
         known.update(*(d["repos"].get("", {}).get("staged", ()) for d in (now.details, details)))
-        check_known(paths, known, then)
-    named = _named(paths)
+        globs = globs_among(paths, known, then)
+    wanted = selector(paths, globs)
+    parts = [path for path in paths if path.rstrip("/")]  # the root names nothing in particular
+    named = selector(parts, globs) if parts else lambda path: False
 
     def comes_back(path: str, exists: bool) -> bool:
         if not then.is_ignored(path):
@@ -78,7 +80,7 @@ def plan(
     }
     newer = [p for p, (_, saved) in differing.items() if not saved and wanted(p)]
     newer = [path for path in newer if not present.is_ignored(path) or path in paths]
-    left_alone = _staying(space, now, target, details, newer, paths, differing)
+    left_alone = _staying(space, now, target, details, newer, paths, globs, differing)
     changes |= {path: None for path in newer if path not in left_alone}
     changes = databases.with_journals(
         changes, differing, git, target.tree, lambda path: comes_back(path, exists=True)
@@ -159,19 +161,23 @@ def index_changes(
     )
 
 
-def selector(paths: Iterable[str], globs: bool = True) -> Callable[[str], bool]:
-    """Whether a path is one of `paths` or under one. No paths select everything."""
+def selector(paths: Iterable[str], globs: Sequence[str] = ()) -> Callable[[str], bool]:
+    """Whether a path is one of `paths`, under one, or fits a glob. No paths select everything."""
     exact = {path.rstrip("/") for path in paths}
     if not exact or "" in exact:
         return lambda path: True
     folders = tuple(f"{path}/" for path in exact)
-    patterns = [path for path in exact if globs and set(path) & set("*?")]
-    return lambda p: p in exact or p.startswith(folders) or any(fnmatchcase(p, g) for g in patterns)
+    return lambda p: p in exact or p.startswith(folders) or any(covers(g, p) for g in globs)
 
 
-def check_known(paths: Sequence[str], known: Collection[str], then: Coverage) -> None:
+def globs_among(paths: Sequence[str], known: Collection[str], then: Coverage) -> list[str]:
+    """Those that are no file's or folder's own name. Raises for one that selects nothing."""
+    globs = []
     for path in paths:
         if path in known or any(map(selector([path]), known)):
+            continue
+        if is_pattern(path) and any(covers(path, name) for name in known):
+            globs.append(path)
             continue
         if why := next(iter(then.not_held(path).values()), ""):
             raise SentryError(f"the save point does not hold {path}: {why}")
@@ -181,12 +187,7 @@ def check_known(paths: Sequence[str], known: Collection[str], then: Coverage) ->
             f"{path} is in neither the save point nor the working tree",
             "`git sentry lost` lists the files that only save points have.",
         )
-
-
-def _named(paths: Sequence[str]) -> Callable[[str], bool]:
-    """As `selector`, but the root names nothing in particular."""
-    parts = [path for path in paths if path.rstrip("/")]
-    return selector(parts) if parts else lambda path: False
+    return globs
 
 
 def _with_repositories(space: Workspace, now: Snapshot, steps: Plan, *, whole: bool) -> Plan:
@@ -215,6 +216,7 @@ def _staying(
     details: dict[str, Any],
     newer: list[str],
     paths: Sequence[str],
+    globs: Sequence[str],
     differing: Collection[str],
 ) -> dict[str, str]:
     """Those of the files that the save point lacks which must not be removed, and why."""
@@ -223,7 +225,7 @@ def _staying(
     then = Coverage(details, target.skipped, target.included)
     repos = tuple(f"{p}/" for p in now.details["repos"] if p not in details["repos"])
     # Naming a folder asks for its saved files. Only a staged addition goes, with the staged state.
-    exact, patterns = set(paths), [path for path in paths if set(path) & set("*?")]
+    exact = set(paths)
     added = _staged_additions(space, now) if paths else set()
     staying = {}
     for path in newer:
@@ -233,7 +235,7 @@ def _staying(
             staying[path] = "it is in a newer repository"
         elif paths and path not in exact and path not in added:
             in_the_way = any(folder in differing for folder in folders_above(path))
-            if not in_the_way and not any(fnmatchcase(path, pattern) for pattern in patterns):
+            if not in_the_way and not any(covers(glob, path) for glob in globs):
                 staying[path] = NEWER
     doomed = [path for path in newer if path not in staying]
     return staying | dict.fromkeys(_ignored(space, target, doomed, differing), IGNORED)

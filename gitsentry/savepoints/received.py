@@ -16,7 +16,7 @@ from gitsentry.savepoints import points, trees
 from gitsentry.savepoints.apply import plan_changes
 from gitsentry.savepoints.coverage import Coverage, folders_above
 from gitsentry.savepoints.merge import merge
-from gitsentry.savepoints.plan import Plan, check_known, selector
+from gitsentry.savepoints.plan import Plan, globs_among, selector
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Snapshot, Workspace
 
@@ -37,8 +37,7 @@ def plan(
     ours, coverage = trees.entries(git, now.tree), now.coverage
     ours = {path: entry for path, entry in ours.items() if not coverage.is_ignored(path)}
     base, theirs = _sides(space, point, details, ours)
-    check_known(paths, {*theirs, *ours}, Coverage(details, point.skipped))
-    wanted = selector(paths)
+    wanted = selector(paths, globs_among(paths, {*theirs, *ours}, Coverage(details, point.skipped)))
     private = space.repo.ignored([p for p in theirs if p not in base and p not in ours])
     theirs = {path: entry for path, entry in theirs.items() if wanted(path) and path not in private}
     made = [trees.build(space.git(), files) for files in (base, ours)]

@@ -7,7 +7,7 @@ from gitsentry.project import Project
 from gitsentry.savepoints import points, trees
 from gitsentry.savepoints.apply import Restored
 from gitsentry.savepoints.coverage import Coverage
-from gitsentry.savepoints.plan import check_known, modes_of, selector
+from gitsentry.savepoints.plan import globs_among, modes_of, selector
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.replace import replace_files
 from gitsentry.savepoints.workspace import workspace
@@ -32,8 +32,8 @@ def put_back(
         return None
     with workspace(project) as space:
         saved = trees.entries(project.store.git, point.tree)
-        check_known(inside, saved, Coverage(details, point.skipped))
-        chosen = [*filter(selector(inside), saved)]
+        globs = globs_among(inside, saved, Coverage(details, point.skipped))
+        chosen = [*filter(selector(inside, globs), saved)]
         write = {p: saved[p] for p in chosen if not os.path.lexists(os.path.join(root, p))}
         if not dry_run:
             for path in replace_files(space, root, {**write}, {}, modes_of(write, details)):

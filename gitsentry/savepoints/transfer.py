@@ -117,7 +117,7 @@ def adopt(project: Project, packed: BinaryIO, source: str) -> SavePoint:
         unpacking.finish()
         project.store.git.run("rev-list", "--objects", "--quiet", f"{draft.tree}^{{tree}}")
         if ignored:  # format 1 sent the ignored files that a save point held
-            held = filter(selector(ignored, globs=False), trees.entries(space.git(), draft.tree))
+            held = filter(selector(ignored), trees.entries(space.git(), draft.tree))
             tree = trees.build(space.git(), dict.fromkeys(held), on=draft.tree)
             draft = draft._replace(tree=tree, skipped=(*draft.skipped, *ignored))
         return points.write_point(

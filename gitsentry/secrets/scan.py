@@ -4,18 +4,15 @@ Each function returns the findings that block. With `allowed=True` it also retur
 override lets pass, with `Finding.allowed` set.
 """
 
-import os
 from collections.abc import Sequence
 from io import BytesIO
 
 from gitsentry.detect.content import Read, secrets_in
-from gitsentry.git.changes import staged_changes
 from gitsentry.project import Project
 from gitsentry.secrets.findings import MESSAGE, Policy, blocking
 from gitsentry.secrets.findings import Finding as Finding
 from gitsentry.secrets.folders import in_files
 from gitsentry.secrets.history import in_history, in_index
-from gitsentry.secrets.verdict import settle
 
 
 def scan_text(
@@ -47,16 +44,6 @@ def scan_message(project: Project, message: bytes, *, allowed: bool = False) -> 
     policy = Policy(project)
     found = secrets_in(BytesIO(message).read, "", policy.rules)
     return _chosen(policy.judge(found, MESSAGE), allowed)
-
-
-def scan_offered(project: Project, paths: Sequence[str]) -> list[Finding]:
-    """For a hook runner's list of files: of staged ones what they add, of the others everything."""
-    names = {project.repo.relative(path): path for path in paths}
-    staged = {change.path for change in staged_changes(project.repo)}
-    findings = [found for found in scan_staged(project, allowed=True) if found.path in names]
-    settle(project, findings, "commit")
-    rest = [path for name, path in names.items() if name not in staged and os.path.isfile(path)]
-    return blocking(findings) + (scan_paths(project, rest) if rest else [])
 
 
 def scan_history(project: Project, revisions: str = "", *, allowed: bool = False) -> list[Finding]:

@@ -1,12 +1,10 @@
 import click
 
-from gitsentry.base.plain import plain
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.config.edit import Scope, set_value
-from gitsentry.config.setting import Setting
-from gitsentry.ops.settings import all_settings, problems, setting_named
-from gitsentry.project import Project, redact
+from gitsentry.ops.settings import all_settings, explained, problems, setting_named
+from gitsentry.project import Project
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -31,7 +29,7 @@ def command(words: tuple[str, ...], unset: bool, scope: Scope | None, as_json: b
     setting = setting_named(words[0])
     if changing := unset or len(words) == 2:
         set_value(project.settings, setting, None if unset else words[1], scope or "local")
-    row = _row(project, setting)
+    row = explained(project, setting)
     if as_json:
         print_json(row)
     elif changing:
@@ -45,19 +43,13 @@ def command(words: tuple[str, ...], unset: bool, scope: Scope | None, as_json: b
 
 def _list(project: Project, as_json: bool) -> int:
     if as_json:
-        print_json([_row(project, setting) for setting in all_settings().values()])
+        print_json([explained(project, setting) for setting in all_settings().values()])
     else:
         for setting in all_settings().values():
-            row = _row(project, setting)
+            row = explained(project, setting)
             source = "" if row["source"] == "default" else f"  (from {row['source']})"
             say((setting.key, "cyan"), f" = {setting.spell(row['value'])}", (source, "yellow"))
     found = list(problems(project))
     for problem in found:
         say((problem, "red"), err=True)
     return 1 if found else 0
-
-
-def _row(project: Project, setting: Setting[object]) -> dict[str, object]:
-    value, source = project.settings.explain(setting)
-    safe = redact(value) if isinstance(value, str) else plain(value)  # a URL may hold a password
-    return {"key": setting.key, "value": safe, "source": source, "help": setting.help}

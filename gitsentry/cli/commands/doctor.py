@@ -22,7 +22,7 @@ def command(fix: bool, user_wide: bool, as_json: bool) -> int:
         print_json(diagnosis)
         return int(not diagnosis.ok)
     for check in diagnosis.checks:
-        fixed = " (fixed)" * (check.name in diagnosis.fixed)
+        fixed = " (fixed)" if check.name in diagnosis.fixed else ""
         say((f"{check.status:<5}", _COLOURS[check.status]), f"{check.name}: {check.detail}{fixed}")
         if check.remedy and check.status != "ok":
             say(f"     {check.remedy}")

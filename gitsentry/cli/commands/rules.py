@@ -5,10 +5,9 @@ import click
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.ops import orders
 from gitsentry.orders import lint as linter
-from gitsentry.orders.check import check_rules
-from gitsentry.orders.propose import adopt, as_toml, sort_orders
-from gitsentry.orders.rule import declared
+from gitsentry.orders.propose import as_toml
 
 
 @click.group()
@@ -48,7 +47,7 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
     """
     if staged + everything + bool(commits) > 1:
         raise click.UsageError("give only one of --staged, --all and --commits.")
-    report = check_rules(
+    report = orders.check_rules(
         open_project(), staged=staged, everything=everything, commits=commits, message=message
     )
     if as_json:
@@ -61,11 +60,11 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
         say(("passed     ", "green"), name)
     for name, why in report.skipped.items():
         say(("skipped    ", "dim"), f"{name}: {why}")
-    for label, orders in (
+    for label, sentences in (
         ("proposed   ", [proposal.source for proposal in report.proposed]),
         ("unchecked  ", report.unchecked),
     ):
-        for order in orders:
+        for order in sentences:
             say((label, "dim"), f"{order.path}:{order.line} {one_line(order.text)}")
     if report.proposed:
         say("Proposed rules are not checked yet: see `git sentry rules propose`.")
@@ -79,10 +78,7 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
 @json_option
 def propose(write: bool, as_json: bool) -> None:
     """Print declared rules for those prose orders that can be checked."""
-    project = open_project()
-    proposals, _ = sort_orders(project, declared(project)[0])
-    if write and proposals:
-        adopt(project, proposals)
+    proposals = orders.propose(open_project(), write=write)
     if as_json:
         print_json(proposals)
     elif not proposals:

@@ -5,8 +5,8 @@ import click
 from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
+from gitsentry.ops.scan import scan, scan_offered
 from gitsentry.project import Project
-from gitsentry.secrets import scan
 from gitsentry.secrets.findings import Finding, blocking
 from gitsentry.secrets.sarif import as_sarif
 from gitsentry.secrets.verdict import OVERRIDES, REMEDY, describe
@@ -45,17 +45,17 @@ def command(
 
     In a folder of the repository, files that git ignores are left out. Exits 1 if it finds any.
     """
-    paths += ("-",) * stdin
+    paths += ("-",) if stdin else ()
     if bool(paths) + staged + (history is not None) > 1:
         raise click.UsageError("give only one of PATH, --staged and --history.")
-    if staged:
-        findings = scan.scan_staged(Project.open(), allowed=allowed)
-    elif history is not None:
-        findings = scan.scan_history(Project.open(), history, allowed=allowed)
-    elif offered:
-        findings = scan.scan_offered(Project.open(), paths)
+    project, named = Project.anywhere(), [path for path in paths if path != "-"]
+    if offered and not staged and history is None:
+        findings = scan_offered(project, paths)
     else:
-        findings = _in_paths(paths, allowed)
+        stream = sys.stdin.buffer.read if "-" in paths else None
+        findings = scan(
+            project, named, stream=stream, staged=staged, history=history, allowed=allowed
+        )
     if sarif or form == "sarif":
         print_json(as_sarif(findings))
     elif as_json or form == "json":
@@ -72,12 +72,3 @@ def _show(findings: list[Finding]) -> None:
         say(f"Found {plural(len(blocked), 'secret')}. {REMEDY}\n{OVERRIDES}")
     elif not findings:
         say("No secrets found.")
-
-
-def _in_paths(paths: tuple[str, ...], allowed: bool) -> list[Finding]:
-    project = Project.anywhere()
-    named = [path for path in paths if path != "-"]
-    findings = scan.scan_paths(project, named, allowed=allowed) if named or not paths else []
-    if "-" in paths:
-        findings += scan.scan_stream(project, sys.stdin.buffer.read, "(stdin)", allowed=allowed)
-    return findings

@@ -4,7 +4,7 @@ from gitsentry.base import clock
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.continuity.overview import overview
+from gitsentry.ops.status import overview
 from gitsentry.project import Project
 
 
@@ -17,7 +17,7 @@ def command(as_json: bool) -> None:
         print_json(found)
         return
     git, commit, point = found.git, found.last_commit, found.last_save_point
-    branch = [git.branch or "detached", *["protected"] * found.protected]
+    branch = [git.branch or "detached", *(["protected"] if found.protected else [])]
     if git.upstream:
         branch.append(f"{git.ahead} ahead of and {git.behind} behind {git.upstream}")
     kinds = ("staged", "modified", "untracked", "conflicted")

@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from typing import Literal
 
-from gitsentry.mcp.tools import checks, memory, savepoints, sessions
+from gitsentry.mcp.tools import memory, sessions, work
 
 TOOLS: dict[Callable[..., object], Literal["reads", "adds", "destroys"]] = {
-    checks.check_git: "reads",
+    work.check_git: "reads",
     sessions.check_context: "reads",
-    checks.check_rules: "reads",
-    checks.size_task: "reads",
-    checks.scan_security: "reads",
+    work.check_rules: "reads",
+    work.size_task: "reads",
+    work.scan_security: "reads",
     memory.recall: "reads",
     memory.recall_context: "reads",
     memory.route: "reads",
-    checks.health: "reads",
-    checks.peek: "reads",
+    work.health: "reads",
+    work.peek: "reads",
     memory.remember: "adds",
     sessions.handoff: "adds",
-    savepoints.checkpoint: "adds",
-    savepoints.restore: "destroys",
+    work.checkpoint: "adds",
+    work.restore: "destroys",
 }

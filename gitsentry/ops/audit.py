@@ -3,16 +3,17 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
-from fnmatch import fnmatch
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitsentry.base import clock
+from gitsentry.base import clock, disk
 from gitsentry.base.checks import Check
+from gitsentry.base.patterns import matches
 from gitsentry.detect.custom import compiled
 from gitsentry.detect.rules.code import DANGERS
 from gitsentry.detect.source import Source
 from gitsentry.git.process import nul_split
+from gitsentry.orders import changes
 from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
 from gitsentry.secrets.findings import Finding, Policy, blocking
@@ -61,23 +62,37 @@ class Audit(NamedTuple):
 def audit(project: Project, checks: Iterable[Check], *, history: bool = True) -> Audit:
     files = list(dict.fromkeys(files_at(project, ())))
     in_tree = scan_paths(project, allowed=True)
-    ignores = Policy(project).ignores
-    dangers = [found for file in files if not ignores(file.name) for found in _dangers(file)]
     from_plugins, plugin_faults = _ask_plugins(project)
     return Audit(
         clock.iso(),
         blocking(in_tree),
         scan_history(project) if history else [],
         [finding for finding in in_tree if finding.allowed],
-        dangers + from_plugins,
+        dangerous_code(project) + from_plugins,
         list(_env_files(files)),
         list(_loose_keys(project, files)),
         [*(Health(c.name, c.status, c.detail, c.remedy) for c in checks), *plugin_faults],
     )
 
 
+def dangerous_code(
+    project: Project, paths: Sequence[str] = (), *, staged: bool = False
+) -> list[Weakness]:
+    """In the files that are staged, or in paths; by default in the working tree."""
+    if staged:
+        texts = changes.texts(project.repo, changes.staged(project.repo))
+        contents = ((path, new or b"") for path, _, new in texts)
+    else:
+        files = dict.fromkeys(files_at(project, paths))
+        small = (file for file in files if os.path.getsize(file.location) <= _LARGEST_CODE)
+        contents = ((file.name, disk.read_bytes(file.location)) for file in small)
+    ignores = Policy(project).ignores
+    return [w for name, data in contents if not ignores(name) for w in dangers_in(data, name)]
+
+
 def dangers_in(data: bytes, path: str) -> list[Weakness]:
-    kind = Source(b"", path).kind
+    """Text with no `path` is taken for code."""
+    kind = Source(b"", path).kind if path else "code"
     found = set()
     for danger in DANGERS:
         if kind != "code" and not (kind == "config" and danger.in_settings):
@@ -95,13 +110,6 @@ def dangers_in(data: bytes, path: str) -> list[Weakness]:
             if not (danger.unless and compiled(danger.unless).search(line)):
                 found.add(Weakness(path, number, danger.rule, danger.advice))
     return sorted(found)
-
-
-def _dangers(file: File) -> list[Weakness]:
-    if os.path.getsize(file.location) > _LARGEST_CODE:
-        return []
-    with open(file.location, "rb") as content:
-        return dangers_in(content.read(), file.name)
 
 
 def _ask_plugins(project: Project) -> tuple[list[Weakness], list[Health]]:
@@ -126,7 +134,7 @@ def _env_files(files: list[File]) -> Iterator[Weakness]:
     advice = "Add it to .gitignore, and if it is tracked, run `git rm --cached` on it."
     for file in files:
         name = os.path.basename(file.name).lower()
-        if _is_one_of(name, _ENV_FILES) and set(name.split(".")).isdisjoint(_ENV_TEMPLATES):
+        if matches(_ENV_FILES, name) and set(name.split(".")).isdisjoint(_ENV_TEMPLATES):
             yield Weakness(file.name, 0, "env-file-not-ignored", advice)
 
 
@@ -142,7 +150,7 @@ def _loose_keys(project: Project, files: list[File]) -> Iterator[Weakness]:
         inside = os.listdir(folder) if name.endswith("/") and os.access(folder, os.R_OK) else [""]
         names += (name + entry for entry in inside)
     for name in sorted(set(names)):
-        if _is_one_of(os.path.basename(name).lower(), _KEY_FILES + _KEY_STORES):
+        if matches(_KEY_FILES + _KEY_STORES, os.path.basename(name)):
             location = os.path.join(project.repo.root, name)
             mode = os.lstat(location).st_mode
             if stat.S_ISREG(mode) and mode & 0o077 and _holds_key(location):
@@ -151,13 +159,9 @@ def _loose_keys(project: Project, files: list[File]) -> Iterator[Weakness]:
 
 
 def _holds_key(location: str) -> bool:
-    if _is_one_of(os.path.basename(location).lower(), _KEY_STORES):
+    if matches(_KEY_STORES, os.path.basename(location)):
         return True
     with open(location, "rb") as file:
         head = file.read(_LARGEST_KEY)
     public = b"CERTIFICATE" in head or b"PUBLIC" in head or not location.endswith(".key")
     return b"PRIVATE KEY" in head or not public
-
-
-def _is_one_of(name: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatch(name, pattern) for pattern in patterns)

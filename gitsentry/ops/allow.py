@@ -9,7 +9,7 @@ from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import one_line, plural, printable
 from gitsentry.brain.record import Record
-from gitsentry.project import Project, current_session, redact
+from gitsentry.project import Project, current_session
 from gitsentry.secrets.findings import ALLOW_FILE, listed_fingerprints
 from gitsentry.secrets.scan import scan_history, scan_paths, scan_staged
 
@@ -22,23 +22,18 @@ class Allowed(NamedTuple):
     file: str = ALLOW_FILE
 
 
-def allow(project: Project, fingerprints: Sequence[str], *, reason: str = "") -> Allowed:
-    wanted = [fingerprint.strip().lower() for fingerprint in fingerprints]
+def allow(project: Project, fingerprints: Sequence[str] | None, *, reason: str = "") -> Allowed:
+    """With None, a baseline: every finding in the working tree, the index and history."""
+    wanted = [fingerprint.strip().lower() for fingerprint in fingerprints or ()]
     if not all(re.fullmatch(r"[0-9a-f]{16}", fingerprint) for fingerprint in wanted):
         raise SentryError(
             "a fingerprint is 16 hexadecimal digits", "Copy it from `git sentry scan`."
         )
-    return _add(project, dict.fromkeys(wanted, reason), "Allowed", reason)
-
-
-def baseline(project: Project, *, reason: str = "") -> Allowed:
-    """Allow every finding in the working tree, the index and history."""
-    findings = (*scan_paths(project), *scan_staged(project), *scan_history(project))
-    notes = {f.fingerprint: f"{f.rule} in {f.path}" for f in findings}
-    return _add(project, notes, "Took a baseline of", reason)
-
-
-def _add(project: Project, notes: dict[str, str], verb: str, reason: str) -> Allowed:
+    verb, notes = "Allowed", dict.fromkeys(wanted, project.redact(reason))
+    if fingerprints is None:
+        findings = (*scan_paths(project), *scan_staged(project), *scan_history(project))
+        verb = "Took a baseline of"
+        notes = {f.fingerprint: project.redact(f"{f.rule} in {f.path}") for f in findings}
     path = os.path.join(project.repo.root, ALLOW_FILE)
     if os.path.islink(path):
         raise SentryError(f"{ALLOW_FILE} is a symbolic link", "Replace it with a file.")
@@ -47,12 +42,12 @@ def _add(project: Project, notes: dict[str, str], verb: str, reason: str) -> All
         known = listed_fingerprints(text)
         added = [fingerprint for fingerprint in notes if fingerprint not in known]
         if added:
-            summary = f"{verb} {plural(len(added), 'secret finding')}" + f": {reason}" * bool(
-                reason
-            )
+            summary = f"{verb} {plural(len(added), 'secret finding')}"
+            summary += f": {reason}" if reason else ""
             data = {"source": "secrets", "action": "allow", "count": len(added)}
-            author = project.repo.text("config", "user.name", ok=(0, 1))
-            audit = Record("override", summary, session=current_session(), author=author)
+            audit = Record(
+                "override", summary, session=current_session(), author=project.user_name()
+            )
             # The first digits tell which line it is, and are too few to guess a password from.
             starts = [fingerprint[:4] for fingerprint in added[:100]]
             project.ledger.append(audit._replace(tags=("secret",), data=data | {"starts": starts}))
@@ -62,4 +57,4 @@ def _add(project: Project, notes: dict[str, str], verb: str, reason: str) -> All
 
 
 def _line(fingerprint: str, note: str) -> str:
-    return f"{fingerprint}  # {printable(one_line(redact(note), 200))}" if note else fingerprint
+    return f"{fingerprint}  # {printable(one_line(note, 200))}" if note else fingerprint

@@ -1,3 +1,5 @@
+"""The commands that judge a call, and let one through."""
+
 import os
 import sys
 
@@ -5,7 +7,9 @@ import click
 
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import Colour, print_json, say
-from gitsentry.guard.risk import command_risk, staged_risk, task_risk
+from gitsentry.hosts.approvals import approve, pending
+from gitsentry.ops.risk import risk as score
+from gitsentry.project import Project
 
 _MEANING = {
     "allow": "It changes nothing, so it goes ahead.",
@@ -25,7 +29,7 @@ _MEANING = {
     "--fail-at", type=click.IntRange(0, 10), metavar="SCORE", help="Exit 1 from this score on."
 )
 @json_option
-def command(
+def risk_command(
     shell: str | None,
     staged: bool,
     task: str | None,
@@ -37,17 +41,9 @@ def command(
     """Score a command, the staged changes or a task from 0 to 10. Nothing is run."""
     if (shell is not None) + staged + (task is not None) != 1:
         raise click.UsageError("give one of --command, --staged and --task.")
-    project = open_covering()
-    if shell is not None:
-        text = sys.stdin.read() if shell == "-" else shell
-        dialect = "powershell" if powershell else "posix"
-        risk = command_risk(project, text, cwd=os.getcwd(), dialect=dialect, agent=agent)
-    else:
-        risk = staged_risk(project) if task is None else task_risk(project, task)
-    risk = risk._replace(
-        reasons=tuple(map(project.redact, risk.reasons)),
-        split=tuple(map(project.redact, risk.split)),
-    )
+    text = sys.stdin.read() if shell == "-" else shell
+    dialect = "powershell" if powershell else "posix"
+    risk = score(open_covering(), text, task, cwd=os.getcwd(), dialect=dialect, agent=agent)
     if as_json:
         print_json(risk)
     else:
@@ -60,5 +56,28 @@ def command(
         if risk.safety_branch:
             say("A safety branch is pinned first.")
         for number, step in enumerate(risk.split, 1):
-            say("Smaller steps:\n" * (number == 1), f"  {number}. {step}")
+            say("Smaller steps:\n" if number == 1 else "", f"  {number}. {step}")
     return int(fail_at is not None and risk.score >= fail_at)
+
+
+@click.command()
+@click.argument("code", required=False)
+@json_option
+def approve_command(code: str | None, as_json: bool) -> None:
+    """Let a call through once, on a host that cannot ask you itself.
+
+    CODE is in the refusal. Without it, the calls that wait are listed. An approval holds for an
+    hour, for the same call in the same folder.
+    """
+    project = Project.covering()
+    requests = [approve(project, code)] if code else pending(project)
+    if as_json:
+        print_json(requests[0] if code else requests)
+    elif code:
+        say(f"Approved once: {requests[0].call}\nTell the agent to try again.")
+    elif not requests:
+        say("No call is waiting.")
+    else:
+        for request in requests:
+            say((request.code, "yellow"), f" {request.host} in {request.cwd}: {request.call}")
+            say((f"  {request.reason}", "dim"))

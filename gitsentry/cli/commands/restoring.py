@@ -1,18 +1,19 @@
-"""What the commands that read or restore save points share."""
+"""The commands that put files back."""
 
 import os
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import click
 
 from gitsentry.base import clock
-from gitsentry.base.errors import SentryError
 from gitsentry.base.text import plural, some
-from gitsentry.cli.options import json_option
+from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import print_json, say
-from gitsentry.project import Project
+from gitsentry.cli.paths import from_root
+from gitsentry.project import Project, current_session
 from gitsentry.savepoints.apply import Restored
+from gitsentry.savepoints.restore import redo, restore, undo
 
 _SHOWN = 20
 
@@ -23,18 +24,6 @@ def restore_options(command: Callable[..., None]) -> Callable[..., None]:
         "--force", is_flag=True, help="Also over another worktree's or live agent session's work."
     )
     return dry_run(force(json_option(command)))
-
-
-def from_root(project: Project, paths: Iterable[str], *, outside: bool = False) -> list[str]:
-    """Paths as typed in the current folder, made relative to the repository's root."""
-    found = []
-    for path in paths:
-        if (inside := project.repo.relative(os.path.abspath(path))) is None:
-            if not outside:
-                raise SentryError(f"{path} is outside the repository")
-            inside = os.path.relpath(os.path.realpath(path), project.repo.root).replace(os.sep, "/")
-        found.append(inside)
-    return found
 
 
 def show(result: Restored, as_json: bool, way_back: str) -> None:
@@ -84,3 +73,55 @@ def _list(label: str, lines: list[str], whole: bool) -> None:
         say((f"  {label} ", "dim"), line)
     if not whole and len(lines) > _SHOWN:
         say((f"  and {len(lines) - _SHOWN:,} more", "dim"))
+
+
+@click.command()
+@click.argument("id")
+@click.argument("paths", nargs=-1, metavar="[-- PATH...]")
+@click.option("--markers", is_flag=True, help="Mark conflicts with work from another machine.")
+@restore_options
+def restore_command(
+    id: str, paths: tuple[str, ...], dry_run: bool, force: bool, markers: bool, as_json: bool
+) -> None:
+    """Bring back a save point's files and staged state.
+
+    The present state is saved first. No branch moves, and no ignored file is deleted. An
+    ignored file comes back if it is missing, or if you name it. Work from another machine is
+    merged in.
+    """
+    project = open_covering(lenient=True)
+    chosen = from_root(project, paths, outside=True)
+    result = restore(
+        project,
+        id,
+        chosen,
+        dry_run=dry_run,
+        force=force,
+        markers=markers,
+        session=current_session(),
+    )
+    show(result, as_json, "undo")
+
+
+@click.command()
+@restore_options
+def undo_command(dry_run: bool, force: bool, as_json: bool) -> None:
+    """Take back the last step: return to the newest save point that differs from now.
+
+    Ignored files come back if that step deleted or changed them. Run it again to walk further back.
+    """
+    project = open_covering(lenient=True)
+    result = undo(project, dry_run=dry_run, force=force, session=current_session())
+    show(result, as_json, "redo")
+    if not as_json:
+        show_missing(project, result.missing)
+
+
+@click.command()
+@restore_options
+def redo_command(dry_run: bool, force: bool, as_json: bool) -> None:
+    """Take back the last undo."""
+    result = redo(
+        open_covering(lenient=True), dry_run=dry_run, force=force, session=current_session()
+    )
+    show(result, as_json, "undo")

@@ -1,0 +1,41 @@
+"""Operations for an agent's tools, which the project's permissions bind."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+
+from gitsentry.base.errors import Refused
+from gitsentry.guard.permissions import check_path
+from gitsentry.ops.audit import Weakness, dangerous_code, dangers_in
+from gitsentry.ops.code import reachable
+from gitsentry.ops.scan import scan
+from gitsentry.project import Project, current_session
+from gitsentry.savepoints.apply import Restored
+from gitsentry.savepoints.restore import restore, undo
+from gitsentry.secrets.findings import Finding
+from gitsentry.secrets.scan import scan_text
+
+
+def review(
+    project: Project, text: str, paths: Sequence[str], staged: bool
+) -> list[Finding | Weakness]:
+    """Secrets, then dangerous code."""
+    if text:
+        return [*scan_text(project, text), *dangers_in(text.encode("utf-8", "replace"), "")]
+    chosen = [os.path.join(project.repo.root, reachable(project, p)) for p in paths]
+    secrets = scan(project, chosen, staged=staged)
+    found: list[Finding | Weakness] = [*secrets, *dangerous_code(project, chosen, staged=staged)]
+    return [each for each in found if not check_path(project, each.path, "read")]
+
+
+def go_back(project: Project, id: str, paths: Sequence[str], dry_run: bool) -> Restored:
+    """Restore, or with no `id` undo. Refused whole if a file may not be written."""
+    chosen = [reachable(project, path) for path in paths]
+    if chosen and not id:
+        id = undo(project, dry_run=True).id
+    run = partial(restore, project, id, chosen) if id else partial(undo, project)
+    planned = run(dry_run=True)
+    for path in (*planned.written, *planned.removed):
+        if refusal := check_path(project, path, "write"):
+            raise Refused(refusal)
+    return planned if dry_run else run(session=current_session())
