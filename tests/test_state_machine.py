@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from gitsentry.base.errors import Refused
+from gitsentry.ops.restore import redo, restore, undo
 from gitsentry.savepoints.maintenance import maintain
-from gitsentry.savepoints.restore import redo, restore, undo
 from gitsentry.sync.keys import Key
 from tests.savepoints.helpers import save, state
 from tests.state_machine.machine import Machine as Workplace

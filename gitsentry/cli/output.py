@@ -7,7 +7,7 @@ import click
 
 from gitsentry.base.plain import plain
 from gitsentry.base.text import printable
-from gitsentry.project import redact
+from gitsentry.project import safe_message
 
 Colour = Literal["red", "green", "yellow", "cyan", "dim", "bold"]
 
@@ -23,7 +23,7 @@ def say(*parts: str | tuple[str, Colour], err: bool = False) -> None:
 
 
 def fail(message: str, code: int) -> int:
-    say(f"git sentry: {redact(message)}", err=True)
+    say(f"git sentry: {safe_message(message)}", err=True)
     return code
 
 

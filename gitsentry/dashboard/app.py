@@ -43,7 +43,9 @@ def build(root: str, token: str) -> ASGIApp:
             return _json(QUERIES[name](worker.project, **_arguments(name, body)))
         except Exception as error:
             status = 400 if isinstance(error, SentryError) else 500
-            return _json({"error": safe_description(error)}, status)
+            return _json(
+                {"error": safe_description(error, getattr(worker, "project", None))}, status
+            )
 
     async def api(request: Request) -> Response:
         if (name := request.path_params["name"]) not in QUERIES:

@@ -71,13 +71,13 @@ def _caller(host: str, payload: Json) -> str:
 
 
 @contextmanager
-def _reporting(answer: Answer) -> Iterator[None]:
+def _reporting(answer: Answer, project: Project | None = None) -> Iterator[None]:
     try:
         yield
     except Exception as error:
         if os.environ.get("GITSENTRY_DEBUG"):
             raise
-        answer.tell_both(f"gitsentry: the hook failed: {safe_description(error)}")
+        answer.tell_both(f"gitsentry: the hook failed: {safe_description(error, project)}")
 
 
 def _is_unclaimed_home(project: Project) -> bool:
@@ -91,22 +91,22 @@ def _answer(adapter: Adapter, event: Event, host: str, origin: str) -> Answer:
     if project is None or (origin in ("global", "plugin") and _is_unclaimed_home(project)):
         return Answer()
     upkeep = Answer()
-    with _reporting(upkeep):
+    with _reporting(upkeep, project):
         if origin and not relay.takes_turn(project, event, f"{host} {origin}"):
             return upkeep
-    with _reporting(upkeep):
+    with _reporting(upkeep, project):
         upkeep.notices += _repair(project, event)
     answer = answer_agent(event, project)
     answer.context += upkeep.context
     answer.notices += upkeep.notices
     if not adapter.CAN_ASK and event.kind == "before_tool" and event.tool:
         if answer.decision == "ask" or "approve" in event.tool.command:
-            with _reporting(answer):
+            with _reporting(answer, project):
                 settle(project, event, event.tool, answer)
         if answer.decision == "ask":  # the host would run the call
             answer.deny("\n".join(answer.reasons))
     if event.host != "claude":
-        with _reporting(answer):
+        with _reporting(answer, project):
             relay.carry_context(project, event, answer, event.kind in adapter.TAKES_CONTEXT)
     return answer
 

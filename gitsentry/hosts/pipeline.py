@@ -62,7 +62,7 @@ def _run(
             if os.environ.get("GITSENTRY_DEBUG"):
                 raise
             failed.add(step)
-            message = safe_description(error)
+            message = safe_description(error, project)
             answer.tell_both(f"gitsentry: the {source} failed: {message}")
             with suppress(OSError):  # the disk may be what failed
                 project.report_fault(source, message)

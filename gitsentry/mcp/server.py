@@ -57,7 +57,7 @@ def _as_text(project: Project, tool: Callable[..., object]) -> Callable[..., str
                 raise Refused(refusal)
             result = tool(project, **arguments)
         except Exception as error:
-            raise ToolError(safe_description(error)) from None
+            raise ToolError(safe_description(error, project)) from None
         if not isinstance(result, str):
             result = json.dumps(plain(result), ensure_ascii=False, separators=(",", ":"))
         return result.encode("utf-8", "backslashreplace").decode()

@@ -8,10 +8,10 @@ from gitsentry.base.errors import Refused
 from gitsentry.guard.permissions import check_path
 from gitsentry.ops.audit import Weakness, dangerous_code, dangers_in
 from gitsentry.ops.code import reachable
+from gitsentry.ops.restore import restore, undo
 from gitsentry.ops.scan import scan
-from gitsentry.project import Project, current_session
+from gitsentry.project import Project
 from gitsentry.savepoints.apply import Restored
-from gitsentry.savepoints.restore import restore, undo
 from gitsentry.secrets.findings import Finding
 from gitsentry.secrets.scan import scan_text
 
@@ -38,4 +38,4 @@ def go_back(project: Project, id: str, paths: Sequence[str], dry_run: bool) -> R
     for path in (*planned.written, *planned.removed):
         if refusal := check_path(project, path, "write"):
             raise Refused(refusal)
-    return planned if dry_run else run(session=current_session())
+    return planned if dry_run else run()

@@ -1,11 +1,12 @@
 """The one object that every operation takes: a repository, its settings and its stored data."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitsentry.base import clock
-from gitsentry.base.errors import NotARepository, describe
+from gitsentry.base.errors import NotARepository, SentryError, describe
 from gitsentry.base.state import State, file_name
 from gitsentry.config.general import AUTO_MAINTAIN, LEVEL
 from gitsentry.config.settings import Settings
@@ -39,10 +40,22 @@ def redact(text: str) -> str:
     return scrub(text)
 
 
-def safe_description(error: Exception) -> str:
+def safe_message(message: str, project: "Project | None" = None) -> str:
+    """For errors: by those of the user's rules that can be read, by default the rules here."""
+    from gitsentry.detect.redaction import redact as scrub
+
+    rules = RULES.default
+    with suppress(SentryError, OSError):
+        project = project or Project.covering()
+    with suppress(SentryError, OSError):
+        rules = Settings(project._repo if project else None, lenient=True).get(RULES)
+    return scrub(message, "", rules)
+
+
+def safe_description(error: Exception, project: "Project | None" = None) -> str:
     """An unexpected error may quote the input that it choked on."""
     try:
-        return redact(describe(error))[:500]
+        return safe_message(describe(error), project)[:500]
     except Exception:
         return type(error).__name__
 
@@ -157,6 +170,7 @@ class Project:
 
     def report_fault(self, source: str, message: str) -> None:
         """Keep a failure where `wake`, `status` and `doctor` show it, until it is cleared."""
+        message = safe_message(message, self)
         with self.state("faults").edit() as faults:
             faults[source] = {"message": message, "time": clock.iso()}
 

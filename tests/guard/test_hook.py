@@ -5,8 +5,8 @@ import pytest
 from gitsentry.base.errors import Refused
 from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
+from gitsentry.ops.restore import restore, undo
 from gitsentry.savepoints.points import latest, list_points
-from gitsentry.savepoints.restore import restore, undo
 from tests.sandbox import Sandbox, bash
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from gitsentry.base.errors import SentryError
 from gitsentry.base.patterns import covers
+from gitsentry.ops.orders import check_rules
 from gitsentry.orders import patterns, propose
-from gitsentry.orders.check import check_rules
 from gitsentry.orders.lint import lint
 from gitsentry.orders.prose import Sentence
 from gitsentry.orders.rule import declared

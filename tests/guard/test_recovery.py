@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from gitsentry.guard.recovery import MAX_COMMAND, folded
-from gitsentry.savepoints.restore import undo
+from gitsentry.ops.restore import undo
 from tests.guard.test_hook import call, faults_raise, run, shell, silent  # noqa: F401
 from tests.sandbox import Sandbox, bash
 

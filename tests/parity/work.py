@@ -113,7 +113,9 @@ CASES = [
         mcp("size_task", command=RISKY),
         expect=redacted,
     ),
-    case("a task's risk", cli("risk", "--task", "Rewrite all"), mcp("size_task", task="Rewrite all")),
+    case(
+        "a task's risk", cli("risk", "--task", "Rewrite all"), mcp("size_task", task="Rewrite all")
+    ),
     case("staged risk", cli("risk", "--staged"), mcp("size_task"), prepare=staged),
     case(
         "secrets and dangerous code",

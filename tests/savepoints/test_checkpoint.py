@@ -4,10 +4,10 @@ import time
 
 import pytest
 
+from gitsentry.ops.restore import restore
 from gitsentry.savepoints import points
 from gitsentry.savepoints.coverage import coverage_of
 from gitsentry.savepoints.diff import changes
-from gitsentry.savepoints.restore import restore
 from tests.savepoints.helpers import files, save, state, wipe
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from gitsentry.brain.record import Record
 from gitsentry.git.loose import object_id
+from gitsentry.ops.drop import drop
+from gitsentry.ops.restore import restore, undo
 from gitsentry.savepoints import integrity, points, repair
-from gitsentry.savepoints.drop import drop
 from gitsentry.savepoints.maintenance import maintain
-from gitsentry.savepoints.restore import restore, undo
 from gitsentry.savepoints.workspace import mend
 from tests.sandbox import Sandbox
 from tests.savepoints.damage import HARMS, harm

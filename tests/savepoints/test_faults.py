@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gitsentry.brain.verify import verify
+from gitsentry.ops.restore import restore, undo
 from gitsentry.savepoints import points
 from gitsentry.savepoints.maintenance import maintain
-from gitsentry.savepoints.restore import restore, undo
 from tests.faults import after_each_kill
 from tests.sandbox import Sandbox
 from tests.savepoints.helpers import files, save, state, wipe

@@ -7,8 +7,8 @@ import pytest
 
 from gitsentry.base.errors import Refused
 from gitsentry.base.state import State
+from gitsentry.ops.restore import restore, undo
 from gitsentry.savepoints import points
-from gitsentry.savepoints.restore import restore, undo
 from tests.sandbox import Sandbox
 from tests.savepoints.helpers import save
 

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from gitsentry.git.process import GitError
+from gitsentry.ops.restore import restore
 from gitsentry.savepoints import budget, points
 from gitsentry.savepoints.budget import Amount
 from gitsentry.savepoints.checkpoint import checkpoint
@@ -14,7 +15,6 @@ from gitsentry.savepoints.coverage import coverage_of
 from gitsentry.savepoints.ignored import BUSY_LOG, OVER_BUDGET, Ignored
 from gitsentry.savepoints.mirror import Mirror
 from gitsentry.savepoints.rebuildable import OUTPUTS, is_rebuildable
-from gitsentry.savepoints.restore import restore
 from tests.savepoints.helpers import files, save
 
 

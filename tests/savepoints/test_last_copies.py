@@ -6,10 +6,10 @@ import time
 
 import pytest
 
+from gitsentry.ops.lost import lost
+from gitsentry.ops.restore import restore
 from gitsentry.savepoints import points, room
-from gitsentry.savepoints.lost import lost
 from gitsentry.savepoints.maintenance import maintain
-from gitsentry.savepoints.restore import restore
 from gitsentry.savepoints.retention import DAY
 from tests.sandbox import Sandbox
 from tests.savepoints.helpers import save

@@ -6,8 +6,8 @@ import stat
 
 import pytest
 
+from gitsentry.ops.restore import restore
 from gitsentry.savepoints import replace
-from gitsentry.savepoints.restore import restore
 from tests.savepoints.helpers import files, save
 
 

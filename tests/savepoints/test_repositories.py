@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from gitsentry.savepoints.restore import restore, undo
+from gitsentry.ops.restore import restore, undo
 from tests.sandbox import Sandbox, tool
 from tests.savepoints.helpers import files, save, state, wipe
 

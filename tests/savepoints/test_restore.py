@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from gitsentry.base.errors import Refused, SentryError
+from gitsentry.ops.restore import redo, restore, undo
 from gitsentry.savepoints.checkpoint import checkpoint
-from gitsentry.savepoints.restore import redo, restore, undo
 from tests.sandbox import Sandbox
 from tests.savepoints.helpers import files, save, state, wipe
 

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitsentry.base import clock
+from gitsentry.ops.restore import restore
 from gitsentry.savepoints import points, retention
 from gitsentry.savepoints.maintenance import maintain
 from gitsentry.savepoints.points import SavePoint
-from gitsentry.savepoints.restore import restore
 from tests.savepoints.helpers import save, state
 
 DAY, NOW = 86400, 1.8e9

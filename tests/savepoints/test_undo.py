@@ -10,9 +10,9 @@ import pytest
 from gitsentry.base.errors import Refused
 from gitsentry.base.plain import plain
 from gitsentry.dashboard.diffs import diff
+from gitsentry.ops.restore import redo, restore, undo
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.patch import patch
-from gitsentry.savepoints.restore import redo, restore, undo
 from tests.sandbox import Sandbox
 from tests.savepoints.helpers import files, save, state
 

@@ -12,7 +12,7 @@ from gitsentry.detect.rules.code import DANGERS
 from gitsentry.detect.rules.formats import FORMATS
 from gitsentry.detect.rules.named import NAMED
 from gitsentry.detect.rules.phrases import PHRASES
-from gitsentry.secrets.audit import dangers_in
+from gitsentry.ops.audit import dangers_in
 from tests.secrets.finding import found_in
 
 

@@ -10,10 +10,10 @@ from gitsentry.brain.repair import repair as repair_ledger
 from gitsentry.hosts import claude
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.ops.erasure import erase
+from gitsentry.ops.lost import lost
+from gitsentry.ops.restore import restore, undo
 from gitsentry.project import Project
 from gitsentry.savepoints import integrity, maintenance, points
-from gitsentry.savepoints.lost import lost
-from gitsentry.savepoints.restore import restore, undo
 from gitsentry.savepoints.workspace import mend
 from tests.sandbox import Sandbox
 from tests.savepoints.damage import HARMS, harm

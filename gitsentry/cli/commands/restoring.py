@@ -11,9 +11,9 @@ from gitsentry.base.text import plural, some
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.paths import from_root
-from gitsentry.project import Project, current_session
+from gitsentry.ops.restore import redo, restore, undo
+from gitsentry.project import Project
 from gitsentry.savepoints.apply import Restored
-from gitsentry.savepoints.restore import redo, restore, undo
 
 _SHOWN = 20
 
@@ -91,15 +91,7 @@ def restore_command(
     """
     project = open_covering(lenient=True)
     chosen = from_root(project, paths, outside=True)
-    result = restore(
-        project,
-        id,
-        chosen,
-        dry_run=dry_run,
-        force=force,
-        markers=markers,
-        session=current_session(),
-    )
+    result = restore(project, id, chosen, dry_run=dry_run, force=force, markers=markers)
     show(result, as_json, "undo")
 
 
@@ -111,7 +103,7 @@ def undo_command(dry_run: bool, force: bool, as_json: bool) -> None:
     Ignored files come back if that step deleted or changed them. Run it again to walk further back.
     """
     project = open_covering(lenient=True)
-    result = undo(project, dry_run=dry_run, force=force, session=current_session())
+    result = undo(project, dry_run=dry_run, force=force)
     show(result, as_json, "redo")
     if not as_json:
         show_missing(project, result.missing)
@@ -121,7 +113,5 @@ def undo_command(dry_run: bool, force: bool, as_json: bool) -> None:
 @restore_options
 def redo_command(dry_run: bool, force: bool, as_json: bool) -> None:
     """Take back the last undo."""
-    result = redo(
-        open_covering(lenient=True), dry_run=dry_run, force=force, session=current_session()
-    )
+    result = redo(open_covering(lenient=True), dry_run=dry_run, force=force)
     show(result, as_json, "undo")

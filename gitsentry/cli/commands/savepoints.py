@@ -9,9 +9,9 @@ from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option, open_covering
 from gitsentry.cli.output import Colour, print_json, say
 from gitsentry.cli.paths import from_root
+from gitsentry.ops.drop import drop
 from gitsentry.ops.lost import lost
 from gitsentry.savepoints.diff import changes
-from gitsentry.savepoints.drop import drop
 from gitsentry.savepoints.patch import patch
 from gitsentry.savepoints.points import list_points
 

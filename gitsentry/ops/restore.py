@@ -5,7 +5,7 @@ from typing import Any
 
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.base.state import State
-from gitsentry.project import Project
+from gitsentry.project import Project, current_session
 from gitsentry.savepoints import points, received, removed, steps, trees
 from gitsentry.savepoints.apply import Restored, carry_out
 from gitsentry.savepoints.plan import plan
@@ -22,7 +22,7 @@ def restore(
     dry_run: bool = False,
     force: bool = False,
     markers: bool = False,
-    session: str = "",
+    session: str | None = None,
 ) -> Restored:
     """Make the files and the index as they were. `paths` are relative to the root.
 
@@ -50,7 +50,7 @@ def restore(
         else:
             way = plan(space, now, target, paths)
         careful = not (force or paths or from_afar)
-        result = carry_out(space, now, way, dry_run=dry_run, session=session, careful=careful)
+        result = carry_out(space, now, way, dry_run=dry_run, session=_by(session), careful=careful)
         if result.saved:
             _trail(project).write({})
         if from_afar and not dry_run:
@@ -59,7 +59,7 @@ def restore(
 
 
 def undo(
-    project: Project, *, dry_run: bool = False, force: bool = False, session: str = ""
+    project: Project, *, dry_run: bool = False, force: bool = False, session: str | None = None
 ) -> Restored:
     """Take back the last step; again, the one before."""
     with workspace(project) as space:
@@ -70,7 +70,7 @@ def undo(
         start = Moment.of(space, reached) if reached else Moment.present(now)
         way = steps.last_step(space, now, earlier, start)
         result = carry_out(
-            space, now, way, dry_run=dry_run, session=session, careful=not force, always=True
+            space, now, way, dry_run=dry_run, session=_by(session), careful=not force, always=True
         )
         if result.saved:
             ahead = [*trail.get("ahead", []), [result.saved, trail.get("order")]]
@@ -80,7 +80,7 @@ def undo(
 
 
 def redo(
-    project: Project, *, dry_run: bool = False, force: bool = False, session: str = ""
+    project: Project, *, dry_run: bool = False, force: bool = False, session: str | None = None
 ) -> Restored:
     """Take back the last `undo`, if the files have not changed since."""
     with workspace(project) as space:
@@ -93,10 +93,17 @@ def redo(
         *ahead, (id, order) = trail["ahead"]
         target = points.find(project, id)
         way = plan(space, now, target, ignored=_rewritten(project, now, target, known))
-        result = carry_out(space, now, way, dry_run=dry_run, session=session, careful=not force)
+        result = carry_out(
+            space, now, way, dry_run=dry_run, session=_by(session), careful=not force
+        )
         if not dry_run:
             _leave_trail(project, order, ahead)
     return result
+
+
+def _by(session: str | None) -> str:
+    """Who asks: by default the agent session that started this process, if any."""
+    return current_session() if session is None else session
 
 
 def _rewritten(
