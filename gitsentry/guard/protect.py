@@ -6,7 +6,7 @@ import shlex
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.errors import SentryError
 from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
@@ -20,7 +20,7 @@ from gitsentry.guard.safety import pin, switch
 from gitsentry.guard.settings import THRESHOLD
 from gitsentry.guard.stakes import stakes
 from gitsentry.orders import directives
-from gitsentry.project import Project
+from gitsentry.project import Project, safe_description
 from gitsentry.savepoints.checkpoint import Saved, checkpoint
 from gitsentry.savepoints.health import not_covered
 from gitsentry.savepoints.points import latest
@@ -116,7 +116,8 @@ def _record(
     try:
         project.ledger.append(entry)
     except (SentryError, OSError) as error:  # the decision stands without its record
-        answer.notices.append(f"gitsentry: this could not be recorded: {describe(error)}")
+        why = safe_description(error, project)
+        answer.notices.append(f"gitsentry: this could not be recorded: {why}")
 
 
 def _subject(project: Project, tool: Tool) -> str:
@@ -183,7 +184,7 @@ def _prepare(
             saved = save(True)
             found = stakes(project, effects, saved.coverage, told)
     except (SentryError, OSError) as error:
-        cause = project.redact(describe(error))
+        cause = safe_description(error, project)
         answer.tell_both(f"gitsentry: no save point could be taken: {cause}")
         if any(effect.destructive for effect in effects):
             answer.ask(
@@ -225,5 +226,6 @@ def _commits_at_stake(
             try:
                 branches += pin(project, repo_at(project, effect.folder), tips)
             except SentryError as error:
-                answer.tell_both(f"gitsentry: no safety branch could be made: {describe(error)}")
+                why = safe_description(error, project)
+                answer.tell_both(f"gitsentry: no safety branch could be made: {why}")
     return list(dict.fromkeys(branches)), list(dict.fromkeys(keep))

@@ -36,4 +36,4 @@ def run_checks(project: Project, checks: Checks) -> Iterator[Check]:
         try:
             yield from check(project)
         except Exception as error:
-            yield Check(feature, "fail", f"the check failed: {safe_description(error)}")
+            yield Check(feature, "fail", f"the check failed: {safe_description(error, project)}")

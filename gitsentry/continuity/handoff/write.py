@@ -13,7 +13,7 @@ from gitsentry.continuity.handoff.pending import pending
 from gitsentry.git.status import Status, status
 from gitsentry.memory.facts import current
 from gitsentry.orders import directives
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.model import Call, Summary
 from gitsentry.savepoints.checkpoint import checkpoint
@@ -137,7 +137,7 @@ def save(project: Project, session: str) -> str:
     try:
         point = checkpoint(project, reason="handoff", session=session, risky=True).point
     except SentryError as error:
-        project.report_fault(source, redact(str(error)))
+        project.report_fault(source, str(error))
         return ""
     project.clear_fault(source)
     return point.id

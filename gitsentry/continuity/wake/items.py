@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitsentry.base import clock
-from gitsentry.base.errors import describe
 from gitsentry.base.text import one_line
 from gitsentry.continuity.wake.counters import open_counters
 from gitsentry.continuity.wake.data import findings
@@ -13,7 +12,7 @@ from gitsentry.continuity.wake.notes import overgrown
 from gitsentry.continuity.wake.settings import COLD_AFTER, DATA_CHECKS
 from gitsentry.continuity.wake.wording import advice
 from gitsentry.memory.facts import must_apply
-from gitsentry.project import Project, redact
+from gitsentry.project import Project, safe_description
 from gitsentry.recorder.breaker.status import tripped
 from gitsentry.savepoints import health, points
 
@@ -34,7 +33,7 @@ def guarded(what: str, source: Callable[[], Iterable[Item]]) -> Iterator[Item]:
     try:
         yield from source()
     except Exception as error:
-        yield Item("fault", f"Could not check {what}: {redact(describe(error))}")
+        yield Item("fault", f"Could not check {what}: {safe_description(error)}")
 
 
 def protection(project: Project) -> Iterator[Item]:

@@ -3,7 +3,7 @@
 from gitsentry.base.errors import SentryError
 from gitsentry.memory.index.refresh import follow
 from gitsentry.memory.team.settings import publishes
-from gitsentry.project import Project, redact
+from gitsentry.project import Project
 
 
 def publish_soon(project: Project) -> None:
@@ -20,7 +20,7 @@ def publish_erasures(project: Project) -> str:
 
         follow(project, own_part(project))
     except SentryError as error:
-        return redact(error.cause)
+        return project.redact(error.cause)
     return ""
 
 
@@ -33,4 +33,4 @@ def maintain(project: Project) -> None:
 
         publish(project)
     except SentryError as error:
-        project.report_fault("team index", redact(str(error)))
+        project.report_fault("team index", str(error))
