@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gitsentry.base import clock
 from gitsentry.base.errors import describe
 from gitsentry.base.text import one_line
-from gitsentry.project import Project
+from gitsentry.project import Project, redact
 from gitsentry.recorder import store
 from gitsentry.recorder.breaker import status
 from gitsentry.recorder.breaker.loops import LONGEST_CYCLE, Attempt, repeats
@@ -131,7 +131,7 @@ def _unsaid(
     said = tape.state.get("warned", [])
     tape.state["warned"] = [key for key, _, _ in due if key not in ("loop", MONTHLY)]
     return tuple(
-        Notice(rule, project.redact(str(message)).rstrip("."), tape.id)
+        Notice(rule, redact(str(message)).rstrip("."), tape.id)
         for key, rule, message in due
         if key not in said
     )
