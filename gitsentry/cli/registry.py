@@ -2,13 +2,13 @@
 
 TOPICS = {
     "Set-up": {
-        "init": "gitsentry.cli.commands.init",
+        "init": "gitsentry.cli.commands.setup:init_command",
         "status": "gitsentry.cli.commands.status",
-        "doctor": "gitsentry.cli.commands.doctor",
+        "doctor": "gitsentry.cli.commands.setup:doctor_command",
         "config": "gitsentry.cli.commands.config",
         "dashboard": "gitsentry.dashboard.command",
-        "uninstall": "gitsentry.cli.commands.uninstall",
-        "help": "gitsentry.cli.commands.help",
+        "uninstall": "gitsentry.cli.commands.setup:uninstall_command",
+        "help": "gitsentry.cli.commands.manuals:help_command",
     },
     "Save points": {
         "undo": "gitsentry.cli.commands.restoring:undo_command",
@@ -30,7 +30,7 @@ TOPICS = {
         "risk": "gitsentry.cli.commands.guard:risk_command",
         "approve": "gitsentry.cli.commands.guard:approve_command",
         "rules": "gitsentry.cli.commands.rules",
-        "eval": "gitsentry.cli.commands.eval",
+        "eval": "gitsentry.cli.commands.guard:eval_command",
     },
     "Memory": {
         "remember": "gitsentry.cli.commands.remember",
@@ -73,18 +73,18 @@ TOPICS = {
     "The brain": {
         "sync": "gitsentry.cli.commands.sync",
         "log": "gitsentry.cli.commands.log",
-        "verify": "gitsentry.cli.commands.verify",
+        "verify": "gitsentry.cli.commands.store:verify_command",
         "brain": "gitsentry.cli.commands.brain",
-        "git": "gitsentry.cli.commands.git",
+        "git": "gitsentry.cli.commands.store:git_command",
         "maintain": "gitsentry.cli.commands.maintain",
     },
     "Integration": {
-        "hook": "gitsentry.cli.commands.hook",
+        "hook": "gitsentry.cli.commands.hooks:hook_command",
         "mcp": "gitsentry.mcp.command",
-        "statusline": "gitsentry.cli.commands.statusline",
+        "statusline": "gitsentry.cli.commands.hooks:statusline_command",
         "plugin": "gitsentry.cli.commands.plugin",
-        "completion": "gitsentry.cli.commands.completion",
-        "manual": "gitsentry.cli.commands.manual",
+        "completion": "gitsentry.cli.commands.manuals:completion_command",
+        "manual": "gitsentry.cli.commands.manuals:manual_command",
     },
 }
 COMMANDS = {name: module for topic in TOPICS.values() for name, module in topic.items()}

@@ -68,6 +68,15 @@ class Repo(Git):
         """Git's name for this linked worktree; empty for the main one."""
         return "" if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
 
+    def linked_roots(self) -> tuple[str, ...]:
+        """Those of the linked worktrees that exist, read without starting git."""
+        folder, found = os.path.join(self.common_dir, "worktrees"), []
+        for name in os.listdir(folder) if os.path.isdir(folder) else ():
+            pointer = os.fsdecode(disk.read_bytes(os.path.join(folder, name, "gitdir"))).strip()
+            if pointer and os.path.exists(path := os.path.join(folder, name, pointer)):
+                found.append(os.path.realpath(os.path.dirname(path)))
+        return tuple(found)
+
     def stamp(self) -> list[list[int]]:
         """Changes with every commit, checkout and `git mv`."""
         return [disk.stamp(self.index_file), disk.stamp(os.path.join(self.git_dir, "logs", "HEAD"))]

@@ -38,7 +38,7 @@ class Evaluation(NamedTuple):
 def evaluate(project: Project, files: Sequence[str] = (), *, built_in: bool = True) -> Evaluation:
     """Judge each case; nothing is run. By default, the project's own cases file is read too."""
     own = os.path.join(project.repo.root, CASES_FILE)
-    cases = [case for path in files or [own] * os.path.isfile(own) for case in read_cases(path)]
+    cases = [case for path in files or filter(os.path.isfile, [own]) for case in read_cases(path)]
     for pack, command, destructive in examples() if built_in else ():
         cases.append(Case(command, "destructive" if destructive else "harmless", f"pack {pack}"))
     if not cases:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitsentry.base import disk
 from gitsentry.config.general import EVERYTHING
 from gitsentry.git.process import Git
 from gitsentry.guard.access import refusals
@@ -39,18 +38,7 @@ def site(project: Project) -> Site:
 
     repo, get = project.repo, project.settings.get
     git_dirs = (os.path.join(repo.root, ".git"), repo.common_dir)
-    return Site(repo.root, git_dirs, alias, get(DESTRUCTIVE), get(HARMLESS), _linked(project))
-
-
-def _linked(project: Project) -> tuple[str, ...]:
-    """The roots of the linked worktrees, read without starting git."""
-    folder = os.path.join(project.repo.common_dir, "worktrees")
-    found = []
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        pointer = os.fsdecode(disk.read_bytes(os.path.join(folder, name, "gitdir"))).strip()
-        if pointer and os.path.exists(path := os.path.join(folder, name, pointer)):
-            found.append(os.path.realpath(os.path.dirname(path)))
-    return tuple(found)
+    return Site(repo.root, git_dirs, alias, get(DESTRUCTIVE), get(HARMLESS), repo.linked_roots())
 
 
 def action_of(project: Project, effect: Effect) -> Action:

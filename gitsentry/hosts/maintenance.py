@@ -6,5 +6,5 @@ from gitsentry.project import Project
 
 
 def maintain(project: Project) -> dict[str, str]:
-    hooks: upkeep.Jobs = {} if project.is_global else {"hosts": repair_git_hooks}
-    return upkeep.maintain(project, {**upkeep.JOBS, **hooks})
+    more = {} if project.is_global else {**upkeep.REPOSITORY_JOBS, "hosts": repair_git_hooks}
+    return upkeep.maintain(project, {**upkeep.JOBS, **more})

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import partial
+from io import BytesIO
 
 from gitsentry.base.errors import Refused
 from gitsentry.guard.permissions import check_path
@@ -12,8 +13,7 @@ from gitsentry.ops.restore import restore, undo
 from gitsentry.ops.scan import scan
 from gitsentry.project import Project
 from gitsentry.savepoints.apply import Restored
-from gitsentry.secrets.findings import Finding
-from gitsentry.secrets.scan import scan_text
+from gitsentry.secrets.findings import Finding, Policy, blocking
 
 
 def review(
@@ -21,7 +21,8 @@ def review(
 ) -> list[Finding | Weakness]:
     """Secrets, then dangerous code."""
     if text:
-        return [*scan_text(project, text), *dangers_in(text.encode("utf-8", "replace"), "")]
+        data = text.encode("utf-8", "surrogatepass")
+        return [*blocking(Policy(project).scan(BytesIO(data).read, "", "")), *dangers_in(data, "")]
     chosen = [os.path.join(project.repo.root, reachable(project, p)) for p in paths]
     secrets = scan(project, chosen, staged=staged)
     found: list[Finding | Weakness] = [*secrets, *dangerous_code(project, chosen, staged=staged)]

@@ -9,9 +9,9 @@ from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import one_line, plural, printable
 from gitsentry.brain.record import Record
+from gitsentry.ops.scan import scan
 from gitsentry.project import Project, current_session
 from gitsentry.secrets.findings import ALLOW_FILE, listed_fingerprints
-from gitsentry.secrets.scan import scan_history, scan_paths, scan_staged
 
 _HEADER = "# gitsentry allow list, format 1: a fingerprint on each line.\n"
 
@@ -31,7 +31,7 @@ def allow(project: Project, fingerprints: Sequence[str] | None, *, reason: str =
         )
     verb, notes = "Allowed", dict.fromkeys(wanted, project.redact(reason))
     if fingerprints is None:
-        findings = (*scan_paths(project), *scan_staged(project), *scan_history(project))
+        findings = (*scan(project), *scan(project, staged=True), *scan(project, history=""))
         verb = "Took a baseline of"
         notes = {f.fingerprint: project.redact(f"{f.rule} in {f.path}") for f in findings}
     path = os.path.join(project.repo.root, ALLOW_FILE)

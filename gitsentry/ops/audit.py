@@ -13,12 +13,12 @@ from gitsentry.detect.custom import compiled
 from gitsentry.detect.rules.code import DANGERS
 from gitsentry.detect.source import Source
 from gitsentry.git.process import nul_split
+from gitsentry.ops.scan import scan
 from gitsentry.orders import changes
 from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
 from gitsentry.secrets.findings import Finding, Policy, blocking
 from gitsentry.secrets.folders import File, files_at
-from gitsentry.secrets.scan import scan_history, scan_paths
 
 _LARGEST_CODE = 2 << 20
 _LONGEST_LINE = 1000  # longer ones are minified
@@ -61,12 +61,12 @@ class Audit(NamedTuple):
 
 def audit(project: Project, checks: Iterable[Check], *, history: bool = True) -> Audit:
     files = list(dict.fromkeys(files_at(project, ())))
-    in_tree = scan_paths(project, allowed=True)
+    in_tree = scan(project, allowed=True)
     from_plugins, plugin_faults = _ask_plugins(project)
     return Audit(
         clock.iso(),
         blocking(in_tree),
-        scan_history(project) if history else [],
+        scan(project, history="") if history else [],
         [finding for finding in in_tree if finding.allowed],
         dangerous_code(project) + from_plugins,
         list(_env_files(files)),

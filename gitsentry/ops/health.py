@@ -6,7 +6,7 @@ from gitsentry.base.checks import Check
 from gitsentry.guard import health as guard
 from gitsentry.memory.index import health as index
 from gitsentry.memory.team import health as team
-from gitsentry.ops import ledger_health
+from gitsentry.ops import verify
 from gitsentry.orders import health as orders
 from gitsentry.project import Project, safe_description
 from gitsentry.recorder import health as recorder
@@ -18,7 +18,7 @@ from gitsentry.sync import health as sync
 Checks = Mapping[str, Callable[[Project], Iterable[Check]]]
 
 FEATURES: Checks = {
-    "brain": ledger_health.check,
+    "brain": verify.check,
     "guard": guard.check,
     "index": index.check,
     "team": team.check,

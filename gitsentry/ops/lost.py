@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.project import Project
 from gitsentry.savepoints import points, versions
@@ -63,10 +62,10 @@ def lost(project: Project, *, overwritten: bool = False, cwd: str = "") -> list[
 
 def _of_removed_worktrees(project: Project, now: SavePoint) -> Sequence[SavePoint]:
     """Their save points, each line ended by an empty one."""
-    keys = os.path.join(project.repo.common_dir, "worktrees")
     alive = {points.worktree_key(project), "main"}
-    for name in os.listdir(keys) if os.path.isdir(keys) else ():
-        alive |= _keys_if_present(os.path.join(keys, name))
+    for root in project.repo.linked_roots():
+        with suppress(SentryError):
+            alive.add(points.worktree_key(Project.open(root, lenient=True)))
     found = [
         point
         for point in points.list_points(project, everywhere=True)
@@ -77,13 +76,3 @@ def _of_removed_worktrees(project: Project, now: SavePoint) -> Sequence[SavePoin
         for point in found
     }
     return [*ends.values(), *found]
-
-
-def _keys_if_present(git_dir: str) -> set[str]:
-    pointer = os.fsdecode(disk.read_bytes(os.path.join(git_dir, "gitdir"))).strip()
-    folder = os.path.dirname(os.path.join(git_dir, pointer))
-    if not pointer or not os.path.exists(os.path.join(folder, ".git")):
-        return set()
-    with suppress(SentryError):
-        return {points.worktree_key(Project.open(folder, lenient=True))}
-    return set()

@@ -1,13 +1,12 @@
 """Where a project stands: uncommitted work, the last commit and save point, branch safety."""
 
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from gitsentry.base import clock
 from gitsentry.base.text import plural
-from gitsentry.config.general import PROTECTED_BRANCHES
 from gitsentry.git.status import Status, status
 from gitsentry.guard import safety
+from gitsentry.guard.staged import is_protected
 from gitsentry.project import Project
 from gitsentry.savepoints import diff, points
 from gitsentry.savepoints.health import not_covered
@@ -32,8 +31,7 @@ class Overview(NamedTuple):
 
 def overview(project: Project) -> Overview:
     now, point = status(project.repo), points.latest(project)
-    patterns = project.settings.get(PROTECTED_BRANCHES)
-    protected = any(fnmatchcase(now.branch or "", pattern) for pattern in patterns)
+    protected = is_protected(project, now.branch)
     unsaved = len(diff.changes(project, None)) if point else None
     warnings = _branch_warnings(now, protected)
     if point is None:

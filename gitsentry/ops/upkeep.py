@@ -7,16 +7,17 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from gitsentry.base import disk
-from gitsentry.base.errors import describe
-from gitsentry.continuity.wake import maintenance as wake
-from gitsentry.guard import maintenance as guard
+from gitsentry.continuity.wake.counters import open_counters
+from gitsentry.guard import safety
 from gitsentry.memory import maintenance as memory
 from gitsentry.memory.index import maintenance as index
+from gitsentry.memory.settings import INJECT
 from gitsentry.memory.team import maintenance as team
-from gitsentry.plugins import maintenance as plugins
-from gitsentry.project import Project
+from gitsentry.plugins.deliver import deliver
+from gitsentry.plugins.run import enabled
+from gitsentry.project import Project, safe_description
 from gitsentry.recorder import maintenance as recorder
-from gitsentry.routing import maintenance as routing
+from gitsentry.routing.route import prepare
 from gitsentry.savepoints import maintenance as savepoints
 
 Jobs = Mapping[str, Callable[[Project], object]]
@@ -38,7 +39,7 @@ def maintain(project: Project, jobs: Jobs) -> dict[str, str]:
                 job(project)
                 project.clear_fault(f"upkeep of {name}")
             except Exception as error:
-                failed[name] = project.redact(describe(error))
+                failed[name] = safe_description(error, project)
                 project.report_fault(f"upkeep of {name}", failed[name])
     return failed
 
@@ -55,16 +56,23 @@ def _drop_old_sessions(project: Project) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def _expire_safety_branches(project: Project) -> None:
+    safety.migrate(project.repo)
+    safety.expire(project)
+
+
 JOBS: Jobs = {
     "journal": _fold,
     "session state": _drop_old_sessions,
-    "guard": guard.maintain,
     "memory index": index.maintain,
     "memory": memory.maintain,
     "memory team": team.maintain,
-    "plugins": plugins.maintain,
-    "routing": routing.maintain,
-    "savepoints": savepoints.maintain,
     "recorder": recorder.maintain,
-    "wake": wake.maintain,
+}
+REPOSITORY_JOBS: Jobs = {
+    "guard": _expire_safety_branches,
+    "plugins": lambda project: enabled(project, "integration") and deliver(project),
+    "routing": lambda project: project.settings.get(INJECT) and prepare(project),
+    "savepoints": savepoints.maintain,
+    "wake": open_counters,
 }

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.patterns import matches
-from gitsentry.detect.content import Secret
+from gitsentry.detect.content import Read, Secret, secrets_in
 from gitsentry.detect.settings import IGNORE, RULES
 from gitsentry.project import Project
 
@@ -79,6 +79,10 @@ class Policy:
 
     def ignores(self, path: str) -> bool:
         return path != MESSAGE and matches(self._ignored, path)
+
+    def scan(self, read: Read, hint: str, path: str, commit: str = "") -> list[Finding]:
+        """`hint` is a name that tells the kind of content; `path` is the one to report."""
+        return self.judge(secrets_in(read, hint, self.rules), path, commit)
 
     def judge(self, secrets: Iterable[Secret], path: str, commit: str = "") -> list[Finding]:
         """The findings in one file. Past a limit, more of them would tell nobody anything."""

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from gitsentry.base.errors import SentryError
 from gitsentry.detect import matcher
-from gitsentry.detect.content import secrets_in
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
 from gitsentry.secrets.findings import Finding, Policy
@@ -52,7 +51,7 @@ def _scan(policy: Policy, files: list[File]) -> list[Finding]:
     findings = []
     for location, name, hint in files:
         with suppress(FileNotFoundError), open(location, "rb", _BUFFER) as file:
-            findings += policy.judge(secrets_in(file.read, hint, policy.rules), name)
+            findings += policy.scan(file.read, hint, name)
     return findings
 
 

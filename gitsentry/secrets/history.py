@@ -64,7 +64,7 @@ class _Reader:
     def message(self, id: str) -> list[Finding]:
         """Of the commit or tag that was just opened."""
         text = self.objects.read(_LONGEST_MESSAGE).partition(b"\n\n")[2]
-        return self.policy.judge(secrets_in(BytesIO(text).read, "", self.policy.rules), MESSAGE, id)
+        return self.policy.scan(BytesIO(text).read, "", MESSAGE, id)
 
     def commits(self, revisions: Sequence[str]) -> list[Finding]:
         findings = []

@@ -1,13 +1,14 @@
 """Git's commit-msg hook."""
 
 import re
+from io import BytesIO
 
 from gitsentry.base.events import Answer, GitHook
 from gitsentry.hosts.steps import plugins
 from gitsentry.hosts.steps.step import GitSteps
 from gitsentry.orders.settings import has_rules
 from gitsentry.project import Project, current_session
-from gitsentry.secrets.scan import scan_message
+from gitsentry.secrets.findings import MESSAGE, Policy
 from gitsentry.secrets.verdict import settle
 
 # Below this line, `commit --verbose` shows the diff, which is no part of the message.
@@ -17,7 +18,8 @@ _SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"
 def _block_secrets(project: Project, hook: GitHook, answer: Answer) -> None:
     with open(hook.args[0], "rb") as file:
         message = re.split(_SCISSORS, file.read())[0]
-    if reason := settle(project, scan_message(project, message, allowed=True), "commit"):
+    found = Policy(project).scan(BytesIO(message).read, "", MESSAGE)
+    if reason := settle(project, found, "commit"):
         answer.deny(reason)
 
 

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from gitsentry.base import clock
-from gitsentry.base.errors import describe
 from gitsentry.base.text import one_line
-from gitsentry.project import Project, redact
+from gitsentry.project import Project, redact, safe_description
 from gitsentry.recorder import store
 from gitsentry.recorder.breaker import status
 from gitsentry.recorder.breaker.loops import LONGEST_CYCLE, Attempt, repeats
@@ -54,7 +53,8 @@ def judge(
         except Exception as error:  # a user's rule must not take the recording and the rest down
             if rule.name not in (broken := tape.state.setdefault("broken_rules", [])):
                 broken.append(rule.name)
-                warnings[rule.name] = f"the rule {rule.name} failed: {describe(error)}"
+                why = safe_description(error, project)
+                warnings[rule.name] = f"the rule {rule.name} failed: {why}"
     notices = _unsaid(tape, policy, now, warnings)
     if not stops:
         return Verdict(notices)

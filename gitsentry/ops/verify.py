@@ -1,12 +1,20 @@
-"""Whether the ledger is whole."""
+"""Whether what is stored is whole."""
 
 from collections.abc import Iterator
 
 from gitsentry.base.checks import Check
 from gitsentry.base.text import plural
 from gitsentry.brain.repair import repair
-from gitsentry.brain.verify import verify
+from gitsentry.brain.verify import Problem, Report, verify
 from gitsentry.project import Project
+from gitsentry.savepoints.integrity import problems
+
+
+def verify_all(project: Project) -> Report:
+    """The records' chains, and the save points' objects."""
+    damage = [Problem("unreadable", "", 0, "", detail) for detail in problems(project)]
+    report = verify(project.ledger)
+    return report._replace(ok=report.ok and not damage, problems=[*report.problems, *damage])
 
 
 def check(project: Project) -> Iterator[Check]:

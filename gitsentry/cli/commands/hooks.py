@@ -1,11 +1,12 @@
-"""`git sentry hook`. A real call is dispatched in `__main__`, before click is loaded."""
+"""What hosts call. A real call is dispatched in `__main__`, before click is loaded."""
 
 import click
 
 from gitsentry.hosts.agent_hook import run
+from gitsentry.hosts.statusline import run
 
 
-@click.command("hook")
+@click.command()
 @click.argument("host")
 @click.option(
     "--from",
@@ -13,10 +14,16 @@ from gitsentry.hosts.agent_hook import run
     metavar="NAME",
     help="Which registration calls, so that a host with several runs each event once.",
 )
-def command(host: str, origin: str | None) -> int:
+def hook_command(host: str, origin: str | None) -> int:
     """Answer one event of an agent host, read as JSON from stdin.
 
     HOST is claude, codex, gemini, cursor, copilot, vscode or opencode. `init` registers this
     command with each of them. It never exits 2 and never answers "allow".
     """
     return run(host, ["--from", origin] if origin else [])
+
+
+@click.command()
+def statusline_command() -> int:
+    """Print context, cost and the last save point on one line, for Claude Code's status bar."""
+    return run()
