@@ -2,9 +2,18 @@
 
 import pytest
 
+from gitsentry.dashboard.queries import QUERIES
+from gitsentry.mcp.tools import TOOLS
 from tests.parity import knowledge, work
 
 CASES = [*work.CASES, *knowledge.CASES]
+OFFERED_NOWHERE_ELSE = {("dashboard", "pulse"), ("dashboard", "panels")}
+
+
+def test_every_tool_and_query_has_a_case():
+    offered = {("mcp", tool.__name__) for tool in TOOLS} | {("dashboard", name) for name in QUERIES}
+    compared = {(way.interface, way.name) for case in CASES for way in case.ways}
+    assert offered - compared == OFFERED_NOWHERE_ELSE
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

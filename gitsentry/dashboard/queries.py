@@ -1,6 +1,5 @@
 """What the page can ask for and do. Each function's keywords are its request's fields."""
 
-import glob
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +9,6 @@ from msgspec import Meta
 
 from gitsentry.base import clock
 from gitsentry.brain.kinds import KNOWLEDGE_KINDS, kinds_with
-from gitsentry.continuity.overview import overview
 from gitsentry.dashboard.diffs import diff
 from gitsentry.hosts.setup.doctor import diagnose
 from gitsentry.memory import facts
@@ -18,10 +16,12 @@ from gitsentry.ops import proposals
 from gitsentry.ops.context import context
 from gitsentry.ops.replay import Action
 from gitsentry.ops.replay import replay as replay_session
+from gitsentry.ops.restore import restore as restore_point
 from gitsentry.ops.search import search
 from gitsentry.ops.sessions import sessions as list_sessions
 from gitsentry.ops.sessions import stats
 from gitsentry.ops.show import Shown, show
+from gitsentry.ops.status import overview
 from gitsentry.plugins.run import call_all
 from gitsentry.project import Project
 from gitsentry.recorder import read
@@ -29,7 +29,6 @@ from gitsentry.recorder.breaker import settings as breaker
 from gitsentry.recorder.breaker.status import tripped
 from gitsentry.recorder.stats import month, spend
 from gitsentry.savepoints import points
-from gitsentry.savepoints.restore import restore as restore_point
 from gitsentry.sync.status import status as sync_status
 
 EVENT_KINDS = kinds_with(event=True)
@@ -156,9 +155,8 @@ def open_proposals(project: Project) -> list[proposals.Proposal]:
 
 
 def restore(project: Project, id: str, paths: Sequence[str] = (), confirmed: bool = False) -> Json:
-    """Unconfirmed, it only says what it would do. `paths` are names, never patterns."""
-    literal = [glob.escape(path) if "*" in path or "?" in path else path for path in paths]
-    result = restore_point(project, id, literal, dry_run=not confirmed)
+    """Unconfirmed, it only says what it would do."""
+    result = restore_point(project, id, paths, dry_run=not confirmed, session="")
     since = clock.iso(time.time() - 300)
     lately = read.sessions(project, since=since, worktree=project.repo.worktree, hooked=True)
     return result._asdict() | {"working": [s.name for s in lately if not s.ended]}

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from gitsentry.brain.record import Record
 from gitsentry.memory import exchange
@@ -10,13 +10,11 @@ from gitsentry.memory.index.refresh import local_index
 from gitsentry.memory.index.reindex import Indexed
 from gitsentry.memory.recall import Hit, Results
 from gitsentry.memory.remember import Path
+from gitsentry.ops.checkpoint import save
 from gitsentry.ops.records import remember
 from gitsentry.ops.search import reindex, search
-from gitsentry.project import Project, current_session
-from gitsentry.savepoints.checkpoint import checkpoint
-
-if TYPE_CHECKING:
-    from gitsentry.savepoints.checkpoint import Saved
+from gitsentry.project import Project
+from gitsentry.savepoints.checkpoint import Saved
 
 
 class Brain:
@@ -63,11 +61,9 @@ class Brain:
         """Every record, oldest first, as `git sentry export` writes it."""
         return exchange.export_records(self.project)
 
-    def checkpoint(self, message: str = "") -> "Saved":
+    def checkpoint(self, message: str = "") -> Saved:
         """Take a save point of the working tree."""
-        project = Project.covering(self.project.repo.root)
-        named, session = bool(message.strip()), current_session()
-        return checkpoint(project, reason="manual", message=message, named=named, session=session)
+        return save(Project.covering(self.project.repo.root), message)
 
     def reindex(self) -> Indexed:
         return reindex(self.project)

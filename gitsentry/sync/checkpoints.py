@@ -12,7 +12,7 @@ from gitsentry.project import Project
 from gitsentry.savepoints import transfer
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.points import SavePoint
-from gitsentry.secrets.scan import scan_stream
+from gitsentry.secrets.findings import Policy
 from gitsentry.sync import work
 from gitsentry.sync.remote import Remote
 from gitsentry.sync.transports.contract import Raced
@@ -64,7 +64,7 @@ def _with_secrets(project: Project, changes: transfer.Outgoing) -> list[str]:
     return [
         path
         for path, content in transfer.contents(project, changes.files)
-        if scan_stream(project, BytesIO(content).read, path, allowed=True)
+        if Policy(project).scan(BytesIO(content).read, path, path)
     ]
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+from gitsentry import Brain
 from gitsentry.hosts.setup.doctor import diagnose
 from gitsentry.ops.checkpoint import save
 from gitsentry.savepoints.points import latest
@@ -86,6 +87,7 @@ CASES = [
         "checkpoint",
         cli("checkpoint", "-m", "works").showing(only("id", "skipped")),
         mcp("checkpoint", message="works").showing(only("id", "skipped")),
+        python(lambda repo: Brain.open().checkpoint("works")).showing(only("id", "skipped")),
     ),
     case(
         "diff",

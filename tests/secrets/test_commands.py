@@ -4,8 +4,8 @@ import sys
 import pytest
 import yaml
 
+from gitsentry.ops.scan import scan
 from gitsentry.project import Project
-from gitsentry.secrets.scan import scan_paths
 from tests.sandbox import ROOT, Sandbox
 
 
@@ -125,10 +125,10 @@ def test_the_pre_commit_framework(repo, make_token):
 
 def test_a_file_named_twice_is_reported_once(repo, token):
     repo.write({"src/a.py": token})
-    assert len(scan_paths(repo.project(), [str(repo / "src"), str(repo / "src/../src/a.py")])) == 1
+    assert len(scan(repo.project(), [str(repo / "src"), str(repo / "src/../src/a.py")])) == 1
 
 
 def test_this_project_holds_no_secret():
     folders = [ROOT / name for name in ("gitsentry/secrets", "tests/secrets", "benchmarks", "docs")]
-    found = scan_paths(Project.user_wide(), [str(folder) for folder in folders])
+    found = scan(Project.user_wide(), [str(folder) for folder in folders])
     assert [finding.place for finding in found if "__pycache__" not in finding.path] == []

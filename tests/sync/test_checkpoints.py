@@ -6,10 +6,10 @@ from io import BytesIO
 import pytest
 
 from gitsentry.base.errors import Refused
+from gitsentry.ops import members
 from gitsentry.ops.restore import restore, undo
 from gitsentry.savepoints.diff import changes
 from gitsentry.savepoints.transfer import adopt
-from gitsentry.sync import members
 from gitsentry.sync.refusals import Tampered
 
 

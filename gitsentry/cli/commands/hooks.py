@@ -2,8 +2,7 @@
 
 import click
 
-from gitsentry.hosts.agent_hook import run
-from gitsentry.hosts.statusline import run
+from gitsentry.hosts import agent_hook, statusline
 
 
 @click.command()
@@ -20,10 +19,10 @@ def hook_command(host: str, origin: str | None) -> int:
     HOST is claude, codex, gemini, cursor, copilot, vscode or opencode. `init` registers this
     command with each of them. It never exits 2 and never answers "allow".
     """
-    return run(host, ["--from", origin] if origin else [])
+    return agent_hook.run(host, ["--from", origin] if origin else [])
 
 
 @click.command()
 def statusline_command() -> int:
     """Print context, cost and the last save point on one line, for Claude Code's status bar."""
-    return run()
+    return statusline.run()

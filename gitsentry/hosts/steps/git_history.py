@@ -10,13 +10,12 @@ from gitsentry.hosts.steps.saving import save
 from gitsentry.hosts.steps.step import GitSteps
 from gitsentry.orders.settings import has_rules
 from gitsentry.project import Project, current_session
-from gitsentry.secrets.history import in_push
-from gitsentry.secrets.scan import scan_staged
+from gitsentry.secrets.history import in_index, in_push
 from gitsentry.secrets.verdict import settle
 
 
 def _block_staged_secrets(project: Project, hook: GitHook, answer: Answer) -> None:
-    if reason := settle(project, scan_staged(project, allowed=True), "commit"):
+    if reason := settle(project, in_index(project), "commit"):
         answer.deny(reason)
 
 
