@@ -71,8 +71,8 @@ JOBS: Jobs = {
 }
 REPOSITORY_JOBS: Jobs = {
     "guard": _expire_safety_branches,
-    "plugins": lambda project: enabled(project, "integration") and deliver(project),
-    "routing": lambda project: project.settings.get(INJECT) and prepare(project),
+    "plugins": lambda project: deliver(project) if enabled(project, "integration") else None,
+    "routing": lambda project: prepare(project) if project.settings.get(INJECT) else None,
     "savepoints": savepoints.maintain,
     "wake": open_counters,
 }
