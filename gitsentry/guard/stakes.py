@@ -173,7 +173,7 @@ def _cleaned(repo: Repo, effect: Effect, together: Sequence[Effect]) -> Iterator
     options = effect.arguments[: effect.arguments.index("--")]
     if not {"-x", "-X"} & set(options) and (rules := _later_rules(repo, together)) is not None:
         now = _dry_run(effect, "-x")
-        names = {f"{repo.relative(path)}{'/' * os.path.isdir(path)}": path for path in now}
+        names = {f"{repo.relative(p)}{'/' if os.path.isdir(p) else ''}": p for p in now}
         still = _ignored_under(repo, rules, list(names))
         found += (path for name, path in names.items() if name not in still)
     yield from found

@@ -26,7 +26,8 @@ def diff(repo: Repo, *revisions: str) -> list[Changed]:
         old_mode, new_mode, old, new, status = header[1:].split()
         source = next(fields) if status[0] == "R" else ""
         after = (new if new.strip("0") else None) if new_mode.startswith("100") else ""
-        changes.append(Changed(next(fields), old * old_mode.startswith("100"), after, source))
+        before = old if old_mode.startswith("100") else ""
+        changes.append(Changed(next(fields), before, after, source))
     return changes
 
 

@@ -95,7 +95,7 @@ def _contradictions(orders: list[Sentence]) -> Iterator[Finding]:
         rivals = []
         for matter, choice in meaning.choices(claim):
             earlier, its_choice = chosen.setdefault(matter, (order, choice))
-            rivals += [earlier] * (its_choice != choice)
+            rivals += [earlier] if its_choice != choice else []
         # A ban contradicts an order to do the same thing, or a narrower case of it.
         for size in range(len(claim.words) - 2, len(claim.words) + 1):
             if claim.wanted and size > 0 and len(claim.words) <= 12:

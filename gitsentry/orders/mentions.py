@@ -47,7 +47,7 @@ def missing_paths(
             ) and not (_HYPOTHETICAL.search(sentence.text) or _SAMPLE.search(name))
             was_real = name in gone and ("/" in path or "." in path)
             if places and (linked or was_real or looks_real):
-                missing.append((sentence, path, places[-1] + "/" * path.endswith("/")))
+                missing.append((sentence, path, places[-1] + ("/" if path[-1] == "/" else "")))
     ignored = repo.ignored([place for _, _, place in missing if not _under_link(repo, place)])
     return [(sentence, path) for sentence, path, place in missing if place not in ignored]
 

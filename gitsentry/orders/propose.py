@@ -62,7 +62,8 @@ def _as_code(name: str) -> str:
     if re.fullmatch("[a-z]+", name):
         return rf"\b{name}\(|(^|[:<]|\b(as|import|from|require\())\s*['\"]?{name}\b"
     core = re.sub(r"\((\.\.\.)?\)$", "(", name)
-    return r"\b" * core[0].isalnum() + escape(core) + r"\b" * core[-1].isalnum()
+    start, end = (r"\b" if char.isalnum() else "" for char in (core[0], core[-1]))
+    return start + escape(core) + end
 
 
 def _protect(names: str) -> Rule:
@@ -150,7 +151,9 @@ PHRASINGS = (
     Phrasing(
         "Commit messages must start with a ticket such as ABC-123.",
         r"commit messages? (?:must|should) (start|begin|include|reference).{0,50}\b[a-z]+-\d+",
-        lambda verb: Rule(message_pattern=r"^\[?" * (verb in "start begin") + r"[A-Z]+-\d+"),
+        lambda verb: Rule(
+            message_pattern=(r"^\[?" if verb in "start begin" else "") + r"[A-Z]+-\d+"
+        ),
     ),
     Phrasing(
         "Keep commit subjects under 72 characters.",
@@ -227,12 +230,12 @@ def _within(folder: str, rule: Rule) -> Rule:
         return tuple(
             glob
             if glob.startswith(f"{folder}/")
-            else f"{folder}/{'**/' * ('/' not in glob.rstrip('/'))}{glob.removeprefix('./')}"
+            else f"{folder}/{'' if '/' in glob.rstrip('/') else '**/'}{glob.removeprefix('./')}"
             for glob in globs
         )
 
     return rule._replace(
-        paths=moved(rule.paths) or (f"{folder}/**",) * bool(rule.forbid_pattern),
+        paths=moved(rule.paths) or ((f"{folder}/**",) if rule.forbid_pattern else ()),
         forbid_paths=moved(rule.forbid_paths),
         when_changed=moved(rule.when_changed),
     )

@@ -57,6 +57,4 @@ def _named(call: Call) -> Iterator[tuple[str, Change]]:
             if any(name.startswith("--del") for name, _ in given.options) and ":" not in target:
                 yield target.rstrip("/") + "/*", "deletes"
             if given.has("--remove-source-files"):
-                yield from (
-                    (name.rstrip("/") + "/*" * name.endswith("/"), "deletes") for name in sources
-                )
+                yield from ((f"{n}*" if n.endswith("/") else n, "deletes") for n in sources)

@@ -2,6 +2,8 @@
 
 import os
 import re
+from binascii import a2b_base64
+from collections.abc import Callable
 
 from gitsentry.shell.call import UNKNOWN, Args, Call
 from gitsentry.shell.syntax import unescape
@@ -10,40 +12,31 @@ _FILTERS = ("sort", "uniq", "head", "tail", "tee", "tac", "grep", "egrep", "rg")
 
 
 def output(call: Call) -> str:
-    program, args = call.program, call.args
-    if program == "echo":
-        flags = args[0] if args and args[0] in ("-n", "-e", "-ne", "-en", "-E") else ""
-        text = " ".join(args[bool(flags) :])
-        return (unescape(text) if "e" in flags else text) + "\n" * ("n" not in flags)
-    if program == "printf" and args:
-        return _printf(args[1:] if args[0] == "--" else args)
-    if program in ("", ":", "true") or (program, args) == ("cat", ("/dev/null",)):
-        return ""
-    if program == "cat" and args in ((), ("-",)):
-        return call.stdin if call.stdin is not None else UNKNOWN
-    if program == "pwd":
-        return call.cwd
-    if program == "mktemp":
-        return "/tmp/tmp.mktemp"
-    if program == "which" or (program, args[:1]) == ("command", ("-v",)):
-        return "".join(args[-1:])
-    if program == "realpath" and len(args) == 1:
-        return call.path(args[0])
-    if program in ("dirname", "basename") and len(args) == 1:
-        return os.path.split(args[0])[program == "basename"] or "."
-    if program == "base64" and call.stdin and Args(args).has("-d -D --decode"):
-        return _decoded(call.stdin)
-    if program == "git" and args == ("rev-parse", "--show-toplevel"):
+    if call.program in _PRINTS:
+        return _PRINTS[call.program](call)
+    if call.program == "git" and call.args == ("rev-parse", "--show-toplevel"):
         folder = call.cwd
         while folder != os.path.dirname(folder) and not os.path.exists(f"{folder}/.git"):
             folder = os.path.dirname(folder)
         return folder
-    if listed := _listed(call):
-        return "\n".join(listed)
-    return call.stdin if program in _FILTERS and call.stdin else UNKNOWN
+    passed_on = call.stdin if call.program in _FILTERS else None
+    return "\n".join(_listed(call)) or passed_on or UNKNOWN
 
 
-def _printf(args: tuple[str, ...]) -> str:
+def _echo(call: Call) -> str:
+    flags = call.args[0] if "".join(call.args[:1]) in ("-n", "-e", "-ne", "-en", "-E") else ""
+    text = " ".join(call.args[bool(flags) :])
+    return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+
+
+def _cat(call: Call) -> str:
+    if call.args in ((), ("-",)) and call.stdin is not None:
+        return call.stdin
+    return "" if call.args == ("/dev/null",) else UNKNOWN
+
+
+def _printf(call: Call) -> str:
+    args = call.args[1:] if call.args[:1] == ("--",) else call.args
     template, values = unescape("".join(args[:1])), list(reversed(args[1:]))
     text = ""
     while True:
@@ -57,13 +50,32 @@ def _printf(args: tuple[str, ...]) -> str:
             return text
 
 
-def _decoded(text: str) -> str:
-    from binascii import a2b_base64
-
+def _base64(call: Call) -> str:
+    decodes = call.stdin and Args(call.args).has("-d -D --decode")
     try:
-        return a2b_base64(text).decode()
+        return a2b_base64(call.stdin or "").decode() if decodes else UNKNOWN
     except ValueError:
         return UNKNOWN
+
+
+def _of_one(change: Callable[[Call, str], str]) -> Callable[[Call], str]:
+    return lambda call: change(call, *call.args) or "." if len(call.args) == 1 else UNKNOWN
+
+
+_PRINTS: dict[str, Callable[[Call], str]] = {
+    **dict.fromkeys(("", ":", "true"), lambda call: ""),
+    "echo": _echo,
+    "printf": _printf,
+    "cat": _cat,
+    "base64": _base64,
+    "realpath": _of_one(Call.path),
+    "pwd": lambda call: call.cwd,
+    "mktemp": lambda call: "/tmp/tmp.mktemp",
+    "which": lambda call: "".join(call.args[-1:]),
+    "command": lambda call: call.args[-1] if call.args[:1] == ("-v",) else UNKNOWN,
+    "dirname": _of_one(lambda call, path: os.path.dirname(path)),
+    "basename": _of_one(lambda call, path: os.path.basename(path)),
+}
 
 
 def _listed(call: Call) -> list[str]:
@@ -95,11 +107,8 @@ def found_by(call: Call) -> list[str]:
     names, narrowed = [], False
     for index, test in enumerate(tests[:end]):
         if test in ("-name", "-iname", "-path", "-ipath") and index + 1 < end:
-            excluded = tests[index - 1] in ("!", "-not") or tests[index + 2 : index + 4] == [
-                "-prune",
-                "-o",
-            ]
-            if not excluded:
+            pruned = tests[index + 2 : index + 4] == ["-prune", "-o"]
+            if not pruned and tests[index - 1] not in ("!", "-not"):
                 names.append(tests[index + 1].removeprefix("*/").removeprefix("./"))
             narrowed = True
         narrowed |= test in ("-empty", "-regex", "-maxdepth", "-size", "-xtype")

@@ -67,6 +67,10 @@ def _statement(words: list[str], piped: bool) -> str:
         return "true"
     if not (posix := _CMDLETS.get(lowered[0])):
         return " ".join(map(_word, words))
+    return _cmdlet(posix, words, piped)
+
+
+def _cmdlet(posix: str, words: list[str], piped: bool) -> str:
     operands, value, pattern = [], "", ""
     rest = iter(words[1:])
     for word in rest:

@@ -100,9 +100,8 @@ class _Walker:
         redirects = []
         for fd, operator, word in command.redirects:
             if operator.startswith("<<"):
-                stdin = "\n".join(self.expand(word, scope, split=False)) + "\n" * (
-                    operator == "<<<"
-                )
+                end = "\n" if operator == "<<<" else ""
+                stdin = "\n".join(self.expand(word, scope, split=False)) + end
                 continue
             self.certain &= operator == "<" or not _computed(word)
             for target in self.expand(word, scope, split=False):

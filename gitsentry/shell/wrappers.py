@@ -104,7 +104,7 @@ def _prefix(call: Call) -> list[Inner]:
                 return [Inner(text=" ".join(argv))]
             if argv and program in ("npx", "bunx", "pnpx", "uvx", "pnpm", "yarn"):
                 argv[0] = re.sub(r"(?<=\w)@[\w.^~]+$", "", argv[0])
-            folder = given.value("--chdir --directory -D" + " -C" * (program == "env"))
+            folder = given.value("--chdir -C" if program == "env" else "--chdir --directory -D")
             return [Inner(argv, folder=folder)] if argv else []
     return []
 
@@ -152,6 +152,26 @@ def _find(call: Call) -> Iterator[Inner]:
                 yield Inner([part.replace("{}", item) for part in argv], fed=True)
 
 
+def _container(call: Call) -> list[Inner]:
+    words, own = list(call.args), "-f --file -p --project-name -H --context --profile --env-file"
+    while (words := Args(words, own, ordered=True).operands) and words[0] in (
+        "compose",
+        "container",
+    ):
+        del words[0]
+    given = Args(words[1:], _CONTAINER, ordered=True)
+    argv, shares = given.operands[1:], given.has("-v --volume --mount --volumes-from")
+    if not argv or words[0] not in ("exec", "run"):
+        return []
+    new = words[0] == "run" and not any("compose" in word for word in call.argv)
+    return [Inner(argv, remote=True, throwaway=new and not shares)]
+
+
+def _remotely(argv: Sequence[str]) -> list[Inner]:
+    inner = Inner(text=argv[0]) if len(argv) == 1 else Inner(argv)
+    return [inner._replace(remote=True)] if argv else []
+
+
 def _elsewhere(call: Call) -> list[Inner]:
     program, args = call.program, call.args
     if program == "sshpass":
@@ -164,31 +184,14 @@ def _elsewhere(call: Call) -> list[Inner]:
             return [Inner(text=" ".join(words), remote=True)]
         return [Inner(text=call.stdin, remote=True, reads_stdin=False)] if call.stdin else []
     if program in _ENGINES:
-        words = list(args)
-        while words := Args(
-            words, "-f --file -p --project-name -H --context --profile --env-file", ordered=True
-        ).operands:
-            verb = words.pop(0)
-            if verb in ("exec", "run"):
-                given = Args(words, _CONTAINER, ordered=True)
-                argv, shares = given.operands[1:], given.has("-v --volume --mount --volumes-from")
-                new = verb == "run" and not any("compose" in word for word in call.argv)
-                return [Inner(argv, remote=True, throwaway=new and not shares)] if argv else []
-            if verb not in ("compose", "container"):
-                break
+        return _container(call)
     if program in _CLUSTERS and "--" in args and {"exec", "run", "ssh", "rsh"} & set(args):
-        argv = list(args[args.index("--") + 1 :])
-        return [Inner(text=argv[0], remote=True) if len(argv) == 1 else Inner(argv, remote=True)]
+        return _remotely(args[args.index("--") + 1 :])
     if program in ("kubectl", "oc") and args[:1] in (("exec",), ("rsh",)):
         argv = Args(args[1:], "-n --namespace -c --container", ordered=True).operands[1:]
         return [Inner(argv, remote=True)] if argv else []
     if program in ("heroku", "railway", "dokku") and args[:1] == ("run",):
-        argv = Args(args[1:], "-a --app -r --remote", ordered=True).operands
-        return (
-            [Inner(text=argv[0], remote=True) if len(argv) == 1 else Inner(argv, remote=True)]
-            if argv
-            else []
-        )
+        return _remotely(Args(args[1:], "-a --app -r --remote", ordered=True).operands)
     if program in ("gcloud", "fly", "flyctl", "vagrant", "ansible") and (
         "ssh" in args or (program == "ansible" and "state=" not in " ".join(args))
     ):

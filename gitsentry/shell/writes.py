@@ -82,7 +82,7 @@ def _by_program(call: Call) -> Iterator[Write]:
 def _edited(call: Call) -> Iterator[Write]:
     # BSD sed takes the backup suffix as an argument of its own, most often an empty one.
     words = ["-i" if arg.startswith("-i.") else arg for arg in call.args if arg]
-    given = Args(words, "-e --expression -f --file" + " -M -I" * (call.program == "perl"))
+    given = Args(words, "-e -f -M -I" if call.program == "perl" else "-e --expression -f --file")
     if given.has("-i -I --in-place" if call.program.endswith("sed") else "-i"):
         scripts, files = given.values("-e --expression -f --file"), given.operands
         if not scripts:

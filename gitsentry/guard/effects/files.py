@@ -14,19 +14,7 @@ from gitsentry.shell.writes import copy_operands
 MAX_MERGED = 1000
 _EDITORS = ("sed", "gsed", "perl", "ruby")
 _SPARING = "-n --no-clobber --dry-run --ignore-existing"
-PROGRAMS = (
-    *DELETERS,
-    "find",
-    "gfind",
-    "mv",
-    "cp",
-    "rsync",
-    "chmod",
-    "chown",
-    "chgrp",
-    "tar",
-    "zip",
-)
+PROGRAMS = (*DELETERS, *"find gfind mv cp rsync chmod chown chgrp tar zip".split())
 
 
 def effects(call: Call, site: Site) -> Iterator[Effect]:

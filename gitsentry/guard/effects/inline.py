@@ -148,13 +148,10 @@ class Code:
             listed = re.match(r"\(\s*\x01\d+\x02,\s*(\[[^]]*|\x01[^)]*)", self.bare[found.end() :])
             if listed:
                 yield join(words + self._strings_in(listed[1]))
-            elif words:
-                yield (
-                    join(words)
-                    if argument.lstrip().startswith("[")
-                    else UNKNOWN.join(words)
-                    + UNKNOWN * argument.rstrip().endswith(tuple("abcdefghijklmnopqrstuvwxyz"))
-                )
+            elif words and argument.lstrip().startswith("["):
+                yield join(words)
+            elif words:  # strings that are added up, perhaps with a variable at the end
+                yield UNKNOWN.join([*words, ""] if re.search(r"[a-z]\s*$", argument) else words)
 
     def effects(self) -> Iterator[Effect]:
         if re.search(_DROPS_DATA, self.bare):

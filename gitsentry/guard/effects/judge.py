@@ -4,21 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitsentry.guard.effects import (
-    embedded,
-    files,
-    git,
-    inline,
-    packs,
-    protection,
-    queries,
-    scripts,
-    verbs,
-)
-from gitsentry.guard.effects.effect import ROUTINE, Effect, Site
+from gitsentry.guard.effects import embedded, files, git, inline, packs, protection, queries, verbs
+from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, routine
 from gitsentry.guard.effects.packs import command_matches
 from gitsentry.guard.effects.places import losing
-from gitsentry.guard.effects.queries import generates
+from gitsentry.guard.effects.scripts import behind, read
 from gitsentry.shell.call import SHELLS, UNKNOWN, Args, Call
 from gitsentry.shell.git_call import subcommand
 from gitsentry.shell.readonly import TEXT_TOOLS, changes_nothing
@@ -28,18 +18,7 @@ MAX_NESTING = 5
 MAX_SCRIPT_NESTING = 3
 # A script with none of these words deletes nothing and runs no other, so it is not parsed.
 _MAY_DELETE = r"\b(rm|rimraf|del|clean|delete|run|make|\w*sh)\b|\./"
-_INTERPRETERS = SHELLS | {
-    "python",
-    "node",
-    "php",
-    "ruby",
-    "perl",
-    "tsx",
-    "ts-node",
-    "source",
-    ".",
-    "java",
-}
+_INTERPRETERS = SHELLS.union("python node php ruby perl tsx ts-node source . java".split())
 _TASK_RUNNERS = ("make", "gmake", "just", "task", "invoke", "inv", "mage", "poe", "nox", "mise")
 _SCRIPT_RUNNERS = ("npm", "yarn", "pnpm", "bun", "composer", "deno", "turbo", "nx")
 _GIT_EXTENSIONS = ("annex", "svn", "p4", "obliterate", "nuke")  # read by their verbs
@@ -64,23 +43,18 @@ def judge(traced: Trace, site: Site, depth: int = 0) -> list[Effect]:
     return list(dict.fromkeys(found))
 
 
-def _of_call(call: Call, site: Site, depth: int) -> Iterator[Effect]:
+def _of_call(call: Call, site: Site, depth: int) -> list[Effect]:
     found = list(files.effects(call, site))
     if call.argv and not changes_nothing(call):
         found += protection.effects(call)
         found += _of_program(call, site, depth)
         found += _of_scripts(call, site, depth)
-    if site.harmless or site.destructive:
-        if any(command_matches(pattern, call, strict=True) for pattern in site.harmless):
-            found = [
-                e._replace(action="save", score=ROUTINE)
-                if e.action == "ask" and not e.always
-                else e
-                for e in found
-            ]
-        elif any(command_matches(pattern, call) for pattern in site.destructive):
-            found.append(Effect(8, "is listed in risk.destructive"))
-    return iter(found)
+    if any(command_matches(pattern, call, strict=True) for pattern in site.harmless):
+        asks = [e for e in found if e.action == "ask" and not e.always]
+        return [e._replace(action="save", score=ROUTINE) if e in asks else e for e in found]
+    if any(command_matches(pattern, call) for pattern in site.destructive):
+        found.append(Effect(8, "is listed in risk.destructive"))
+    return found
 
 
 def _nested(text: str, call: Call, folder: str, site: Site, depth: int) -> Iterator[Effect]:
@@ -98,7 +72,7 @@ def _of_scripts(call: Call, site: Site, depth: int) -> Iterator[Effect]:
     """
     if call.wraps or call.remote or depth >= MAX_SCRIPT_NESTING:
         return
-    for text, folder in scripts.behind(call):
+    for text, folder in behind(call):
         if re.search(_MAY_DELETE, text):
             yield from _possibly(_nested(text, call, os.path.normpath(folder), site, depth))
 
@@ -120,16 +94,9 @@ def _if_cd_fails(calls: Sequence[Call], site: Site) -> Iterator[Effect]:
 
 
 def _possibly(effects: Iterable[Effect]) -> Iterator[Effect]:
-    for effect in effects:
-        if effect.hits:
-            quiet = Effect(ROUTINE, f"possibly {effect.reason}", "save", False, possible=True)
-            yield quiet._replace(
-                folder=effect.folder,
-                paths=effect.paths,
-                hits=effect.hits,
-                source=effect.source,
-                arguments=effect.arguments,
-            )
+    for effect in (effect for effect in effects if effect.hits):
+        quiet = routine(f"possibly {effect.reason}", effect.folder, effect.hits, effect.paths)
+        yield quiet._replace(source=effect.source, arguments=effect.arguments, possible=True)
 
 
 def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
@@ -146,43 +113,51 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
         for text, remote in embedded.commands(call):
             there = call._replace(remote=call.remote or remote)
             yield from _nested(text, there, "/remote" if remote else call.cwd, site, depth)
+    yield from _by_kind(call, rule, site, depth)
+
+
+def _by_kind(call: Call, rule: packs.Rule | None, site: Site, depth: int) -> Iterable[Effect]:
     if source := inline.code_of(call):
-        code = inline.Code(source)
-        yield from code.effects()
-        for path, change in code.changes():
-            if effect := losing(call.path(path), change, site, remote=call.remote):
-                yield effect._replace(score=6) if effect.score == 4 else effect
-        for text in code.commands():
-            yield from _nested(text, call, call.cwd, site, depth)
-    elif call.program.rstrip("0123456789.") in _INTERPRETERS:
+        return _of_code(inline.Code(source), call, site, depth)
+    if call.program.rstrip("0123456789.") in _INTERPRETERS:
         given = Args([a for a in call.args if a != "-jar"], "-W -X -r -d -I -cp", ordered=True)
-        if (script := given.operands) and not (call.program in SHELLS and given.has("-n")):
-            yield from _of_program(call._replace(argv=tuple(script)), site, depth)
-    elif call.program in _TASK_RUNNERS or (call.program in _SCRIPT_RUNNERS and not rule):
-        given = Args(call.args, "-C -f -j --filter -w --workspace --prefix --cwd")
-        if not given.has("-n"):
-            tasks = given.operands if call.program in _TASK_RUNNERS else given.operands[:3]
-            for name in filter(
-                verbs.destructive_name, (t for t in tasks if "=" not in t and "/" not in t)
-            ):
-                yield Effect(7, f"runs `{name}`, whose name says that it discards data")
-        if call.program in ("yarn", "pnpm", "bun") and given.operands[1:]:  # `pnpm prisma ...`
-            argv = call.args[call.args.index(given.operands[0]) :]
-            yield from files.effects(call._replace(argv=argv), site)
-            if (rule := packs.first_rule(call._replace(argv=argv))) and rule.score:
-                yield Effect(rule.score, rule.reason)
-    elif rule:
-        if rule.score:
-            yield Effect(rule.score, rule.reason, "ask" if rule.score > ROUTINE else "save")
-    elif call.program not in files.PROGRAMS and call.program not in TEXT_TOOLS:
-        yield from _of_queries(call, site) or _of_words(call)
+        runs = given.operands and not (call.program in SHELLS and given.has("-n"))
+        return _of_program(call._replace(argv=tuple(given.operands)), site, depth) if runs else []
+    if call.program in _TASK_RUNNERS or (call.program in _SCRIPT_RUNNERS and not rule):
+        return _of_tasks(call, site)
+    if rule and rule.score:
+        return [Effect(rule.score, rule.reason, "ask" if rule.score > ROUTINE else "save")]
+    known = rule or call.program in files.PROGRAMS or call.program in TEXT_TOOLS
+    return [] if known else _of_queries(call, site) or _of_words(call)
+
+
+def _of_code(code: inline.Code, call: Call, site: Site, depth: int) -> Iterator[Effect]:
+    yield from code.effects()
+    for path, change in code.changes():
+        if effect := losing(call.path(path), change, site, remote=call.remote):
+            yield effect._replace(score=6) if effect.score == 4 else effect
+    for text in code.commands():
+        yield from _nested(text, call, call.cwd, site, depth)
+
+
+def _of_tasks(call: Call, site: Site) -> Iterator[Effect]:
+    given = Args(call.args, "-C -f -j --filter -w --workspace --prefix --cwd")
+    tasks = given.operands if call.program in _TASK_RUNNERS else given.operands[:3]
+    for name in () if given.has("-n") else tasks:
+        if "=" not in name and "/" not in name and verbs.destructive_name(name):
+            yield Effect(7, f"runs `{name}`, whose name says that it discards data")
+    if call.program in ("yarn", "pnpm", "bun") and given.operands[1:]:  # `pnpm prisma ...`
+        inner = call._replace(argv=call.args[call.args.index(given.operands[0]) :])
+        yield from files.effects(inner, site)
+        if (rule := packs.first_rule(inner)) and rule.score:
+            yield Effect(rule.score, rule.reason)
 
 
 def _of_generated_sql(calls: Sequence[Call]) -> Iterator[Effect]:
     """One query prints statements, and the next client in the pipeline runs them."""
     clients = [call for call in calls if call.program in _SQL_CLIENTS]
     piped = any(call.stdin == UNKNOWN for call in clients[1:])
-    if piped and (reason := next(filter(None, map(generates, clients[0].args)), None)):
+    if piped and (reason := next(filter(None, map(queries.generates, clients[0].args)), None)):
         yield Effect(9, reason)
 
 
@@ -208,7 +183,7 @@ def _of_queries(call: Call, site: Site) -> list[Effect]:
     if call.program in _SQL_CLIENTS and not call.remote:
         names = Args(call.args, "-f --file -i").values("-f --file -i")
         for name in names + [name for operator, name in call.redirects if operator == "<"]:
-            texts.append(scripts.read(call.path(name)))
+            texts.append(read(call.path(name)))
     if re.search(r"pars|lint|fmt|format|fluff|glot", call.program):
         return []
     reason = next(filter(None, map(queries.destroys, texts)), None)
@@ -217,9 +192,6 @@ def _of_queries(call: Call, site: Site) -> list[Effect]:
         if database == ":memory:" or not database or queries.destroys(database):
             return []
         effect = losing(call.path(database), "empties", site, remote=call.remote)
-        return (
-            [effect._replace(score=max(effect.score, 6), reason=f"{reason} in {database}")]
-            if effect
-            else []
-        )
+        reason += f" in {database}"
+        return [effect._replace(score=max(effect.score, 6), reason=reason)] if effect else []
     return [Effect(9, reason)] if reason else []

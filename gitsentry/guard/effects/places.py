@@ -27,41 +27,14 @@ _BUILT_PATHS = (
     r"^(bin|vendor|deps)$|(^|/)(bin/(debug|release)|(\.\w+|var|bootstrap|framework)/caches?)(/|$)"
 )
 _BUILT_STARTS = ("cmake-build-", "build-debug", "build-release", "bazel-", ".coverage")
-_GENERATED_ENDS = (
-    ".pyc",
-    ".pyo",
-    ".o",
-    ".class",
-    ".egg-info",
-    ".tsbuildinfo",
-    ".tmp",
-    ".swp",
-    ".pid",
-)
+_GENERATED_ENDS = tuple(".pyc .pyo .o .class .egg-info .tsbuildinfo .tmp .swp .pid".split())
 _LOCK_ENDS = (".lock", "-lock.json", "-lock.yaml")  # saved, but tools write them again
 _MINOR_ENDS = (".log", ".bak", ".orig", ".rej", "~", ".out", *_LOCK_ENDS)
-_TEMPORARY = (
-    "/tmp",
-    "/var/tmp",
-    "/private/tmp",
-    "/var/folders",
-    "/private/var/folders",
-    "/dev/shm",
-)
-_CACHES = (
-    "~/Library/Caches",
-    "/var/lib/apt/lists",
-    "/var/cache/apt",
-    "/var/cache/apk",
-    "~/.gradle/caches",
-    "~/.npm",
-    "~/.m2/repository",
-    "~/.cargo/registry",
-    "~/.nuget/packages",
-    "~/.bun/install/cache",
-    "~/go/pkg/mod",
-)
-_AGENT_HOMES = (".claude", ".codex", ".gemini", ".cursor", ".copilot")
+_TEMPORARY = "/tmp /var/tmp /private/tmp /var/folders /private/var/folders /dev/shm".split()
+_CACHES = """~/Library/Caches /var/lib/apt/lists /var/cache/apt /var/cache/apk ~/.gradle/caches
+    ~/.npm ~/.m2/repository ~/.cargo/registry ~/.nuget/packages ~/.bun/install/cache
+    ~/go/pkg/mod""".split()
+_AGENT_HOMES = ("~/.claude/", "~/.codex/", "~/.gemini/", "~/.cursor/", "~/.copilot/")
 _VITAL = (
     r"^/(dev|boot)/|^/etc/[^/]+$|^~/\.(ssh|aws|kube|gnupg)/|^~/\.[\w.]*(rc|profile|history"
     r"|config|env)$"
@@ -123,7 +96,7 @@ def _rebuilt(path: str, tree: str) -> bool:
     """Whether all that is at `path` can be made again. It sets the score, not what is asked."""
     from glob import glob
 
-    found = [path] * os.path.lexists(path) or ([] if "**" in path else glob(path))
+    found = [path] if os.path.lexists(path) else [] if "**" in path else glob(path)
     if not found:
         return disposable(os.path.relpath(path, tree))
     names = (os.path.relpath(each, tree).replace(os.sep, "/") for each in found)
@@ -159,11 +132,8 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
         name = spelled.removeprefix("/remote/")
         scratch = name.startswith("/tmp/") or disposable(name, in_project=name != spelled)
         vital = change == "overwrites" and re.search(_VITAL, name)
-        return (
-            Effect(9, f"{change} {name} on another system")
-            if vital or (destroys and not scratch)
-            else None
-        )
+        lost = vital or (destroys and not scratch)
+        return Effect(9, f"{change} {name} on another system") if lost else None
     path = resolved(spelled, follow=change not in ("deletes", "moves"))
     inside = within(path, site.root)
     name = os.path.relpath(path, site.root) if inside else _from_home(path)
@@ -206,11 +176,7 @@ def _outside(path: str, name: str, change: Change) -> Effect | None:
         return Effect(9, f"{change} {name}, outside the repository")
     if change == "moves" and re.fullmatch(r"/\w*/?\*?|~|~/\*|~/\.ssh", name):
         return Effect(9, f"moves {name} away")
-    if (
-        change != "overwrites"
-        or minor(path)
-        or name.startswith(tuple(f"~/{a}/" for a in _AGENT_HOMES))
-    ):
+    if change != "overwrites" or minor(path) or name.startswith(_AGENT_HOMES):
         return None
     if re.search(_VITAL, name) or (os.path.isfile(path) and os.path.getsize(path)):
         return Effect(8, f"overwrites {name}, outside the repository")
@@ -251,12 +217,8 @@ def _of_git(path: str, name: str, change: Change, site: Site) -> Effect | None:
     vital = own and inner[:1] in (["objects"], ["refs"], ["head"], ["packed-refs"], ["*"], ["**"])
     if not vital and change == "overwrites" and not os.path.exists(path):
         return None
-    return Effect(
-        10 if vital else 9,
-        f"{change} {name}, a part of git's history",
-        "deny" if vital else "ask",
-        always=bool(own),
-    )
+    reason = f"{change} {name}, a part of git's history"
+    return Effect(10 if vital else 9, reason, "deny" if vital else "ask", always=bool(own))
 
 
 def covers(pattern: str, path: str) -> bool:

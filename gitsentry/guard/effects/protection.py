@@ -79,13 +79,12 @@ def _git(call: Call) -> Iterator[Effect]:
         yield loosens("overrides the hooks or the policy for this command")
     if verb == "sentry":
         yield from _sentry(call, own.operands[1:])
-    elif verb in _RUNS_HOOKS and given.has("--no-verify" + " -n" * (verb in ("commit", "am"))):
-        if not given.has("--dry-run"):
+    elif verb in _RUNS_HOOKS and not given.has("--dry-run"):
+        if given.has("--no-verify -n" if verb in ("commit", "am") else "--no-verify"):
             yield loosens("skips the git hooks, and the secret check with them")
     elif verb in ("rm", "mv") and not given.has("--cached -n --dry-run"):
-        for name in given.operands:
-            if protects(os.path.join(folder, name)):
-                yield loosens(f"removes {name}, which sets up the protection")
+        names = (name for name in given.operands if protects(os.path.join(folder, name)))
+        yield from (loosens(f"removes {name}, which sets up the protection") for name in names)
     elif verb == "config" and any(map(_guards, given.operands[:2])):
         writes = len(given.operands) > 1 or given.has("--unset-all --remove-section")
         if writes and not changes_nothing(call):
@@ -106,10 +105,10 @@ def _sentry(call: Call, args: list[str]) -> Iterator[Effect]:
         yield loosens("runs a gitsentry command that is known only then")
     elif first in ("erase", "drop") or given.has("--erase-text"):
         yield Effect(8, "deletes records or save points for good", always=True)
-    elif first == "config":
-        words = given.operands[1:]
-        if given.has("--unset") or (len(words) > 1 and words[0] != "get"):
-            yield loosens("changes the policy")
+    elif first == "config" and (
+        given.has("--unset") or (given.operands[2:] and both != "config get")
+    ):
+        yield loosens("changes the policy")
     elif first == "init" and given.value("--level") not in ("", "5"):
         yield loosens("lowers the level of protection")
     elif first in ("undo", "redo", "restore") and given.has("--force"):

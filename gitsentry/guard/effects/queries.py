@@ -36,18 +36,7 @@ _DESTROYS = (
     (r"purge (binary|master) logs|reset master", "deletes the database's logs"),
 )
 _BUILDS = r"'((?:drop|truncate|delete) [^']*)'"
-_HINTS = (
-    "restore",
-    "drop",
-    "truncate",
-    "delete",
-    "update",
-    "overwrite",
-    "replace",
-    "flush",
-    "purge",
-    "reset",
-)
+_HINTS = "restore drop truncate delete update overwrite replace flush purge reset".split()
 
 
 def generates(text: str) -> str | None:
