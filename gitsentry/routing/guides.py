@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from math import log
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from gitsentry.base.patterns import covers
 from gitsentry.base.words import terms
+from gitsentry.memory.embedding.base import Vectors
 from gitsentry.routing.folders import Guide
 from gitsentry.routing.label import Item
 from gitsentry.routing.library import Library
@@ -20,11 +20,7 @@ from gitsentry.routing.relevance import (
     chance_in_crowd,
     margin,
 )
-from gitsentry.routing.vectors import similarities
-
-if TYPE_CHECKING:
-    from gitsentry.memory.embedding.base import Vectors
-    from gitsentry.routing.vectors import Embedded, Leaning
+from gitsentry.routing.vectors import Embedded, Leaning, similarities
 
 CANDIDATES = 40
 MAX_TERMS = 100
@@ -34,7 +30,7 @@ _SMALLEST_LIBRARY = 200  # in a smaller one, every word would seem common
 def matching_guides(
     library: Library,
     text: str,
-    embedded: "tuple[Embedded, Vectors, Leaning] | None",
+    embedded: tuple[Embedded, Vectors, Leaning] | None,
 ) -> Iterator[tuple[Guide, float]]:
     """The relevant ones, best first, each with its rank score."""
     coverage, matched = _by_words(library, text)

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gitsentry.base import disk
-from gitsentry.brain.branch import segment_path
+from gitsentry.brain.branch import Branch, segment_path
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
 from gitsentry.brain.record import Record
 from gitsentry.memory.index.refresh import refresh
@@ -16,9 +16,6 @@ from gitsentry.sync.bundle import Span
 from gitsentry.sync.forks import stop_writing, untangle
 from gitsentry.sync.privacy import Privacy
 from gitsentry.sync.remote import Progress, Remote
-
-if TYPE_CHECKING:
-    from gitsentry.brain.branch import Branch
 
 # Is given the records that a pull erased: they may be quoted here, where no other machine knows.
 FollowUp = Callable[[Project, list[Record]], object]
@@ -83,7 +80,7 @@ def refresh_index(project: Project, progress: Progress) -> None:
         disk.remove(due)
 
 
-def hash_at(branch: "Branch", replica: str, seq: int) -> str:
+def hash_at(branch: Branch, replica: str, seq: int) -> str:
     """Empty if the branch has no such entry."""
     if seq == 0:
         return ""
@@ -138,7 +135,7 @@ def _absorb(
     return added, bool(stops)
 
 
-def _compare(branch: "Branch", spans: set[Span]) -> None:
+def _compare(branch: Branch, spans: set[Span]) -> None:
     """Raises _Fork unless the branch has these very entries. A span vouches for those before it."""
     ours = set()
     for span in sorted(spans, reverse=True):

@@ -6,8 +6,8 @@ beside each other, and wherever one is killed, the remote loses nothing.
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
+from gitsentry.brain.branch import Branch
 from gitsentry.brain.entry import Damaged, Entry, canonical
 from gitsentry.sync import bundle, roster
 from gitsentry.sync.bundle import Draft, Span
@@ -16,15 +16,12 @@ from gitsentry.sync.pull import hash_at
 from gitsentry.sync.remote import Remote, Summary
 from gitsentry.sync.transports.contract import Raced
 
-if TYPE_CHECKING:
-    from gitsentry.brain.branch import Branch
-
 MAX_SMALL = 24  # bundles under half full that the remote may hold
 MERGED = 16  # how many of the smallest become one; the others have had their turn
 Seal = Callable[[Entry], Entry]
 
 
-def push(branch: "Branch", remote: Remote, seal: Seal, losers: Collection[Span] = ()) -> int:
+def push(branch: Branch, remote: Remote, seal: Seal, losers: Collection[Span] = ()) -> int:
     """Send what the branch has and the remote lacks. Returns how many records that was."""
     remote.cut |= {span.replica for span in losers}
     held = remote.coverage(without=losers)
@@ -85,7 +82,7 @@ def crowded(bundles: dict[str, Summary]) -> set[str]:
     return {name for _, name in small[:MERGED]} if len(small) > MAX_SMALL else set()
 
 
-def _linked(branch: "Branch", starts: dict[str, int]) -> Iterator[tuple[str, Entry]]:
+def _linked(branch: Branch, starts: dict[str, int]) -> Iterator[tuple[str, Entry]]:
     for replica, start in starts.items():
         previous = hash_at(branch, replica, start)
         for entry in branch.entries(replica, start):

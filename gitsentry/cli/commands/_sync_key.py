@@ -85,7 +85,7 @@ def add(public_key: str, name: str, user_wide: bool, as_json: bool) -> None:
         team = members.add(open_project(user_wide), public_key, name, progress=progress)
     _show(team, as_json)
     if not as_json:
-        options = f"{'--global ' * user_wide}--trust {team.owner_fingerprint}"
+        options = f"{'--global ' if user_wide else ''}--trust {team.owner_fingerprint}"
         say(f"They join with: git sentry sync init {shlex.quote(team.url)} {options}")
 
 
@@ -113,7 +113,7 @@ def rotate(user_wide: bool, as_json: bool) -> None:
 
 
 def remind(place: str, new: bool, *, err: bool) -> None:
-    say(f"Your {'new ' * new}sync key is in {place}", err=err)
+    say(f"Your {'new ' if new else ''}sync key is in {place}", err=err)
     warning = "Back up the key: without it nobody can decrypt what you sync."
     say((warning, "yellow"), " Run `git sentry sync key export FILE`.", err=err)
 
@@ -123,5 +123,5 @@ def _show(team: members.Team, as_json: bool) -> None:
         print_json(team)
         return
     for member in team.members:
-        say(f"{member.public_key}  {member.name}", (" (you)" * member.you, "dim"))
+        say(f"{member.public_key}  {member.name}", (" (you)" if member.you else "", "dim"))
     say((f"Owner's fingerprint: {team.owner_fingerprint}", "dim"))
