@@ -22,6 +22,14 @@ def say(*parts: str | tuple[str, Colour], err: bool = False) -> None:
     click.echo("".join(styled), err=err)
 
 
+def answer(as_json: bool, result: Any, *parts: str | tuple[str, Colour]) -> None:
+    """A result that one line tells."""
+    if as_json:
+        print_json(result)
+    else:
+        say(*parts)
+
+
 def fail(message: str, code: int) -> int:
     say(f"git sentry: {safe_message(message)}", err=True)
     return code

@@ -5,7 +5,6 @@ from gitsentry.memory.index.refresh import Progress
 from gitsentry.memory.index.reindex import Indexed
 from gitsentry.memory.index.reindex import reindex as reindex_locally
 from gitsentry.memory.recall import search as search
-from gitsentry.memory.team.publish import publish
 from gitsentry.project import Project
 
 
@@ -16,5 +15,7 @@ def reindex(
     if project.store.exists:
         pull_on_first_use(project)
     if team:
+        from gitsentry.memory.team.publish import publish  # loads psycopg, which is optional
+
         return publish(project, rebuild=not update, progress=progress)
     return reindex_locally(project, update=update, progress=progress)

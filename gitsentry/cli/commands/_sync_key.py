@@ -10,7 +10,7 @@ from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer, print_json, say
 from gitsentry.ops import members
 from gitsentry.project import Project
 from gitsentry.sync import keystore
@@ -26,10 +26,7 @@ def key() -> None:
 def show(as_json: bool) -> None:
     """Print your public key, making a key if you have none."""
     found, place, new = keystore.own(Project.anywhere())
-    if as_json:
-        print_json({"public_key": found.public, "key_place": place, "new_key": new})
-    else:
-        say(found.public)
+    answer(as_json, {"public_key": found.public, "key_place": place, "new_key": new}, found.public)
     if new:
         remind(place, new, err=True)
 
@@ -60,10 +57,11 @@ def import_key(file: str, as_json: bool) -> None:
         text = sys.stdin.buffer.read(keystore.FILE_LIMIT).decode(errors="replace")
     keys = keystore.parse(text, "the input" if file == "-" else file)
     place = keystore.keep(Project.anywhere(), keys)
-    if as_json:
-        print_json({"public_key": keys[0].public, "key_place": place})
-    else:
-        say(f"Stored the key of {keys[0].public} in {place}")
+    answer(
+        as_json,
+        {"public_key": keys[0].public, "key_place": place},
+        f"Stored the key of {keys[0].public} in {place}",
+    )
 
 
 @key.command("list")

@@ -5,7 +5,7 @@ import click
 from gitsentry.base.text import plural
 from gitsentry.brain.publish import publish
 from gitsentry.cli.options import json_option
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer, say
 from gitsentry.config.general import SHARE_SESSIONS
 from gitsentry.project import Project
 
@@ -29,7 +29,8 @@ def publish_command(yes: bool, as_json: bool) -> None:
     if not yes and sys.stdin.isatty():
         click.confirm("Publish?", abort=True, err=True)
     done = publish(project.ledger, project.repo, opted_in=opted_in)
-    if as_json:
-        print_json(done)
-    else:
-        say(f"Published {plural(done.records, 'record')} as {done.branch}. Nothing was pushed.")
+    answer(
+        as_json,
+        done,
+        f"Published {plural(done.records, 'record')} as {done.branch}. Nothing was pushed.",
+    )

@@ -1,7 +1,7 @@
 import click
 
 from gitsentry.cli.options import global_option, json_option, open_project
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer
 from gitsentry.ops.digest import as_markdown, digest
 
 
@@ -16,7 +16,4 @@ from gitsentry.ops.digest import as_markdown, digest
 def command(period: str, since: str, until: str, user_wide: bool, as_json: bool) -> None:
     """Summarise decisions, incidents and trouble spots, as Markdown."""
     summary = digest(open_project(user_wide), since, until, period)
-    if as_json:
-        print_json(summary)
-    else:
-        say(as_markdown(summary))
+    answer(as_json, summary, as_markdown(summary))

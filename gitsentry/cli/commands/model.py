@@ -2,7 +2,7 @@ import click
 
 from gitsentry.base.errors import SentryError
 from gitsentry.cli.options import json_option
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer, print_json, say
 from gitsentry.memory.embedding import models
 from gitsentry.memory.embedding.status import model_status
 from gitsentry.project import Project
@@ -24,10 +24,11 @@ def pull(name: str | None, as_json: bool) -> None:
         cause = f"there is no model {name!r}" if name else "the settings name no model to download"
         raise SentryError(cause, "`git sentry model list` shows those that can be downloaded.")
     downloaded = models.pull(model)
-    if as_json:
-        print_json({"name": model.name, "folder": model.folder, "downloaded": downloaded})
-    else:
-        say(f"{model.name} is {'now' if downloaded else 'already'} in {model.folder}.")
+    answer(
+        as_json,
+        {"name": model.name, "folder": model.folder, "downloaded": downloaded},
+        f"{model.name} is {'now' if downloaded else 'already'} in {model.folder}.",
+    )
 
 
 @command.command("list")
@@ -48,8 +49,5 @@ def list_models(as_json: bool) -> None:
 def status(as_json: bool) -> int:
     """Show which model is in use and whether it works. Exits 1 if it is failing."""
     found = model_status(Project.anywhere())
-    if as_json:
-        print_json(found)
-    else:
-        say((found.name, "bold"), f": {found.state} ({found.detail})")
+    answer(as_json, found, (found.name, "bold"), f": {found.state} ({found.detail})")
     return int(found.state == "failing")

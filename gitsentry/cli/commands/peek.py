@@ -3,7 +3,7 @@ import os
 import click
 
 from gitsentry.cli.options import json_option
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer
 from gitsentry.ops.code import peek
 from gitsentry.project import Project
 
@@ -17,7 +17,4 @@ from gitsentry.project import Project
 def command(path: str, start: int, end: int, pattern: str, as_json: bool) -> None:
     """Show a large file's outline, a range of its lines, or its matches."""
     text = peek(Project.open(), os.path.abspath(path), start=start, end=end, pattern=pattern)
-    if as_json:
-        print_json({"text": text})
-    else:
-        say(text)
+    answer(as_json, {"text": text}, text)

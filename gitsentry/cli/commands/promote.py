@@ -4,7 +4,7 @@ import click
 
 from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer, print_json, say
 from gitsentry.ops import proposals
 
 
@@ -50,7 +50,4 @@ def approve(id: str, becomes: str | None, text: str, as_json: bool) -> None:
 def reject(id: str, as_json: bool) -> None:
     """Drop a proposal, so that it is not made again."""
     proposal = proposals.reject(open_project(), id)
-    if as_json:
-        print_json(proposal)
-    else:
-        say(f"Rejected {proposal.id}.")
+    answer(as_json, proposal, f"Rejected {proposal.id}.")

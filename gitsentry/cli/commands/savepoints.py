@@ -7,7 +7,7 @@ import click
 from gitsentry.base import clock
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option, open_covering
-from gitsentry.cli.output import Colour, print_json, say
+from gitsentry.cli.output import Colour, answer, print_json, say
 from gitsentry.cli.paths import from_root
 from gitsentry.ops.drop import drop
 from gitsentry.ops.lost import lost
@@ -108,7 +108,4 @@ def drop_command(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
     if bool(ids) == everything:
         raise click.UsageError("give save point ids, or --all.")
     dropped = drop(open_covering(), None if everything else ids)
-    if as_json:
-        print_json({"dropped": dropped})
-    else:
-        say(f"Dropped {plural(len(dropped), 'save point')}.")
+    answer(as_json, {"dropped": dropped}, f"Dropped {plural(len(dropped), 'save point')}.")

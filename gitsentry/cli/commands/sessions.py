@@ -1,3 +1,5 @@
+"""Recorded sessions, their cost, and the breaker."""
+
 import click
 
 from gitsentry.base import clock
@@ -8,13 +10,16 @@ from gitsentry.cli.options import global_option, json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.recordings import open_recordings, table
 from gitsentry.ops.erasure import erase_session
-from gitsentry.ops.sessions import send_spans, sessions
+from gitsentry.ops.sessions import resume, send_spans, sessions, stats
 from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.breaker.status import tripped
 from gitsentry.recorder.filing import cost_text
+from gitsentry.recorder.model import dollars
 
 _SHOWN = 20
+_GROUPINGS = ("day", "model", "branch", "agent")
+_FIGURES = ("turns", "input", "output", "cache read", "cache write", "cost")
 
 
 @click.command()
@@ -26,7 +31,7 @@ _SHOWN = 20
 @click.option("--send-traces", is_flag=True, help="Send unsent spans to recorder.otlp_endpoint.")
 @global_option
 @json_option
-def command(
+def sessions_command(
     limit: int | None,
     meta: tuple[str, ...],
     agent: str,
@@ -89,3 +94,51 @@ def _show(project: Project, found: list[read.Summary]) -> None:
         for s in found
     ]
     table(("id", "active", "agent", "turns", "calls", "tokens", "cost", "branch", ""), rows)
+
+
+@click.command()
+@click.option("--by", type=click.Choice(_GROUPINGS, False), help="Only this table.")
+@click.option("--since", default="", metavar="WHEN", help="From a day (UTC), or the last 30d.")
+@click.option("--until", default="", metavar="WHEN", help="Up to and including this day.")
+@global_option
+@json_option
+def stats_command(by: str | None, since: str, until: str, user_wide: bool, as_json: bool) -> None:
+    """Show tokens and cost by day, model and branch."""
+    found = stats(open_recordings(user_wide), since=since, until=until)
+    if as_json:
+        print_json(getattr(found, f"by_{by}") if by else found)
+        return
+    total, month = found.total, found.month
+    for grouping in ([by] if by else _GROUPINGS[:3]) if total.turns else ():
+        rows = [
+            [one_line(row.key, 50) or "(none)", *row[1:6], cost_text(row.cost, row.unpriced_turns)]
+            for row in getattr(found, f"by_{grouping}")
+        ]
+        table((grouping, *_FIGURES), rows)
+        say()
+    say(f"In all: {plural(total.turns, 'turn')}, {cost_text(total.cost, total.unpriced_turns)}.")
+    limit = f"the limit is {dollars(month.limit)}" if month.limit else "no limit is set"
+    say(f"This month: {cost_text(month.cost, month.unpriced_turns)}; {limit}.")
+    if total.unpriced_turns:
+        say(("Cost limits cannot see unpriced turns. Give a price in recorder.prices.", "yellow"))
+
+
+@click.command()
+@click.argument("id", default="")
+@global_option
+@json_option
+def resume_command(id: str, user_wide: bool, as_json: bool) -> None:
+    """Let a session that the circuit breaker stopped go on; with no ID, all of them.
+
+    A budget that was spent starts afresh, unless you have changed its limit.
+    """
+    lifted = resume(open_recordings(user_wide), id)
+    if as_json:
+        print_json(lifted)
+        return
+    for trip in lifted:
+        say(f"Resumed {trip.session}, which was stopped because {trip.reason}.")
+    if any(trip.spent for trip in lifted):
+        say("The same amount may be used once more. A limit that you change counts from the start.")
+    elif not lifted:
+        say("That session is not stopped." if id else "No session is stopped.")

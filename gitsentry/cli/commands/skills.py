@@ -2,7 +2,7 @@ import click
 
 from gitsentry.base.text import one_line
 from gitsentry.cli.options import global_option, json_option, open_project
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer, print_json, say
 from gitsentry.ops.routing import add_package, listing, update_packages
 from gitsentry.routing import packages
 
@@ -73,7 +73,4 @@ def remove(name: str, user_wide: bool, as_json: bool) -> None:
 
 
 def _report(verb: str, package: packages.Package, as_json: bool) -> None:
-    if as_json:
-        print_json(package)
-    else:
-        say(f"{verb} ", (package.name, "yellow"), f" at {package.commit[:12]}.")
+    answer(as_json, package, f"{verb} ", (package.name, "yellow"), f" at {package.commit[:12]}.")

@@ -8,7 +8,7 @@ from gitsentry.base.text import plural, some
 from gitsentry.cli.commands._sync_key import key, remind
 from gitsentry.cli.commands._sync_progress import progress_line
 from gitsentry.cli.options import global_option, json_option, open_project
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer, print_json, say
 from gitsentry.ops.backup import export_brain, import_brain
 from gitsentry.ops.sync import init as start
 from gitsentry.ops.sync import status as sync_status
@@ -143,10 +143,7 @@ def export_file(file: str, user_wide: bool, as_json: bool) -> None:
     """Write the whole brain to one encrypted FILE."""
     with progress_line() as progress:
         done = export_brain(open_project(user_wide), file, progress=progress)
-    if as_json:
-        print_json(done)
-    else:
-        say(f"Wrote {plural(done.records, 'record')} to {done.file}")
+    answer(as_json, done, f"Wrote {plural(done.records, 'record')} to {done.file}")
     if done.new_key:
         remind(done.key_place, True, err=as_json)
 
@@ -161,10 +158,7 @@ def import_file(file: str, same_project: bool, user_wide: bool, as_json: bool) -
     with progress_line() as progress:
         project = open_project(user_wide)
         done = import_brain(project, file, same_project=same_project, progress=progress)
-    if as_json:
-        print_json(done)
-    else:
-        say(f"Added {plural(done.records, 'record')} from {done.file}")
+    answer(as_json, done, f"Added {plural(done.records, 'record')} from {done.file}")
 
 
 command.add_command(key)

@@ -5,7 +5,7 @@ import click
 from gitsentry.base.errors import Refused
 from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer, print_json, say
 from gitsentry.cli.progress import show_progress
 from gitsentry.memory.team.membership import TeamStatus
 from gitsentry.memory.team.publish import server
@@ -66,10 +66,7 @@ def withdraw(as_json: bool) -> None:
     Another clone that still publishes will send its records again.
     """
     name = team.withdraw(open_project())
-    if as_json:
-        print_json({"withdrawn": name})
-    else:
-        say(f"{name} is no longer in the team index.")
+    answer(as_json, {"withdrawn": name}, f"{name} is no longer in the team index.")
 
 
 @command.command()

@@ -1,7 +1,7 @@
 import click
 
 from gitsentry.cli.options import json_option
-from gitsentry.cli.output import print_json, say
+from gitsentry.cli.output import answer
 from gitsentry.hosts.installed import broken_hooks
 from gitsentry.ops.wake import wake
 from gitsentry.project import Project, current_session
@@ -19,7 +19,4 @@ def command(everything: bool, as_json: bool) -> None:
         broken_hooks=broken_hooks(project),
         everything=everything,
     )
-    if as_json:
-        print_json(briefing)
-    else:
-        say(str(briefing))
+    answer(as_json, briefing, str(briefing))

@@ -1,14 +1,16 @@
+"""Searching the brain, and building its index."""
+
 import os
 from typing import Any
 
 import click
 
-from gitsentry.base.text import one_line, some
+from gitsentry.base.text import one_line, plural, some
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.progress import show_progress
 from gitsentry.memory.ranking.hit import Hit
-from gitsentry.ops.search import search
+from gitsentry.ops.search import reindex, search
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -29,7 +31,7 @@ from gitsentry.ops.search import search
 @click.option("--full", is_flag=True, help="Show each record's whole text.")
 @global_option
 @json_option
-def command(
+def recall_command(
     words: tuple[str, ...], file: str, full: bool, user_wide: bool, as_json: bool, **options: Any
 ) -> None:
     """Search the brain by meaning and by keyword, best first.
@@ -79,3 +81,23 @@ def _show(hit: Hit, full: bool) -> None:
         say(f"    {line}")
     if record.files:
         say((f"    {one_line(some(record.files), 300)}", "dim"))
+
+
+@click.command()
+@click.option("--update", is_flag=True, help="Keep what is indexed, and add what is missing.")
+@click.option("--team", is_flag=True, help="Rebuild this repository's part of the team index.")
+@global_option
+@json_option
+def reindex_command(update: bool, team: bool, user_wide: bool, as_json: bool) -> None:
+    """Rebuild the search index from the brain branch.
+
+    Searches keep the index up to date by themselves, so this is for an index that is in doubt,
+    or to wait for a large import to be embedded.
+    """
+    result = reindex(open_project(user_wide), update=update, team=team, progress=show_progress)
+    if as_json:
+        print_json(result)
+        return
+    say(f"Indexed {plural(result.records, 'record')}, {result.embedded:,} of them by meaning too.")
+    if result.note:
+        say((f"Not embedded: {result.note}", "yellow"))
