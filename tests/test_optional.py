@@ -1,10 +1,16 @@
 import subprocess
 import sys
 
+WITHOUT_EXTRAS = """
+import importlib, sys
+sys.modules.update(dict.fromkeys(["psycopg", "pgvector", "opentelemetry.sdk", "langchain_core"]))
+from gitsentry.cli.registry import COMMANDS
+modules = {place.partition(":")[0] for name, place in COMMANDS.items() if name != "team"}
+for module in (*modules, "gitsentry.sdk.brain", "gitsentry.mcp.tools", "gitsentry.dashboard.app"):
+    importlib.import_module(module)
+"""
 
-def test_search_loads_no_database_driver():
-    code = (
-        "import sys, gitsentry.sdk.brain, gitsentry.cli.commands.search, gitsentry.mcp.tools,"
-        " gitsentry.dashboard.queries; print('psycopg' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+def test_every_interface_loads_without_the_optional_libraries():
+    done = subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

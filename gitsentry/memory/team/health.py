@@ -5,8 +5,6 @@ from functools import partial
 
 from gitsentry.base.checks import Check
 from gitsentry.base.errors import SentryError
-from gitsentry.memory.team.membership import status
-from gitsentry.memory.team.publish import publish
 from gitsentry.memory.team.settings import URL
 from gitsentry.project import Project
 
@@ -14,7 +12,10 @@ from gitsentry.project import Project
 def check(project: Project) -> Iterator[Check]:
     if not project.settings.get(URL):
         return
-    try:
+    try:  # these need psycopg, which is optional
+        from gitsentry.memory.team.membership import status
+        from gitsentry.memory.team.publish import publish
+
         found = status(project)
     except SentryError as error:
         yield Check("team index", "warn", error.cause, error.remedy)
