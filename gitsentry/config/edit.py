@@ -8,7 +8,7 @@ from typing import Any, Literal
 from gitsentry.base import disk
 from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.config.setting import Setting
-from gitsentry.config.settings import POLICY_FILE, POLICY_LIMIT, Settings, canonical, parse_policy
+from gitsentry.config.settings import POLICY_FILE, POLICY_LIMIT, Settings, canonical, parse_toml
 from gitsentry.git.process import Git
 from gitsentry.git.repo import Repo
 
@@ -62,7 +62,7 @@ def _write_policy(repo: Repo, key: str, value: object) -> None:
 
     path = os.path.join(repo.root, POLICY_FILE)
     text = disk.read_text(path, POLICY_LIMIT) if os.path.exists(path) else ""
-    parse_policy(text)
+    parse_toml(text)
     document = tomlkit.parse(text)
     table: Any = document
     *sections, last = key.split(".")

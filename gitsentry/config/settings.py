@@ -27,13 +27,13 @@ def variable(key: str) -> str:
     return "GITSENTRY_" + key.upper().replace(".", "_")
 
 
-def parse_policy(text: str) -> dict[str, Any]:
+def parse_toml(text: str, name: str = POLICY_FILE) -> dict[str, Any]:
     import tomllib
 
     try:
         plain: dict[str, Any] = json.loads(json.dumps(tomllib.loads(text), default=str))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SentryError(f"{POLICY_FILE} is not valid TOML: {error}", "Correct it.") from None
+        raise SentryError(f"{name} is not valid TOML: {error}", "Correct it.") from None
     return plain
 
 
@@ -128,7 +128,7 @@ class Settings:
                 raise SentryError(f"{POLICY_FILE} is not a file, or is a link that leads nowhere")
             text = disk.read_text(path, POLICY_LIMIT)
             if known.get("text") != text:
-                known = {"text": text, "policy": parse_policy(text)}
+                known = {"text": text, "policy": parse_toml(text)}
                 if os.path.isdir(home):
                     with suppress(OSError):  # a full disk does not make the policy unreadable
                         cache.write(known)

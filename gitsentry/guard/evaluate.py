@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
+from gitsentry.config.settings import parse_toml
 from gitsentry.guard.effects.effect import ACTIONS
 from gitsentry.guard.effects.packs import examples
 from gitsentry.guard.risk import Risk, command_risk
@@ -55,13 +56,8 @@ def _meets(expect: str, risk: Risk) -> bool:
 
 
 def read_cases(path: str) -> Iterator[Case]:
-    import tomllib
-
     name = os.path.basename(path)
-    try:
-        entries = tomllib.loads(disk.read_text(path)).get("case")
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SentryError(f"{name} is not valid TOML: {error}", "Correct it.") from None
+    entries = parse_toml(disk.read_text(path), name).get("case")
     if not isinstance(entries, list):
         raise SentryError(f"{name} holds no cases", "Start each one with a [[case]] line.")
     for number, entry in enumerate(entries, 1):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
-from gitsentry.config.settings import POLICY_FILE, parse_policy
+from gitsentry.config.settings import POLICY_FILE, parse_toml
 from gitsentry.orders import documents, prose
 from gitsentry.orders.patterns import escape
 from gitsentry.orders.prose import NEGATIVE, Sentence
@@ -217,7 +217,7 @@ def adopt(project: Project, proposals: Sequence[Proposal]) -> None:
     before = disk.read_bytes(path)
     added = "\n" * (2 - before.endswith(b"\n") if before else 0) + as_toml(proposals)
     after = before + added.replace("\n", "\r\n" if b"\r\n" in before else "\n").encode()
-    parse_policy(after.decode("utf-8-sig"))
+    parse_toml(after.decode("utf-8-sig"))
     disk.write_atomic(path, after, mode=os.stat(path).st_mode if before else 0o666)
 
 

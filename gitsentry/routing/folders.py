@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError, describe
 from gitsentry.base.text import one_line
+from gitsentry.config.settings import parse_toml
 from gitsentry.memory.markdown import front_matter, header_list, pieces
 from gitsentry.project import Project
 
@@ -100,7 +101,7 @@ def read_guides(folder: Folder, path: str, holds: str, redact: Callable[[str], s
         raise SentryError(describe(error)) from None
     if not text.strip():
         raise SentryError(f"{path} is empty")
-    header, body = (_toml(path, text), "") if path.endswith(".toml") else front_matter(text)
+    header, body = (parse_toml(text, path), "") if path.endswith(".toml") else front_matter(text)
     stem = os.path.splitext(os.path.basename(path))[0]
     default = os.path.basename(os.path.dirname(path)) if stem.lower() == "skill" else stem
     name, about = line(header.get("name"), 80) or default, line(header.get("description"))
@@ -130,12 +131,3 @@ def _suffixes(holds: str) -> tuple[str, ...]:
 
 def _within(real: str, fence: str) -> bool:
     return not fence or os.path.join(real, "").startswith(os.path.join(os.path.realpath(fence), ""))
-
-
-def _toml(path: str, text: str) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SentryError(f"{path} is not valid TOML: {error}") from None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gitsentry.base.errors import NotARepository, SentryError
 from gitsentry.base.events import Edit
-from gitsentry.config.settings import POLICY_FILE, look_up, parse_policy
+from gitsentry.config.settings import POLICY_FILE, look_up, parse_toml
 from gitsentry.detect.content import ALLOW_COMMENT, Read, Secret, secrets_in
 from gitsentry.detect.redaction import MARK, redact
 from gitsentry.git.repo import Repo
@@ -98,7 +98,7 @@ def _overrides(name: str, changes: list[Edit], before: str, after: str) -> list[
 
 def _secret_policy_differs(before: str, after: str) -> bool:
     try:
-        return look_up(parse_policy(before), "secrets") != look_up(parse_policy(after), "secrets")
+        return look_up(parse_toml(before), "secrets") != look_up(parse_toml(after), "secrets")
     except SentryError:
         return "secrets" in after.lower()
 

@@ -12,6 +12,7 @@ import pytest
 from gitsentry.brain.record import Record
 from gitsentry.plugins import starter
 from gitsentry.plugins.run import GROUPS
+from tests.parity.work import OWN_SECRET, POLICY, redacted
 from tests.sandbox import Sandbox
 
 
@@ -86,6 +87,14 @@ def test_a_failing_monitor_is_reported_and_weakens_nothing(repo, rewrite_monitor
     assert cause in reply["systemMessage"]
     assert cause in repo.project().faults()["plugin monitor:my-monitor"]["message"]
     assert not repo.json("plugin", "validate", "my-monitor", code=1, env=patience)["ok"]
+
+
+@pytest.mark.parametrize("body", ["return Verdict('deny', '{}')", "raise ValueError('{}')"])
+def test_a_reply_is_redacted_by_the_user_s_own_rules(repo, rewrite_monitor, body):
+    repo.write({".gitsentry.toml": POLICY})
+    repo.sentry("plugin", "enable", "my-monitor")
+    rewrite_monitor(body.format(OWN_SECRET))
+    assert redacted(repo.before_bash("make", env={"GITSENTRY_PLUGINS_MONITOR_TIMEOUT": "60s"}))
 
 
 def test_an_auditor_adds_to_the_audit(repo, installed):
