@@ -1,10 +1,32 @@
-"""Paths as they are typed."""
+"""The project that covers the current folder, and paths as they are typed in it."""
 
 import os
 from collections.abc import Iterable
 
+import click
+
 from gitsentry.base.errors import SentryError
+from gitsentry.cli.output import say
 from gitsentry.project import Project
+from gitsentry.savepoints.points import restore_fault
+
+
+def open_covering(*, lenient: bool = False) -> Project:
+    """The project whose save points hold the current folder. Tells of a restore that was killed.
+
+    Saving and restoring are `lenient`: a broken policy file may be just what is to be undone.
+    """
+    project = Project.covering(lenient=lenient)
+    project.store.settle()
+    if fault := project.faults().get(restore_fault(project)):
+        say((fault["message"], "yellow"), err=True)
+
+    @click.get_current_context().call_on_close
+    def tell_problems() -> None:
+        for problem in project.settings.problems:
+            say((problem, "yellow"), err=True)
+
+    return project
 
 
 def from_root(project: Project, paths: Iterable[str], *, outside: bool = False) -> list[str]:

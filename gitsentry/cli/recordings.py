@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from gitsentry.base.errors import NotARepository
 from gitsentry.base.text import printable
-from gitsentry.cli.options import open_covering
 from gitsentry.cli.output import say
+from gitsentry.cli.paths import open_covering
 from gitsentry.project import Project
 
 

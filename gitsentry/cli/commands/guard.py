@@ -6,8 +6,9 @@ import sys
 import click
 
 from gitsentry.base.text import one_line
-from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.options import json_option
 from gitsentry.cli.output import Colour, print_json, say
+from gitsentry.cli.paths import open_covering
 from gitsentry.guard.evaluate import evaluate
 from gitsentry.hosts.approvals import approve, pending
 from gitsentry.ops.risk import risk as score

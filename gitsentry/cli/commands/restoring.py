@@ -8,9 +8,9 @@ import click
 
 from gitsentry.base import clock
 from gitsentry.base.text import plural, some
-from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
-from gitsentry.cli.paths import from_root
+from gitsentry.cli.paths import from_root, open_covering
 from gitsentry.ops.restore import redo, restore, undo
 from gitsentry.project import Project
 from gitsentry.savepoints.apply import Restored

@@ -6,9 +6,9 @@ import click
 
 from gitsentry.base import clock
 from gitsentry.base.text import one_line, plural
-from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.options import json_option
 from gitsentry.cli.output import Colour, answer, print_json, say
-from gitsentry.cli.paths import from_root
+from gitsentry.cli.paths import from_root, open_covering
 from gitsentry.ops.drop import drop
 from gitsentry.ops.lost import lost
 from gitsentry.savepoints.diff import changes

@@ -5,8 +5,9 @@ import time
 import click
 
 from gitsentry.base.errors import SentryError, describe
-from gitsentry.cli.options import json_option, open_covering
+from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
+from gitsentry.cli.paths import open_covering
 from gitsentry.ops.checkpoint import save
 from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.health import not_covered, why_skipped

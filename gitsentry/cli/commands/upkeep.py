@@ -1,3 +1,5 @@
+"""The commands that tidy what is stored."""
+
 import click
 
 from gitsentry.base.text import plural, some
@@ -19,7 +21,7 @@ from gitsentry.memory.tidy import tidy
 )
 @global_option
 @json_option
-def command(dry_run: bool, older_than: str, user_wide: bool, as_json: bool) -> None:
+def gc_command(dry_run: bool, older_than: str, user_wide: bool, as_json: bool) -> None:
     """Hide duplicate records, retire those about deleted files, and run maintenance."""
     try:
         age = duration(older_than)
@@ -38,3 +40,20 @@ def command(dry_run: bool, older_than: str, user_wide: bool, as_json: bool) -> N
     ):
         listing = f": {some(ids)}" if ids else "."
         say(f"{planned if dry_run else done} {plural(len(ids), noun)}{listing}")
+
+
+@click.command()
+@global_option
+@json_option
+def maintain_command(user_wide: bool, as_json: bool) -> int:
+    """Fold the journal, thin old save points and pack the store.
+
+    Hooks start this in the background when it is due.
+    """
+    failed = maintain(open_project(user_wide))
+    if as_json:
+        print_json({"ok": not failed, "failed": failed})
+    else:
+        for name, cause in failed.items():
+            say((f"{name}: ", "red"), cause)
+    return 2 if failed else 0
