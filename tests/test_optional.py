@@ -5,7 +5,7 @@ WITHOUT_EXTRAS = """
 import importlib, sys
 sys.modules.update(dict.fromkeys(["psycopg", "pgvector", "opentelemetry.sdk", "langchain_core"]))
 from gitsentry.cli.registry import COMMANDS
-modules = {place.partition(":")[0] for name, place in COMMANDS.items() if name != "team"}
+modules = {place.partition(":")[0] for place in COMMANDS.values()}
 for module in (*modules, "gitsentry.sdk.brain", "gitsentry.mcp.tools", "gitsentry.dashboard.app"):
     importlib.import_module(module)
 """

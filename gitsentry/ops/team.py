@@ -7,7 +7,8 @@ from gitsentry.memory.index.reindex import Indexed
 from gitsentry.memory.team.membership import TeamStatus
 from gitsentry.memory.team.membership import status as status
 from gitsentry.memory.team.postgres import TeamIndex
-from gitsentry.memory.team.publish import own_part, publish, repository_name, server
+from gitsentry.memory.team.publish import own_part, publish, repository_name
+from gitsentry.memory.team.publish import server as server
 from gitsentry.memory.team.server import Server, parameters
 from gitsentry.memory.team.settings import NAME, PUBLISH, URL, publishes
 from gitsentry.project import Project

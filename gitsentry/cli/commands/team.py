@@ -1,4 +1,7 @@
+"""`team …`. Each command imports the optional psycopg itself, so that help works without it."""
+
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -7,10 +10,10 @@ from gitsentry.base.text import plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import answer, print_json, say
 from gitsentry.cli.progress import show_progress
-from gitsentry.memory.team.membership import TeamStatus
-from gitsentry.memory.team.publish import server
 from gitsentry.memory.team.settings import publishes
-from gitsentry.ops import team
+
+if TYPE_CHECKING:
+    from gitsentry.memory.team.membership import TeamStatus
 
 
 @click.group()
@@ -26,6 +29,8 @@ def command() -> None:
 @json_option
 def connect(url: str, as_json: bool) -> None:
     """Use the server at URL (postgresql://USER@HOST/DATABASE). Nothing is published yet."""
+    from gitsentry.ops import team
+
     _show(team.connect(open_project(), url), as_json)
 
 
@@ -38,10 +43,12 @@ def publish(name: str, yes: bool, as_json: bool) -> None:
 
     The server, and everyone who can read it, sees the text of the records.
     """
+    from gitsentry.ops import team
+
     project = open_project()
     if not publishes(project):
         warning = (
-            f"{server(project).label}, and everyone who can read it, will see the text of this "
+            f"{team.server(project).label}, and everyone who can read it, will see the text of this "
             "repository's knowledge records, unencrypted"
         )
         if not yes and not sys.stdin.isatty():
@@ -65,6 +72,8 @@ def withdraw(as_json: bool) -> None:
 
     Another clone that still publishes will send its records again.
     """
+    from gitsentry.ops import team
+
     name = team.withdraw(open_project())
     answer(as_json, {"withdrawn": name}, f"{name} is no longer in the team index.")
 
@@ -73,10 +82,12 @@ def withdraw(as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the server and the repositories that publish to it."""
+    from gitsentry.ops import team
+
     _show(team.status(open_project()), as_json)
 
 
-def _show(found: TeamStatus, as_json: bool) -> None:
+def _show(found: "TeamStatus", as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
