@@ -48,8 +48,8 @@ def publish(name: str, yes: bool, as_json: bool) -> None:
     project = open_project()
     if not publishes(project):
         warning = (
-            f"{team.server(project).label}, and everyone who can read it, will see the text of this "
-            "repository's knowledge records, unencrypted"
+            f"{team.server(project).label}, and everyone who can read it, will see the text of "
+            "this repository's knowledge records, unencrypted"
         )
         if not yes and not sys.stdin.isatty():
             raise Refused(warning, "Pass --yes to publish.")
