@@ -2,8 +2,9 @@
 
 import os
 
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
 
 def shipped(*parts: str) -> str:
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    bundled = os.path.join(package, "_shipped")
-    return os.path.join(bundled if os.path.isdir(bundled) else os.path.dirname(package), *parts)
+    bundled = os.path.join(PACKAGE, "_shipped")
+    return os.path.join(bundled if os.path.isdir(bundled) else os.path.dirname(PACKAGE), *parts)

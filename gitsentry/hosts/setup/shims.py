@@ -11,9 +11,8 @@ import shutil
 import sys
 from contextlib import suppress
 
-import gitsentry
 from gitsentry.base import disk
-from gitsentry.base.shipped import shipped
+from gitsentry.base.shipped import PACKAGE, shipped
 from gitsentry.hosts.installed import GIT_HOOKS, shim_name, slot
 
 _END = b"# end of the gitsentry hook\n"
@@ -21,7 +20,7 @@ _LEFTHOOK = b"call_lefthook"
 
 
 def render(template: str, **values: str) -> bytes:
-    program = os.path.join(os.path.dirname(os.path.abspath(gitsentry.__file__)), "__main__.py")
+    program = os.path.join(PACKAGE, "__main__.py")
     values |= {
         "PYTHON": shlex.quote(sys.executable.replace(os.sep, "/")),
         "PROGRAM": shlex.quote(program.replace(os.sep, "/")),
