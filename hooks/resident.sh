@@ -1,12 +1,12 @@
-# Usage: resident.sh [-n] PYTHON WORD...    (run by sh, or sourced in a subshell)
-# Has the repository's resident process do `git sentry WORD...`, or else starts PYTHON for it.
+# Usage: resident.sh [-n] PYTHON -EP -m gitsentry WORD...    (run by sh, or sourced in a subshell)
+# Has the repository's resident process do that command, or else runs it.
 # With -n it exits 75, with stdin unread, if there is no resident to ask.
 # docs/resident.md describes the exchange. Each program started here costs about a millisecond.
 
 only_ask=
 [ "$1" != -n ] || { only_ask=1 && shift; }
 python=$1
-shift
+shift 4
 
 # Sets `folder` from the nearest store's address file. A copied repository's file is not its own.
 locate() {

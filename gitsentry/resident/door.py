@@ -69,7 +69,9 @@ class Door:
     def free_abandoned(self) -> None:
         """A caller that was killed before it rang leaves its claim."""
         for slot in SLOTS:
-            if (stamp := disk.stamp(self._path(slot))) and time.time() - stamp[2] / 1e9 > _ABANDONED:
+            if (stamp := disk.stamp(self._path(slot))) and time.time() - stamp[
+                2
+            ] / 1e9 > _ABANDONED:
                 self.answer(slot, DECLINED)
 
     @contextmanager

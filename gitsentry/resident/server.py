@@ -107,7 +107,8 @@ class Server:
 
     def _is_at_home(self) -> bool:
         """False once the repository is deleted or moved, or the process is told to stop."""
-        return disk.stamp(residence.address_file(self._project))[:3] == self._address[:3]
+        address = disk.stamp(residence.address_file(self._project))
+        return address[:3] == self._address[:3] and os.path.isdir(self._door.folder)
 
     def _finish(self) -> None:
         while self._warm.put_off:
