@@ -68,10 +68,10 @@ def resident(hooks: Hooks) -> Iterator[int]:
         while not (found := residence.describe(project)):
             time.sleep(0.1)
         was = -1.0
-        while was != (was := processor_seconds(found["pid"])):
+        while was != (was := processor_seconds(found.pid)):
             time.sleep(1.2)
         os.sync()
-        yield found["pid"]
+        yield found.pid
     finally:
         residence.stop(project)
 

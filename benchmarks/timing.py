@@ -24,7 +24,9 @@ def scratch() -> Iterator[Path]:
     before = dict(os.environ)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for name in before:
-            if name.startswith(("GIT_", "GITSENTRY_", "CLAUDE", "XDG_", "PYTHONDONTWRITE")):
+            if name.startswith(
+                ("GIT_", "GITSENTRY_", "CLAUDE", "XDG_", "PYTHONDONTWRITE", "NODE_")
+            ):
                 del os.environ[name]
         home = Path(folder, "home")
         home.mkdir()
@@ -34,6 +36,7 @@ def scratch() -> Iterator[Path]:
         )
         folders = [Path(sys.executable).parent, *TOOLS[::2], before["PATH"], TOOLS[1]]
         os.environ.update(HOME=str(home), PATH=os.pathsep.join(map(str, folders)), DO_NOT_TRACK="1")
+        os.environ["GITSENTRY_RESIDENT"] = "0"  # `resident` measures with it
         try:
             yield Path(folder).resolve()
         finally:

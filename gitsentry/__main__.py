@@ -6,6 +6,8 @@ import os
 import sys
 from contextlib import suppress
 
+from gitsentry.hosts import entry
+
 
 def main() -> None:
     gc.set_threshold(50_000)  # most of what a short run allocates is modules, and stays
@@ -25,19 +27,18 @@ def _leave(status: list[int]) -> None:
 
 
 def _run(words: list[str]) -> int:
+    if hook := entry.hook_for(words):
+        status = entry.ask_resident(words)
+        return hook() if status is None else status
     match words:
-        case ["hook", host, *args] if not host.startswith("-"):
-            from gitsentry.hosts.agent_hook import run
+        case ["resident", "serve"]:
+            from gitsentry.resident.main import serve
 
-            return run(host, args)
-        case ["git-hook", name, *args] if not name.startswith("-"):
-            from gitsentry.hosts.git_hook import run as run_git_hook
+            return serve()
+        case ["resident", "mind", folder, slot]:
+            from gitsentry.resident.minder import mind
 
-            return run_git_hook(name, args)
-        case ["statusline"]:
-            from gitsentry.hosts.statusline import run as run_statusline
-
-            return run_statusline()
+            return mind(folder, slot)
         case _:
             from gitsentry.cli.start import run as run_cli
 

@@ -1,6 +1,6 @@
 sentry() {
 	if [ -x "$python" ] && [ -f "$program" ]; then
-		"$python" -EP -m gitsentry git-hook "$name" "$@"
+		(set -- "$python" -EP -m gitsentry git-hook "$name" "$@" && . "$program")
 	elif command -v git-sentry >/dev/null; then
 		git-sentry git-hook "$name" "$@"
 	else

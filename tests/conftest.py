@@ -1,4 +1,5 @@
 import os
+import random
 import re
 import sys
 from fnmatch import fnmatch
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gitsentry.project.inventory import INVENTORY
+from tests import residents
 from tests.sandbox import Sandbox
 
 settings.register_profile(
@@ -20,6 +22,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _OUTSIDE = ("GIT_", "GITSENTRY_", "CLAUDE", "ANTHROPIC", "OPENAI", "AWS_", "XDG_", "OTEL_", "PG")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--resident", choices=["on", "kills"], help="run hooks through residents")
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +48,7 @@ def home(tmp_path_factory, shared_cache, monkeypatch):
         "XDG_CACHE_HOME": shared_cache,
         "GIT_CONFIG_NOSYSTEM": 1,
         "GITSENTRY_MAINTENANCE_AUTO": "false",
+        "GITSENTRY_RESIDENT": 0,
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         "AWS_EC2_METADATA_DISABLED": "true",
@@ -55,6 +62,18 @@ def home(tmp_path_factory, shared_cache, monkeypatch):
     )
     monkeypatch.chdir(home)  # never this checkout
     return home
+
+
+@pytest.fixture(autouse=True)
+def resident_option(home, request, tmp_path_factory, monkeypatch):
+    if not (mode := request.config.getoption("--resident")):
+        yield
+        return
+    residents.allow(monkeypatch, folder := tmp_path_factory.mktemp("run"))
+    chance = random.Random(request.node.nodeid) if mode == "kills" else None
+    monkeypatch.setattr(Sandbox, "run", residents.through_residents(Sandbox.run, chance))
+    yield
+    residents.end_all(folder)
 
 
 @pytest.fixture

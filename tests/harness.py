@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -49,6 +50,7 @@ class ScriptedApi(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.turns = list(turns)
         self.sent: list[list[str]] = []
+        self.times: list[float] = []
         self.results: dict[str, Json] = {}
         self.tools: list[Json] = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -58,6 +60,7 @@ class ScriptedApi(ThreadingHTTPServer):
 
     def next_turn(self, fresh: list[str]) -> Json:
         self.sent.append(fresh)
+        self.times.append(time.monotonic())
         return self.turns.pop(0) if self.turns else {"text": "done"}
 
     def report(self, runs: list[Json]) -> Json:
@@ -65,6 +68,7 @@ class ScriptedApi(ThreadingHTTPServer):
             "runs": runs,
             "tool_results": [{"id": key, **value} for key, value in self.results.items()],
             "sent": self.sent,
+            "times": self.times,
             "turns_left": len(self.turns),
             "tools": [tool.get("name", tool.get("type")) for tool in self.tools],
         }

@@ -7,7 +7,8 @@ import threading
 import time
 from pathlib import Path
 
-from gitsentry.project import residence
+from gitsentry.base.errors import SentryError
+from gitsentry.project import Project, residence
 
 
 def until(condition, seconds=30):
@@ -58,3 +59,22 @@ def killed_after(project, seconds):
     finally:
         timer.cancel()
         timer.join()
+
+
+def through_residents(run, chance):
+    """Wraps `Sandbox.run`. With `chance`, one command in three has its resident killed."""
+
+    def wrapped(sandbox, *argv, **options):
+        may_call = {"hook", "commit", "merge", "rebase", "statusline"} & set(map(str, argv))
+        try:
+            project = may_call and Project.open(str(sandbox.path), lenient=True)
+        except SentryError:
+            project = None
+        if not (project and project.store.exists and residence.is_wanted(project)):
+            return run(sandbox, *argv, **options)
+        ensure(project)
+        doomed = chance and chance.random() < 1 / 3
+        with killed_after(project, chance.uniform(0.01, 0.08) if doomed else 3600):
+            return run(sandbox, *argv, **options)
+
+    return wrapped

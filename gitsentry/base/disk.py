@@ -3,12 +3,14 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from threading import Thread
 
 from gitsentry.base.errors import SentryError
 
 BINARY: int = getattr(os, "O_BINARY", 0)
+_MOST_THREADS = 12
 
 if sys.platform == "win32":
     import msvcrt
@@ -78,6 +80,50 @@ def write_atomic(
         sync_folder(os.path.dirname(path) or ".")
 
 
+def write_all(files: Mapping[str, bytes]) -> None:
+    """`write_atomic` for several files, which wait for the disk together."""
+    drafts = {f"{path}.{os.urandom(4).hex()}.tmp": path for path in files}
+    try:
+        for draft, path in drafts.items():
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | BINARY, 0o600), "wb") as out:
+                out.write(files[path])
+        _together(_sync_file, drafts)
+        for draft, path in drafts.items():
+            os.replace(draft, path)
+    except BaseException:
+        for draft in drafts:
+            remove(draft)
+        raise
+    _together(sync_folder, {os.path.dirname(path) for path in files})
+
+
+def _sync_file(path: str) -> None:
+    with open(path, "r+b", buffering=0) as file:
+        os.fsync(file.fileno())
+
+
+def _together(work: Callable[[str], None], paths: Iterable[str]) -> None:
+    """A pool of threads would take a hook longer to import than the disk takes."""
+    queue, errors = list(paths), []
+
+    def take_turns() -> None:
+        try:
+            with suppress(IndexError):
+                while True:
+                    work(queue.pop())
+        except OSError as error:
+            errors.append(error)
+
+    helpers = [Thread(target=take_turns) for _ in queue[1:_MOST_THREADS]]
+    for helper in helpers:
+        helper.start()
+    take_turns()
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[0]
+
+
 def read_bytes(path: str) -> bytes:
     """A file's content; a missing file is empty."""
     try:
@@ -121,4 +167,8 @@ def stamp(path: str) -> list[int]:
         info = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return []
+    return stamp_of(info)
+
+
+def stamp_of(info: os.stat_result) -> list[int]:
     return [info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from typing import Protocol
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
@@ -50,6 +51,16 @@ SEALED = {
 }
 
 
+class Watch(Protocol):
+    def untouched(self) -> bool:
+        """Whether nothing has changed since `leave`."""
+
+    def leave(self) -> None: ...
+
+
+watches: dict[str, Watch] = {}  # by store; a resident process sets them
+
+
 class Store:
     def __init__(self, home: str) -> None:
         self.home = home
@@ -90,7 +101,8 @@ class Store:
         with disk.locked(os.path.join(self.home, "store.lock"), timeout):
             if disk.read_bytes(self._format) != (current := f"{FORMAT}\n".encode()):
                 disk.write_atomic(self._format, current)  # an older release must not write here
-            if changed := self.disturbed():
+            watch = watches.get(self.path)
+            if not (watch and watch.untouched()) and (changed := self.disturbed()):
                 try:
                     self.sweep(changed)
                 except SentryError:  # a file that shows no change may be damaged too
@@ -100,6 +112,8 @@ class Store:
             finally:
                 with suppress(OSError):  # on a full disk, the next holder just reads more
                     self._write_seal()
+                if watch:
+                    watch.leave()
 
     def settle(self) -> bool:
         """For readers: sweep, if anything changed. Whoever holds the lock has seen to it."""

@@ -1,8 +1,9 @@
-"""Writing one small object into an object folder of ours, without the cost of starting git."""
+"""Writing small objects into an object folder of ours, without the cost of starting git."""
 
 import hashlib
 import os
 import zlib
+from itertools import filterfalse
 
 from gitsentry.base import disk
 
@@ -15,12 +16,37 @@ def object_id(kind: str, content: bytes, algorithm: str = "sha1") -> str:
     return hashlib.new(algorithm, _framed(kind, content)).hexdigest()
 
 
+class Batch:
+    """Objects whose ids are known at once, and which reach the disk together."""
+
+    def __init__(self, objects: str, algorithm: str = "sha1") -> None:
+        self.objects = objects
+        self._algorithm = algorithm
+        self._files: dict[str, bytes] = {}
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self._files.values()))
+
+    def add(self, kind: str, content: bytes) -> str:
+        oid = object_id(kind, content, self._algorithm)
+        if not os.path.exists(path := os.path.join(self.objects, oid[:2], oid[2:])):
+            self._files[path] = zlib.compress(_framed(kind, content), 1)
+        return oid
+
+    def clear(self) -> None:
+        self._files = {}
+
+    def write(self) -> None:
+        for folder in filterfalse(os.path.isdir, map(os.path.dirname, self._files)):
+            os.makedirs(folder, exist_ok=True)
+        disk.write_all(self._files)
+        self.clear()
+
+
 def write_object(objects: str, kind: str, content: bytes, algorithm: str = "sha1") -> str:
-    oid = object_id(kind, content, algorithm)
-    path = os.path.join(objects, oid[:2], oid[2:])
-    if not os.path.exists(path):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        disk.write_atomic(path, zlib.compress(_framed(kind, content), 1))
+    oid = (batch := Batch(objects, algorithm)).add(kind, content)
+    batch.write()
     return oid
 
 

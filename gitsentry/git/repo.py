@@ -1,10 +1,12 @@
 """The user's repository."""
 
 import os
+import re
 from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import NotARepository, SentryError
+from gitsentry.git import configuration
 from gitsentry.git.process import Git, GitError
 
 _LOCATE = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
@@ -81,7 +83,14 @@ class Repo(Git):
         """Changes with every commit, checkout and `git mv`."""
         return [disk.stamp(self.index_file), disk.stamp(os.path.join(self.git_dir, "logs", "HEAD"))]
 
+    def scoped_config(self, pattern: str) -> list[tuple[str, str, str]]:
+        every = configuration.entries(self, self.git_dir, self.common_dir)
+        wanted = re.compile(pattern).search
+        return [entry for entry in every if wanted(entry[1])]
+
     def head(self) -> Head:
+        if plain := self._plain_head():
+            return plain
         try:
             commit, ref = self.text(
                 "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"
@@ -89,6 +98,21 @@ class Repo(Git):
         except GitError:
             return Head(None, self.text("symbolic-ref", "HEAD").removeprefix("refs/heads/"))
         return Head(commit, None if ref == "HEAD" else ref.removeprefix("refs/heads/"))
+
+    def _plain_head(self) -> Head | None:
+        """A branch that is kept in files can be read without starting git."""
+        named = disk.read_bytes(os.path.join(self.git_dir, "HEAD"))
+        if not (found := re.fullmatch(rb"ref: (refs/heads/([^.\s]\S*))\n", named)):
+            return None
+        ref, loose = found[1], os.path.join(self.common_dir, os.fsdecode(found[1]))
+        if os.path.isfile(loose):
+            commit = disk.read_bytes(loose).rstrip()
+        else:
+            packed = disk.read_bytes(os.path.join(self.common_dir, "packed-refs"))
+            end = max(packed.find(b" %s\n" % ref), 0)
+            commit = packed[packed.rfind(b"\n", 0, end) + 1 : end]
+        is_id = re.fullmatch(rb"[0-9a-f]{40}|[0-9a-f]{64}", commit)
+        return Head(commit.decode(), os.fsdecode(found[2])) if is_id else None
 
     def resolve(self, revision: str) -> str | None:
         """The object that `revision` names, if there is one."""

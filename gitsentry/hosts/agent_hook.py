@@ -12,7 +12,7 @@ from gitsentry.hosts import claude, codex, copilot, cursor, gemini, opencode, re
 from gitsentry.hosts.approvals import settle
 from gitsentry.hosts.pipeline import answer_agent, project_of
 from gitsentry.hosts.tools import Json
-from gitsentry.project import Project, safe_description
+from gitsentry.project import Project, residence, safe_description
 
 MAX_PAYLOAD = 64 << 20
 PROBE_EVENT = "GitsentryProbe"
@@ -97,6 +97,9 @@ def _answer(adapter: Adapter, event: Event, host: str, origin: str) -> Answer:
     with _reporting(upkeep, project):
         upkeep.notices += _repair(project, event)
     answer = answer_agent(event, project)
+    if event.kind != "session_end":
+        with _reporting(upkeep, project):
+            residence.start(project)
     answer.context += upkeep.context
     answer.notices += upkeep.notices
     if not adapter.CAN_ASK and event.kind == "before_tool" and event.tool:

@@ -7,7 +7,6 @@ from functools import partial
 
 from gitsentry.base.shipped import shipped
 
-CLIENT = shipped("hooks", "resident.sh")
 _NOBODY_THERE = 75
 
 
@@ -28,7 +27,16 @@ def ask_resident(words: list[str]) -> int | None:
     asked = os.environ.pop("GITSENTRY_ASKED", "")
     if asked or sys.platform == "win32" or os.environ.get("GITSENTRY_RESIDENT") == "0":
         return None
-    client = ["sh", CLIENT, "-n", sys.executable, "-EP", "-m", "gitsentry", *words]
+    client = [
+        "sh",
+        shipped("hooks", "resident.sh"),
+        "-n",
+        sys.executable,
+        "-EP",
+        "-m",
+        "gitsentry",
+        *words,
+    ]
     try:
         child = os.posix_spawn("/bin/sh", client, os.environ)
     except OSError:

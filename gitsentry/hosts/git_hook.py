@@ -8,7 +8,7 @@ from gitsentry.base.text import printable
 from gitsentry.hosts.installed import FIX
 from gitsentry.hosts.pipeline import answer_git
 from gitsentry.hosts.repair import repair_git_hooks
-from gitsentry.project import Project, safe_description
+from gitsentry.project import Project, safe_description, warm
 
 PROBE_REPLY = "gitsentry: the probe arrived"
 _READS_STDIN = ("pre-push", "reference-transaction")
@@ -21,7 +21,7 @@ def run(name: str, args: list[str]) -> int:
         return 1  # so that the variable is no way around a check
     try:
         stdin = os.fsdecode(sys.stdin.buffer.read()) if name in _READS_STDIN else ""
-        project = Project.open(lenient=True)
+        project = warm.here()
         # Git runs the hook file after a stand-in from config: repaired now, it would run us again.
         if not os.environ.get("GITSENTRY_STANDING_IN"):
             _repair(project, surely=name == "post-index-change")

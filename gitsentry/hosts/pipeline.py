@@ -9,7 +9,7 @@ from typing import TypeVar
 from gitsentry.base.errors import NotARepository
 from gitsentry.base.events import Answer, Event, GitHook
 from gitsentry.hosts.steps.registry import agent_steps, git_steps
-from gitsentry.project import Project, safe_description
+from gitsentry.project import Project, safe_description, warm
 
 E = TypeVar("E", Event, GitHook)
 
@@ -17,7 +17,7 @@ E = TypeVar("E", Event, GitHook)
 def project_of(event: Event) -> Project | None:
     for folder in filter(None, (event.cwd, event.project_dir)):
         with suppress(NotARepository):
-            return Project.covering(folder, lenient=True)
+            return warm.covering(folder)
     return None
 
 
@@ -35,7 +35,7 @@ def answer_agent(event: Event, project: Project | None = None) -> Answer:
 
 def answer_git(hook: GitHook, project: Project | None = None) -> Answer:
     answer = Answer()
-    project = project or Project.open(lenient=True)
+    project = project or warm.here()
     failed = _run(project, hook.name, git_steps(hook.name), hook, answer)
     if "secrets" in failed:
         answer.deny("The secret check could not run. Run `git sentry doctor`.")

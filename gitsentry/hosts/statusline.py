@@ -11,7 +11,7 @@ from gitsentry.base.text import one_line, plural, printable
 from gitsentry.continuity.context.gauge import check_context
 from gitsentry.continuity.context.window import usable
 from gitsentry.continuity.handoff import session_state
-from gitsentry.project import Project, current_session, safe_description
+from gitsentry.project import Project, current_session, safe_description, warm
 from gitsentry.recorder.breaker.status import held
 from gitsentry.recorder.read import summary
 from gitsentry.savepoints.points import latest
@@ -33,7 +33,7 @@ def run() -> int:
 def _parts(payload: dict[str, Any]) -> Iterator[str]:
     folder = payload.get("cwd") or (payload.get("workspace") or {}).get("current_dir")
     try:
-        project = Project.covering(folder, lenient=True)
+        project = warm.covering(folder)
     except NotARepository:
         project = Project.user_wide(lenient=True)
     session = payload.get("session_id") or current_session()

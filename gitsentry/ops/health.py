@@ -6,7 +6,7 @@ from gitsentry.base.checks import Check
 from gitsentry.guard import health as guard
 from gitsentry.memory.index import health as index
 from gitsentry.memory.team import health as team
-from gitsentry.ops import verify
+from gitsentry.ops import resident_health, verify
 from gitsentry.orders import health as orders
 from gitsentry.project import Project, safe_description
 from gitsentry.recorder import health as recorder
@@ -24,6 +24,7 @@ FEATURES: Checks = {
     "team": team.check,
     "orders": orders.check,
     "recorder": recorder.check,
+    "resident": resident_health.check,
     "routing": routing.check,
     "savepoints": savepoints.check,
     "secrets": secrets.check,

@@ -20,7 +20,7 @@ from gitsentry.memory.index import settings as index
 from gitsentry.memory.team import settings as team
 from gitsentry.orders import settings as orders
 from gitsentry.plugins import settings as plugins
-from gitsentry.project import Project
+from gitsentry.project import Project, residence
 from gitsentry.recorder import settings as recorder
 from gitsentry.recorder.breaker import settings as breaker
 from gitsentry.savepoints import settings as savepoints
@@ -40,6 +40,7 @@ _DECLARED_IN = (
     plugins,
     breaker,
     recorder,
+    residence,
     savepoints,
     sync,
 )

@@ -7,7 +7,7 @@ from gitsentry.base.text import plural
 from gitsentry.git.status import Status, status
 from gitsentry.guard import safety
 from gitsentry.guard.staged import is_protected
-from gitsentry.project import Project
+from gitsentry.project import Project, residence
 from gitsentry.savepoints import diff, points
 from gitsentry.savepoints.health import not_covered
 
@@ -27,6 +27,7 @@ class Overview(NamedTuple):
     level: int
     warnings: list[str]
     safety_branches: list[str]  # newest first
+    resident: residence.Resident | None
 
 
 def overview(project: Project) -> Overview:
@@ -42,7 +43,8 @@ def overview(project: Project) -> Overview:
     commit = _last_commit(project) if now.commit else None
     safety.migrate(project.repo)
     branches = sorted(safety.pinned(project.repo), reverse=True)
-    return Overview(now, protected, commit, point, unsaved, project.level, warnings, branches)
+    level, resident = project.level, residence.describe(project)
+    return Overview(now, protected, commit, point, unsaved, level, warnings, branches, resident)
 
 
 def _last_commit(project: Project) -> Commit:

@@ -41,6 +41,7 @@ INVENTORY = {
     "watch": _CACHE,
     "sync": _CACHE,
     "sync-backup": _CACHE,
+    "resident*": _CACHE,
     "*.lock": _CACHE,
     "*.tmp": _CACHE,
     "tmp*": _CACHE,

@@ -7,7 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitsentry.base import disk
-from gitsentry.config.setting import Setting, boolean, duration
+from gitsentry.base.state import State
+from gitsentry.base.units import duration
+from gitsentry.config.setting import Setting, boolean
 from gitsentry.project import Project
 
 PROTOCOL = "1"  # `hooks/resident.sh` asks only a resident that speaks its own
@@ -39,6 +41,13 @@ class Address(NamedTuple):
     home: str  # of the store that it serves
 
 
+class Resident(NamedTuple):
+    pid: int  # 0 if it runs in another container
+    started: str
+    calls: int  # answered, as of a moment ago
+    unwatched: dict[str, str]  # working tree -> why
+
+
 def address_file(project: Project) -> str:
     return os.path.join(project.home, "resident")
 
@@ -62,6 +71,13 @@ def running(project: Project) -> Address | None:
     if len(lines) != len(Address._fields) or (address := Address(*lines)).home != project.home:
         return None
     return address if is_listening(address.folder) else None
+
+
+def describe(project: Project) -> Resident | None:
+    address = running(project)
+    if not address or not (report := State(os.path.join(address.folder, REPORT)).read()):
+        return None
+    return Resident(process_of(address.folder), **report)
 
 
 def start(project: Project) -> None:

@@ -4,11 +4,10 @@ import os
 import time
 from collections.abc import Iterator
 
-import gitsentry
 from gitsentry.base import disk
+from gitsentry.base.shipped import PACKAGE
 from gitsentry.base.watcher import Unwatchable, Watcher
 
-_PACKAGE = os.path.dirname(os.path.abspath(gitsentry.__file__))
 _COMPILED = "__pycache__"
 _PAUSE = 1  # seconds between looks at every file, where they cannot be watched
 
@@ -17,7 +16,7 @@ class Code:
     def __init__(self) -> None:
         self._watcher: Watcher | None
         try:
-            self._watcher = Watcher(_PACKAGE)
+            self._watcher = Watcher(PACKAGE)
             self._watcher.extend(lambda folder: folder.endswith(_COMPILED))
             self._watcher.take()
         except Unwatchable:
@@ -27,7 +26,7 @@ class Code:
 
     def changed(self) -> bool:
         """An installer replaces every file, so one of them is enough to notice an upgrade."""
-        first = os.path.join(_PACKAGE, "__init__.py")
+        first = os.path.join(PACKAGE, "__init__.py")
         if disk.stamp(first) != self._stamps.get(first):
             return True
         if self._watcher:
@@ -41,7 +40,7 @@ class Code:
 
 
 def _stamps() -> Iterator[tuple[str, list[int]]]:
-    for folder, inner, names in os.walk(_PACKAGE):
+    for folder, inner, names in os.walk(PACKAGE):
         inner[:] = [name for name in inner if name != _COMPILED]
         for name in names:
             yield (path := os.path.join(folder, name)), disk.stamp(path)

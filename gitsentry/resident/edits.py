@@ -6,7 +6,7 @@ import time
 from gitsentry.base.watcher import Unwatchable
 from gitsentry.project import Project
 from gitsentry.savepoints import points, workspace
-from gitsentry.savepoints.checkpoint import checkpoint
+from gitsentry.savepoints.checkpoint import record
 from gitsentry.savepoints.coverage import covers
 from gitsentry.savepoints.sessions import call_under_way
 from gitsentry.savepoints.watched import StoreWatch, TreeWatch
@@ -63,7 +63,11 @@ class Edits:
             self.due = began + _APART if paths else None
             return False
         before = points.latest(project)
-        point = checkpoint(project, reason="watch", trusting=True, unless=call_under_way).point
+        with workspace.workspace(project) as space:
+            if call_under_way(project):  # none can begin while we hold the lock
+                return False
+            draft = points.SavePoint("", "", "", "watch", None, None)
+            point = record(space, space.capture(trusting=True), draft).point
         self._saved = now = time.monotonic()
         rest = (now - began) * _SHARE
         self._not_before = now + min(max(_APART, rest), _APART_IGNORED) * (point != before)

@@ -1,6 +1,7 @@
 """The resident's life: one call at a time, then what that call put off, then its own jobs."""
 
 import gc
+import json
 import os
 import select
 import sys
@@ -10,7 +11,6 @@ from contextlib import suppress
 from functools import partial
 
 from gitsentry.base import clock, disk
-from gitsentry.base.state import State
 from gitsentry.base.watcher import Unwatchable
 from gitsentry.brain import store
 from gitsentry.hosts.entry import hook_for
@@ -46,6 +46,7 @@ class Server:
         self._idle = project.settings.get(residence.IDLE)
         self._started = clock.iso()
         self._published: object = None
+        self._calls = 0
         self._leaving = False
         self._store: StoreWatch | None = None
         self._blind = ""
@@ -54,10 +55,10 @@ class Server:
         except Unwatchable as error:
             self._blind = str(error)
         self._watch(project)
+        self._publish()
 
     def run(self) -> None:
         while not self._leaving and self._is_at_home():
-            self._publish()
             if slot := self._door.next_caller():
                 with self._door.busy():
                     self._take(slot)
@@ -84,6 +85,7 @@ class Server:
             self._door.answer(slot, DECLINED)
             return
         self._door.answer(slot, perform(hook, request.stdin))
+        self._calls += 1
         self._finish()
         if request.words != ["statusline"]:  # a status line is drawn when nobody works, too
             self._active = self._called = time.monotonic()
@@ -129,6 +131,7 @@ class Server:
         if now - self._checked > _TICK:
             self._checked = now
             self._door.free_abandoned()
+            self._publish()
         for name, due in self._jobs.items():
             if due <= now:
                 return partial(self._attempt, self._project, name, partial(self._run_job, name))
@@ -173,9 +176,11 @@ class Server:
 
     def _publish(self) -> None:
         """For `status` and `doctor`."""
-        trees = {root: self._blind or tree.fault for root, tree in self._trees.items()}
-        if trees != self._published:
-            self._published = trees
-            report = {"started": self._started, "trees": trees}
+        faults = {root: self._blind or tree.fault for root, tree in self._trees.items()}
+        unwatched = {root: fault for root, fault in faults.items() if fault}
+        report = {"started": self._started, "calls": self._calls, "unwatched": unwatched}
+        if report != self._published:
+            self._published = report
             with suppress(OSError):
-                State(os.path.join(self._door.folder, residence.REPORT)).write(report)
+                path = os.path.join(self._door.folder, residence.REPORT)
+                disk.write_atomic(path, json.dumps(report).encode(), durable=False)

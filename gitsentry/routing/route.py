@@ -110,6 +110,12 @@ def prepare(project: Project) -> None:
                 library_vectors(library, model, None)
 
 
+def has_material(project: Project) -> bool:
+    """Whether a route would need the model."""
+    library = Library(project)
+    return _has_memories(project) or bool(not library.absent and library.size().guides)
+
+
 def _request(
     project: Project, text: str, paths: Iterable[str], tags: Iterable[str], phase: str
 ) -> Request:

@@ -10,7 +10,7 @@ from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
-from gitsentry.project import Project
+from gitsentry.project import Project, warm
 from gitsentry.savepoints import points, sessions
 from gitsentry.savepoints.coverage import Coverage
 from gitsentry.savepoints.identity import identity
@@ -41,14 +41,15 @@ def checkpoint(
     named: bool = False,
     keep: Iterable[str] = (),
     risky: bool = False,
+    trusting: bool = False,
 ) -> Saved:
     """Save the working tree, unless the newest save point already is this state.
 
     `keep` names commits whose history the store must keep. `named` save points never expire;
-    `risky` ones expire later.
+    `risky` ones expire later. `trusting` ones take a watcher's word for what changed.
     """
     with workspace(project) as space:
-        now = space.capture(thorough=risky or named)
+        now = space.capture(thorough=risky or named, trusting=trusting)
         commits = [_commit(project, name) for name in keep]
         if commits:
             space.history("").keep(commits)
@@ -73,7 +74,7 @@ def record(space: Workspace, now: Snapshot, draft: SavePoint) -> Saved:
     ):
         saved = Saved(_pinned(project, last, draft), False, now.coverage)
     else:
-        saved = Saved(_created(project, now, draft, last), True, now.coverage)
+        saved = Saved(_created(space, now, draft, last), True, now.coverage)
     space.keep(saved.point.ref)
 
     count, size, since = known.get("unmaintained", (0, 0, time.time()))
@@ -95,9 +96,9 @@ def _digest(details: dict[str, Any]) -> str:
 
 
 def _created(
-    project: Project, now: Snapshot, draft: SavePoint, last: SavePoint | None
+    space: Workspace, now: Snapshot, draft: SavePoint, last: SavePoint | None
 ) -> SavePoint:
-    top = now.details["repos"][""]
+    project, top = space.project, now.details["repos"][""]
     draft = draft._replace(
         time=clock.iso(),
         message=_message(project, draft.message),
@@ -107,10 +108,10 @@ def _created(
         skipped=now.skipped,
         order=max(time.time_ns() // 10**6, last.order + 1 if last else identity(project).since),
         tree=now.tree,
-        details=points.write_details(project, now.details),
+        details=points.add_details(space.batch, now.details),
     )
-    point = points.write_point(project, draft)
-    _audit(project, point)
+    point = points.write_point(project, draft, space.batch)
+    warm.afterwards(project, "noting a save point", lambda: _audit(project, point))
     return point
 
 

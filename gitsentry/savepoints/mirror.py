@@ -117,9 +117,7 @@ class Mirror:
         return stat.S_ISLNK(info.st_mode) or os.access(self._full(path), os.R_OK)
 
     def _note(self, path: str, info: os.stat_result, now: int) -> None:
-        mode = stat.S_IMODE(info.st_mode)
-        usual = mode == usual_mode(bool(mode & stat.S_IXUSR), self.umask)
-        if usual or stat.S_ISLNK(info.st_mode) or sys.platform == "win32":
+        if (mode := unusual_mode(info, self.umask)) is None:
             self.modes.pop(path, None)
         else:
             self.modes[path] = mode
@@ -168,6 +166,13 @@ class Mirror:
 
 def usual_mode(executable: bool, umask: int) -> int:
     return (0o777 if executable else 0o666) & ~umask
+
+
+def unusual_mode(info: os.stat_result, umask: int) -> int | None:
+    """A file's permissions, if they are not what git would give it."""
+    mode = stat.S_IMODE(info.st_mode)
+    usual = mode == usual_mode(bool(mode & stat.S_IXUSR), umask)
+    return None if usual or stat.S_ISLNK(info.st_mode) or sys.platform == "win32" else mode
 
 
 def _umask() -> int:

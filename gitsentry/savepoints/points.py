@@ -10,7 +10,7 @@ from gitsentry.base import clock, disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.state import State
 from gitsentry.brain.refs import ID_LENGTH, PINS, REFS
-from gitsentry.git.loose import commit, flat_tree, write_object
+from gitsentry.git.loose import Batch, commit, flat_tree, write_object
 from gitsentry.git.process import GitError
 from gitsentry.project import Project
 from gitsentry.savepoints.identity import identity
@@ -130,15 +130,20 @@ def all_details(project: Project, points: Iterable[SavePoint]) -> Iterator[dict[
 
 
 def write_details(project: Project, details: dict[str, Any]) -> str:
+    oid = add_details(batch := Batch(project.store.objects), details)
+    batch.write()
+    return oid
+
+
+def add_details(batch: Batch, details: dict[str, Any]) -> str:
     """The same details give the same commit, so save points share it."""
-    objects = os.path.join(project.store.path, "objects")
-    blob = write_object(objects, "blob", json.dumps(details, sort_keys=True).encode())
-    tree = write_object(objects, "tree", flat_tree({"details.json": blob}))
-    return write_object(objects, "commit", commit(tree, "Modes and staged state"))
+    blob = batch.add("blob", json.dumps(details, sort_keys=True).encode())
+    tree = batch.add("tree", flat_tree({"details.json": blob}))
+    return batch.add("commit", commit(tree, "Modes and staged state"))
 
 
-def write_point(project: Project, draft: SavePoint) -> SavePoint:
-    """Store a save point whose tree and details are written. Hold the store's lock.
+def write_point(project: Project, draft: SavePoint, batch: Batch | None = None) -> SavePoint:
+    """Store a save point whose tree and details are written or in `batch`. Hold the store's lock.
 
     A draft that has an id replaces that save point, and keeps the id.
     """
@@ -146,7 +151,9 @@ def write_point(project: Project, draft: SavePoint) -> SavePoint:
     fields |= {"id": draft.id} if draft.id else {}
     message = f"{draft.message or draft.reason}\n\n{json.dumps(fields)}"
     content = commit(draft.tree, message, int(clock.epoch(draft.time)), draft.details)
-    oid = write_object(os.path.join(project.store.path, "objects"), "commit", content)
+    batch = batch or Batch(project.store.objects)
+    oid = batch.add("commit", content)
+    batch.write()
     point = draft._replace(id=draft.id or oid[:ID_LENGTH], commit=oid)
     project.store.write_ref(point.ref, oid)
     return point

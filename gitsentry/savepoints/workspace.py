@@ -4,11 +4,12 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from gitsentry.base import disk
 from gitsentry.base.state import State
 from gitsentry.git import damage
+from gitsentry.git.loose import Batch
 from gitsentry.git.process import Git, GitError
 from gitsentry.git.repo import Head, Repo
 from gitsentry.project import Project
@@ -42,11 +43,30 @@ class Snapshot(NamedTuple):
         return Coverage(self.details, self.skipped)
 
 
+class Watch(Protocol):
+    def open(self, project: Project) -> "Workspace": ...
+
+    def changed(self, reader: str) -> set[str] | None: ...
+
+
+watches: dict[str, Watch] = {}  # by working tree; a resident process sets them
+
+
+def changed_since(project: Project, reader: str) -> set[str] | None:
+    """The files that changed since `reader` last asked; None where that is not known.
+
+    Files in folders that git ignores may be missing.
+    """
+    watch = watches.get(project.repo.root)
+    return watch.changed(reader) if watch else None
+
+
 @contextmanager
 def workspace(project: Project) -> Iterator["Workspace"]:
     with project.store.lock(timeout=600):
         _mend(project, thorough=False)
-        opened = Workspace(project)
+        watch = watches.get(project.repo.root)
+        opened = watch.open(project) if watch else Workspace(project)
         try:
             yield opened
         finally:
@@ -76,17 +96,20 @@ class Workspace:
         self.repo = project.repo
         self.repos: dict[str, Repo] = {}
         self.bytes_added = 0
+        self.batch = Batch(project.store.objects)  # is written with the next save point
         self._folder = project.path("worktrees", worktree_key(project), "")
         self._saved = State(os.path.join(self._folder, "notes.json"))
         self._notes = self._kept_capture()
         self._kept = self._notes.get("file", "")
         self._kept_notes = repr(self._notes)
         self._limits = Limits(*map(project.settings.get, (MAX_FILE_SIZE, MAX_NEW_SIZE)))
+        self._budget = Amount(*map(project.settings.get, (MAX_IGNORED_FILES, MAX_IGNORED_SIZE)))
         self._core = dict(self.repo.config(r"^core\.(excludesfile|ignorecase|precomposeunicode)$"))
 
-    def capture(self, *, thorough: bool = False) -> Snapshot:
+    def capture(self, *, thorough: bool = False, trusting: bool = False) -> Snapshot:
         """`thorough` also reads large logs that are still being written.
 
+        `trusting` takes a watcher's word for what changed, and leaves new objects in `batch`.
         A file that changes while git reads it is tried again; a damaged index is rebuilt.
         """
         for attempt in range(1, _ATTEMPTS):
@@ -138,10 +161,9 @@ class Workspace:
         if not os.path.isfile(os.path.join(self._folder, self._notes.get("file", ""))):
             self._notes = {}
             self._borrow_committed_files()
-        notes, index, get = self._notes, self._copy_index(), self.project.settings.get
+        notes, index = self._notes, self._copy_index()
         mirror = Mirror(self.git(index), self.repo.root, notes, self._limits)
-        budget = Amount(get(MAX_IGNORED_FILES), get(MAX_IGNORED_SIZE))
-        allowance = Allowance(self._limits.file, budget, thorough)
+        allowance = Allowance(self._limits.file, self._budget, thorough)
         found = survey(self.repo, mirror.git, self._exclude_files(), notes, allowance)
         passed_over = {*found.left_out, *found.rebuildable}
         unwanted = found.unwanted.union(p for p in mirror.skipped if covers(passed_over, p))
@@ -183,7 +205,7 @@ class Workspace:
 
     def _describe(self, prefix: str, head: Head | None, skipped: Iterable[str]) -> dict[str, Any]:
         repo = self.repos[prefix]
-        fingerprint = [*staged.fingerprint(repo), *(head or nested.fingerprint(repo))]
+        fingerprint = self._fingerprint(prefix, head)
         known: dict[str, Any] = self._notes.get("repos", {}).get(prefix, {})
         if known.get("fingerprint") == fingerprint:
             return known
@@ -191,6 +213,11 @@ class Workspace:
         more = nested.describe(repo) if prefix else {}
         state = staged.describe(repo, head or repo.head(), self.history(prefix), own, more)
         return {"fingerprint": fingerprint, "state": state}
+
+    def _fingerprint(self, prefix: str, head: Head | None = None) -> list[object]:
+        repo = self.repos[prefix]
+        rest = nested.fingerprint(repo) if prefix else head or repo.head()
+        return [*staged.fingerprint(repo), *rest]
 
     def _copy_index(self) -> str:
         name = _index_name()

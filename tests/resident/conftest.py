@@ -5,6 +5,7 @@ import pytest
 
 from gitsentry.project import residence
 from tests import residents
+from tests.residents import until
 from tests.sandbox import Sandbox
 
 collect_ignore_glob = ["test_*.py"] if sys.platform == "win32" else []
@@ -26,7 +27,7 @@ class Served(Sandbox):
 
     def calls(self):
         """How many calls the resident has answered."""
-        return residence.describe(self.project())["calls"]
+        return until(lambda: residence.describe(self.project())).calls
 
     def pid(self):
         return residents.pid_of(self.project())

@@ -24,6 +24,7 @@ SHELLS = [("dash",), ("bash",), ("bash", "--posix"), ("busybox", "sh")]
 
 
 def forbid(repo):
+    repo.write({"notes/private.txt": "x\n"})
     repo.write({".gitsentry.toml": '[permissions.read]\ndeny = ["notes/private.txt"]\n'})
 
 
@@ -71,7 +72,6 @@ def test_an_unknown_shell_still_gets_its_answer(served):
 
 def test_each_caller_has_its_own_folder_and_environment(served):
     forbid(served)
-    served.write({"notes/private.txt": "x\n"})
 
     def decision(command, **options):
         return served.before_bash(command, **options).get("permissionDecision")

@@ -31,6 +31,8 @@ def command(as_json: bool) -> None:
         _row("Save point", f"{clock.ago(point.time)}: {point.id}, {since} since")
     for number, name in enumerate(found.safety_branches):
         _row("" if number else "Safety", name)
+    if resident := found.resident:
+        _row("Resident", f"process {resident.pid}, started {clock.ago(resident.started)}")
     _row("Level", str(found.level))
     for warning in found.warnings:
         say((warning, "yellow"))

@@ -51,13 +51,22 @@ def _launcher() -> str:
     return shlex.join(part.replace(os.sep, "/") for part in LAUNCHER)
 
 
+def _through_resident(words: str, *, in_sh: bool) -> str:
+    """Where the host's shell is known to be `sh`, the client runs in it, which saves a start."""
+    command, client = f"{_launcher()} {words}", shlex.quote(shipped("hooks", "resident.sh"))
+    if sys.platform == "win32":
+        return command
+    return f"(set -- {command}; . {client})" if in_sh else f"sh {client} {command}"
+
+
 def hook_command(host: str, origin: str, field: str = "systemMessage") -> str:
     """Always exits 0: hosts read other codes as a refusal. `field` carries our own failure."""
     if sys.platform == "win32" and host not in ("claude", "copilot"):  # no POSIX shell there
         return f"git sentry hook {host} --from {origin}"
     alarm = f"echo {shlex.quote(json.dumps({field: _BROKEN}))}" if field else "true"
     if origin in ("local", "global"):
-        return f"{_launcher()} hook {host} --from {origin} || {alarm}"
+        command = _through_resident(f"hook {host} --from {origin}", in_sh=host == "claude")
+        return f"{command} || {alarm}"
     return (
         f"if command -v git-sentry >/dev/null; then git-sentry hook {host} --from {origin}; "
         f"elif git config alias.sentry >/dev/null; then git sentry hook {host} --from {origin}; "
@@ -102,7 +111,7 @@ def _claude(place: Place) -> Iterator[Part]:
     ]
     if place.scope != "shared":  # there it would replace each teammate's own
         wanted = all(map(parts.is_ours, lines))
-        yield parts.statusline(settings, f"{_launcher()} statusline", wanted)
+        yield parts.statusline(settings, _through_resident("statusline", in_sh=False), wanted)
     private = os.path.join(_folder("~", "CLAUDE_CONFIG_DIR"), ".claude.json")
     server = place.pick(".mcp.json", private)
     keys: tuple[str, ...] = ("mcpServers", "gitsentry")

@@ -11,7 +11,7 @@ from gitsentry.git.process import nul_split
 from gitsentry.guard.safety import migrate
 from gitsentry.hosts.setup import agents, git_hooks
 from gitsentry.hosts.setup.hosts import HOSTS, Scope, every_host, uses_claude
-from gitsentry.project import Project
+from gitsentry.project import Project, residence
 from gitsentry.savepoints.checkpoint import checkpoint
 
 
@@ -75,6 +75,7 @@ def uninstall(project: Project) -> Removal:
         outcome = agents.uninstall(tree)
         changed += outcome.changed
         problems += outcome.problems
+    residence.stop(project)
     had_hooks = not project.is_global and git_hooks.uninstall(project)
     return Removal(had_hooks, changed, problems, project.home)
 

@@ -12,7 +12,7 @@ import sys
 from contextlib import suppress
 
 from gitsentry.base import disk
-from gitsentry.base.shipped import PACKAGE, shipped
+from gitsentry.base.shipped import shipped
 from gitsentry.hosts.installed import GIT_HOOKS, shim_name, slot
 
 _END = b"# end of the gitsentry hook\n"
@@ -20,10 +20,9 @@ _LEFTHOOK = b"call_lefthook"
 
 
 def render(template: str, **values: str) -> bytes:
-    program = os.path.join(PACKAGE, "__main__.py")
     values |= {
         "PYTHON": shlex.quote(sys.executable.replace(os.sep, "/")),
-        "PROGRAM": shlex.quote(program.replace(os.sep, "/")),
+        "PROGRAM": shlex.quote(shipped("hooks", "resident.sh").replace(os.sep, "/")),
         "SENTRY": disk.read_text(shipped("hooks", "sentry.sh")).rstrip(),
         "CHECKED": " ".join(GIT_HOOKS),
     }
