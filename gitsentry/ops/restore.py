@@ -8,7 +8,7 @@ from gitsentry.base.state import State
 from gitsentry.project import Project, current_session
 from gitsentry.savepoints import points, received, removed, steps, trees
 from gitsentry.savepoints.apply import Restored, carry_out
-from gitsentry.savepoints.plan import plan
+from gitsentry.savepoints.plan import FileChanges, Plan, plan
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.steps import Moment
 from gitsentry.savepoints.workspace import Snapshot, Workspace, mend, workspace
@@ -23,18 +23,20 @@ def restore(
     force: bool = False,
     markers: bool = False,
     session: str | None = None,
+    expected: str = "",
 ) -> Restored:
     """Make the files and the index as they were. `paths` are relative to the root.
 
     No branch moves and no ignored file is deleted. `force` allows a save point of another
     worktree, and taking back what another live agent session did. Work from another machine is
-    merged in; with `markers`, lines that conflict are marked instead of refused.
+    merged in; with `markers`, lines that conflict are marked instead of refused. With
+    `expected`, a dry run's `listing`, it does exactly that, or else is a dry run again.
     """
     mend(project)
     target = points.find(project, id)
     from_afar = received.is_received(target)
     elsewhere = target.worktree != points.worktree_key(project) and not from_afar
-    if elsewhere and (result := removed.put_back(project, target, paths, dry_run, force)):
+    if elsewhere and (result := removed.put_back(project, target, paths, dry_run, force, expected)):
         return result
     if outside := [path for path in paths if path.split("/")[0] == ".."]:
         raise SentryError(f"{outside[0]} is outside the repository")
@@ -50,11 +52,52 @@ def restore(
         else:
             way = plan(space, now, target, paths)
         careful = not (force or paths or from_afar)
-        result = carry_out(space, now, way, dry_run=dry_run, session=_by(session), careful=careful)
+        result = carry_out(
+            space,
+            now,
+            way,
+            dry_run=dry_run,
+            session=_by(session),
+            careful=careful,
+            expected=expected,
+        )
         if result.saved:
             _trail(project).write({})
-        if from_afar and not dry_run:
+        if from_afar and not result.dry_run:
             received.note_versions(project, trees.entries(project.store.git, target.tree))
+    return result
+
+
+def take_back(
+    project: Project,
+    saved: str,
+    *,
+    dry_run: bool = False,
+    session: str | None = None,
+    expected: str = "",
+) -> Restored:
+    """Reverse one earlier restore or revert, and only its files. `saved` is the point before it."""
+    before, known = points.find(project, saved), points.list_points(project)
+    after = next((point for point in reversed(known) if point.order > before.order), None)
+    if before not in known or not after or after.reason != "restored":
+        raise Refused(
+            "that was done in another worktree, or too long ago to tell what it changed",
+            f"`git sentry restore {before.id} -- PATH…` brings back the files that you name.",
+        )
+    with workspace(project) as space:
+        now = space.capture(thorough=True)
+        changed = _changed_between(project, before, after)
+        present = {*trees.entries(project.store.git, now.tree), *_staged(now.details)}
+        present |= {*trees.entries(project.store.git, before.tree)}
+        present |= {*_staged(points.details_of(project, before))}
+        paths = sorted(changed & present)
+        nothing = Plan.of_files(before, FileChanges({}, [], {}, {}, {}))
+        way = plan(space, now, before, paths) if paths else nothing
+        result = carry_out(
+            space, now, way, dry_run=dry_run, session=_by(session), expected=expected
+        )
+        if result.saved:
+            _trail(project).write({})
     return result
 
 
@@ -112,9 +155,24 @@ def _rewritten(
     """The files that the undo after `before` replaced, and that are still as it left them."""
     git, after = project.store.git, known[max(known.index(before) - 1, 0)]
     since = trees.differences(git, after.tree, now.tree)
-    modes = [points.details_of(project, point)["modes"] for point in (before, after)]
-    rights = {path for path in {*modes[0], *modes[1]} if modes[0].get(path) != modes[1].get(path)}
-    return {*trees.differences(git, before.tree, after.tree), *rights} - since.keys()
+    return _changed_between(project, before, after) - since.keys()
+
+
+def _changed_between(project: Project, before: SavePoint, after: SavePoint) -> set[str]:
+    """The paths whose content, permissions or staged state differ."""
+    old, new = (points.details_of(project, point) for point in (before, after))
+    changed = {*trees.differences(project.store.git, before.tree, after.tree)}
+    for was, now in ((old["modes"], new["modes"]), (_staged(old), _staged(new))):
+        changed |= {path for path in {*was, *now} if was.get(path) != now.get(path)}
+    return changed
+
+
+def _staged(details: dict[str, Any]) -> dict[str, Any]:
+    return {
+        f"{prefix}/{path}".lstrip("/"): entries
+        for prefix, state in details["repos"].items()
+        for path, entries in state["staged"].items()
+    }
 
 
 def _trail(project: Project) -> State:

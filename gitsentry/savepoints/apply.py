@@ -1,6 +1,8 @@
 """Changing the working tree as planned, with a save point before and after."""
 
+import json
 import os
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from gitsentry.base import disk
@@ -32,6 +34,15 @@ class Restored(NamedTuple):
     dry_run: bool
     staying: list[str]  # ignored files that came back, which no undo or redo deletes again
     missing: dict[str, str]  # path -> save point, for files that an earlier step deleted
+    listing: str = ""  # names what a dry run lists, so that exactly this can be confirmed
+
+    def listed(self, label: str = "") -> "Restored":
+        effects = [label or self.id, self.written, self.removed, self.staged]
+        return self._replace(listing=sha256(json.dumps(effects).encode()).hexdigest()[:16])
+
+    def is_only_shown(self, expected: str) -> bool:
+        """What was confirmed as `expected` may have changed since; then it is listed anew."""
+        return self.dry_run or expected not in ("", self.listing)
 
 
 def apply(
@@ -43,6 +54,7 @@ def apply(
     label: str = "",
     dry_run: bool = False,
     session: str = "",
+    expected: str = "",
 ) -> Restored:
     """Write a merge's result. The index stays as it is, and `undo` takes it back.
 
@@ -50,7 +62,9 @@ def apply(
     permissions; `source` gives those of the others.
     """
     way = plan_changes(space, now, changes, source)
-    return carry_out(space, now, way, dry_run=dry_run, session=session, label=label)
+    return carry_out(
+        space, now, way, dry_run=dry_run, session=session, label=label, expected=expected
+    )
 
 
 def plan_changes(
@@ -78,12 +92,16 @@ def carry_out(
     label: str = "",
     careful: bool = False,
     always: bool = False,
+    expected: str = "",
 ) -> Restored:
-    """`careful` spares other live sessions' work. `always` saves even if no file changes."""
+    """`careful` spares other live sessions' work. `always` saves even if no file changes.
+
+    `expected` is a dry run's `listing`: if that no longer holds, this is a dry run too.
+    """
     project, target, files = space.project, way.target, way.files
-    result = _outcome(space, now, way, dry_run)
-    if dry_run:
-        return result
+    result = _outcome(space, now, way, dry_run).listed(label)
+    if result.is_only_shown(expected):
+        return result._replace(dry_run=True)
     if way.changes_nothing and not always:
         _give_back(space, now, way)
         project.clear_fault(points.restore_fault(project))

@@ -5,6 +5,7 @@ looks harmless. So each file is redacted whole, and the hunks take their lines f
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from typing import NamedTuple
@@ -26,6 +27,7 @@ class Line(NamedTuple):
     old: int | None
     new: int | None
     text: str
+    unseen: str = ""  # its line end or byte order mark, if that is among what changed
 
     def as_json(self) -> list[object]:
         return list(self)
@@ -63,9 +65,12 @@ def compared(project: Project, old: bytes, new: bytes, old_path: str, path: str)
         return Hunks(note="This is a binary file.")
     patch = pygit2.Patch.create_from(old, new, flag=pygit2.enums.DiffOption.FORCE_TEXT)
     _, added, removed = patch.line_stats
-    before, after = _redacted(project, old, old_path), _redacted(project, new, path)
+    before, after = redacted_lines(project, old, old_path), redacted_lines(project, new, path)
     if before is None or after is None:
         return Hunks((), added, removed, _PRIVATE)
+    changed = (line for hunk in patch.hunks for line in hunk.lines if line.origin in "+-")
+    mixed = {"CRLF", "LF"} <= set(map(_line_end, changed))
+    marks = {"-": old.startswith(BOM_UTF8), "+": new.startswith(BOM_UTF8)}
     lines = []
     for hunk in patch.hunks:
         # Git's own heading would quote a line of the file.
@@ -79,11 +84,19 @@ def compared(project: Project, old: bytes, new: bytes, old_path: str, path: str)
             texts = {side[n - 1] for side, n in ((before, was), (after, now)) if n}
             # An unchanged line may be known for a secret on one side only.
             text = texts.pop().removesuffix("\r") if len(texts) == 1 else "[REDACTED]"
-            lines.append(Line(line.origin, was, now, text))
+            unseen = [_line_end(line)] if mixed and line.origin in marks else []
+            if marks.get(line.origin) and 1 in (was, now) and not all(marks.values()):
+                unseen.insert(0, "BOM")
+            lines.append(Line(line.origin, was, now, text, " ".join(filter(None, unseen))))
     return Hunks(lines, added, removed)
 
 
-def _redacted(project: Project, content: bytes, path: str) -> list[str] | None:
+def _line_end(line: pygit2.DiffLine) -> str:
+    content = line.raw_content
+    return "CRLF" if content.endswith(b"\r\n") else "LF" if content.endswith(b"\n") else ""
+
+
+def redacted_lines(project: Project, content: bytes, path: str) -> list[str] | None:
     """Its lines; None if the file as a whole is the secret."""
     if _DOTENV.search(path):
         return None

@@ -14,7 +14,12 @@ from gitsentry.savepoints.workspace import workspace
 
 
 def put_back(
-    project: Project, point: SavePoint, paths: Sequence[str], dry_run: bool, force: bool
+    project: Project,
+    point: SavePoint,
+    paths: Sequence[str],
+    dry_run: bool,
+    force: bool,
+    expected: str,
 ) -> Restored | None:
     """None unless `paths` lie in that worktree's folder, or there are none and it is gone.
 
@@ -35,13 +40,26 @@ def put_back(
         globs = globs_among(inside, saved, Coverage(details, point.skipped))
         chosen = [*filter(selector(inside, globs), saved)]
         write = {p: saved[p] for p in chosen if not os.path.lexists(os.path.join(root, p))}
-        if not dry_run:
-            for path in replace_files(space, root, {**write}, {}, modes_of(write, details)):
-                del write[path]
+        result = _outcome(project, point, root, chosen, write, dry_run)
+        if result.is_only_shown(expected):
+            return result._replace(dry_run=True)
+        for path in replace_files(space, root, {**write}, {}, modes_of(write, details)):
+            del write[path]
+    return _outcome(project, point, root, chosen, write, dry_run)
+
+
+def _outcome(
+    project: Project,
+    point: SavePoint,
+    root: str,
+    chosen: list[str],
+    write: trees.Files,
+    dry_run: bool,
+) -> Restored:
     folder = os.path.relpath(root, project.repo.root).replace(os.sep, "/")
     written = [f"{folder}/{path}" for path in sorted(write)]
     kept = {f"{folder}/{path}": "a file is there" for path in chosen if path not in write}
     notes = [f"These are the files of the worktree that was in {folder}; git does not list it."]
     notes = [] if os.path.lexists(os.path.join(root, ".git")) else notes
     about = (point.id, point.message, point.time)
-    return Restored(*about, None, written, [], [], kept, [], notes, dry_run, [], {})
+    return Restored(*about, None, written, [], [], kept, [], notes, dry_run, [], {}).listed()

@@ -70,4 +70,4 @@ def test_a_large_change_is_listed_and_opened_a_file_at_a_time(repo, change):
     assert (found.total, len(found.files)) == (521, diffs.MAX_FILES)
     assert len(found.files[0].lines) == diffs.MAX_LINES and found.files[1].lines is None
     (file,) = diffs.diff(repo.project(), found.point.id, path="f400").files
-    assert file.lines == [("+", None, 1, "400")]
+    assert file.lines == [("+", None, 1, "400", "")]
