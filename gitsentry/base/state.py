@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from zlib import crc32
 
 from gitsentry.base import disk
 
@@ -37,6 +38,21 @@ class State:
             yield document
             if json.dumps(document) != before:
                 self.write(document, durable=durable)
+
+
+class SealedState(State):
+    """A cache that is relied on: it reads as empty unless it is just as it was written."""
+
+    def read(self) -> dict[str, Any]:
+        document = super().read()
+        return document if document.pop("seal", None) == _seal(document) else {}
+
+    def write(self, document: dict[str, Any], *, durable: bool = False) -> None:
+        super().write(document | {"seal": _seal(document)}, durable=durable)
+
+
+def _seal(document: dict[str, Any]) -> int:
+    return crc32(json.dumps(document).encode())
 
 
 def file_name(name: str) -> str:

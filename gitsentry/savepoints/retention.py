@@ -41,10 +41,12 @@ def expired(
     needed = {version.holders[-1].id for version in last_copies}
     slots = set()
     gone = []
+    ended = _ends(points, now)
     for point in expendable(points):
         taken = clock.epoch(point.time)
         age = now - taken
-        if age <= keep_all or (point.risky and age <= RISKY_FOR):
+        idle = min(age, now - ended[point.id])
+        if idle <= keep_all or (point.risky and idle <= RISKY_FOR):
             continue
         length = HOUR if age <= HOURLY_FOR else DAY
         slot = (point.worktree, length, taken // length)
@@ -52,6 +54,15 @@ def expired(
             gone.append(point)
         slots.add(slot)
     return gone
+
+
+def _ends(points: Sequence[SavePoint], now: float) -> dict[str, float]:
+    """When each stopped being the present: an unchanged tree gets no new save point for months."""
+    ends, next_taken = {}, dict[str, float]()
+    for point in points:
+        ends[point.id] = next_taken.get(point.worktree, now)
+        next_taken[point.worktree] = clock.epoch(point.time)
+    return ends
 
 
 def expendable(points: Sequence[SavePoint], always: int = ALWAYS) -> list[SavePoint]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Protocol
 
 from gitsentry.base import disk
-from gitsentry.base.state import State
+from gitsentry.base.state import SealedState
 from gitsentry.git import damage
 from gitsentry.git.loose import Batch
 from gitsentry.git.process import Git, GitError
@@ -98,7 +98,7 @@ class Workspace:
         self.bytes_added = 0
         self.batch = Batch(project.store.objects)  # is written with the next save point
         self._folder = project.path("worktrees", worktree_key(project), "")
-        self._saved = State(os.path.join(self._folder, "notes.json"))
+        self._saved = SealedState(os.path.join(self._folder, "notes.json"))
         self._notes = self._kept_capture()
         self._kept = self._notes.get("file", "")
         self._kept_notes = repr(self._notes)

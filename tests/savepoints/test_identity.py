@@ -6,7 +6,7 @@ import os
 import pytest
 
 from gitsentry.base.errors import Refused
-from gitsentry.base.state import State
+from gitsentry.base.state import SealedState
 from gitsentry.ops.restore import restore, undo
 from gitsentry.savepoints import points
 from tests.sandbox import Sandbox
@@ -45,7 +45,7 @@ def test_new_save_points_work_after_others_are_collected(repo, gone):
     points.delete(project, [first] if gone == "older" else [first, second])
     project.store.git.run("gc", "-q", "--prune=now")
     if "released" in gone:
-        with State(project.path("worktrees", "main", "notes.json")).edit() as notes:
+        with SealedState(project.path("worktrees", "main", "notes.json")).edit() as notes:
             del notes["ref"]
     point = save(repo)
     project.store.git.run("fsck", "--strict")

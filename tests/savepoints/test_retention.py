@@ -29,6 +29,12 @@ def test_thinning_spares_what_it_promises_and_is_stable(specs):
     assert retention.expired([p for p in made if p not in gone], NOW, 2 * DAY, 90 * DAY) == []
 
 
+def test_a_state_that_stood_for_months_counts_from_its_end():
+    ages = [*range(25), 200 * DAY, 201 * DAY]
+    made = [SavePoint(str(age), clock.iso(NOW - age), "", "", None, None) for age in ages]
+    assert retention.expired(made, NOW, 2 * DAY, 90 * DAY) == made[-1:]
+
+
 def test_old_ones_thin_out_and_named_ones_stay(repo, monkeypatch):
     with monkeypatch.context() as past:
         past.setattr(time, "time", lambda: 1.6e9)

@@ -1,5 +1,6 @@
 """An agent, a person, a clock and a failing disk at work on one project, through the real hooks."""
 
+import gc
 import random
 import shlex
 import time
@@ -169,6 +170,7 @@ class Machine:
             time.sleep(0.01)  # file times are coarse
             path, how = self.rng.choice(found), self.rng.choice(list(HARMS))
             print("   ", path.relative_to(self.repo.path), how)
+            gc.collect()  # libgit2 maps packs, and dies if one is cut short under it
             harm(path, how)
             self.harmed = True
 

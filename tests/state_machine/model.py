@@ -79,5 +79,6 @@ class Model:
             git.text("rev-list", "--objects", "--no-object-names", "--glob=refs/savepoints").split()
         )
         owed = [blob for blob in self.seen if self.is_owed(blob)]
-        assert not [self.seen[blob] for blob in owed if blob not in reached], "a version was lost"
+        lost = {blob: self.seen[blob] for blob in owed if blob not in reached}
+        assert not lost, f"a version was lost: {lost}"
         assert list(git.objects(owed)) == [self.seen[blob].content for blob in owed]
