@@ -48,10 +48,14 @@ TOPICS = {
         "route": "gitsentry.cli.commands.routing:route_command",
         "briefing": "gitsentry.cli.commands.routing:briefing_command",
         "skills": "gitsentry.cli.commands.skills",
-        "peek": "gitsentry.cli.commands.peek",
         "model": "gitsentry.cli.commands.model",
         "reindex": "gitsentry.cli.commands.search:reindex_command",
         "team": "gitsentry.cli.commands.team",
+    },
+    "Code": {
+        "locate": "gitsentry.cli.commands.code_map:locate",
+        "symbol": "gitsentry.cli.commands.code_map:symbol",
+        "peek": "gitsentry.cli.commands.peek",
     },
     "Continuity": {
         "handoff": "gitsentry.cli.commands.continuity:handoff_command",

@@ -1,1 +1,1 @@
-"""Reading a little of a large file."""
+"""The code map: symbols, references and history, and the way from a task to its files."""

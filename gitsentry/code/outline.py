@@ -1,10 +1,12 @@
 """The lines that give a file its structure."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from gitsentry.code.languages import family_of, language_of
+from gitsentry.code.parse import Unparsable, parse
+from gitsentry.code.skipping import MAX_BYTES, role
 
 _WIDTH = 110
 _MODIFIERS = (
@@ -41,26 +43,26 @@ class Mark(NamedTuple):
 
 def outline(path: str, lines: list[str]) -> list[Mark]:
     suffix = path.rpartition(".")[2].lower()
-    if suffix in ("py", "pyi"):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return list(_python(ast.parse("\n".join(lines)), lines, 0))
-        except (SyntaxError, ValueError, RecursionError):
-            pass  # a file that is being edited; its keywords still show
     if suffix in ("md", "mdx", "markdown"):
         return list(_headings(lines))
-    return list(_by_look(lines, suffix))
+    return _parsed(path, lines) or list(_by_look(lines, suffix))
 
 
-def _python(node: ast.AST, lines: list[str], depth: int) -> Iterator[Mark]:
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
-            text = lines[child.lineno - 1].strip()[:_WIDTH].rstrip(":")
-            yield Mark(child.lineno, depth, text, child.end_lineno or 0)
-            if isinstance(child, ast.ClassDef):
-                yield from _python(child, lines, depth + 1)
-        elif isinstance(child, ast.If | ast.Try | ast.ExceptHandler):
-            yield from _python(child, lines, depth)
+def _parsed(path: str, lines: list[str]) -> list[Mark]:
+    """Nothing for a file that is being edited, or whose structure is in `describe` calls."""
+    language, source = language_of(path), "\n".join(lines).encode(errors="replace")
+    if not language or len(source) > MAX_BYTES or (family_of(path), role(path)) == ("js", "test"):
+        return []
+    try:
+        parsed = parse(language, source)
+    except Unparsable:
+        return []
+    marks: dict[int, Mark] = {}
+    for found in parsed.definitions if parsed.flawless else ():
+        if found.kind != "variable":
+            text = lines[found.line - 1].strip()[:_WIDTH].rstrip(": {")
+            marks.setdefault(found.line, Mark(found.line, found.depth, text, found.end))
+    return sorted(marks.values())
 
 
 def _headings(lines: list[str]) -> Iterator[Mark]:

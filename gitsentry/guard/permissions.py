@@ -71,6 +71,12 @@ def check_path(
     )
 
 
+def may_read(project: Project) -> Callable[[str], bool]:
+    """A quick `check_path`, for choosing among many paths."""
+    restricted = any(lists(project, "read"))
+    return lambda path: not (restricted and check_path(project, path, "read"))
+
+
 def _matches(root: str, patterns: tuple[str, ...], path: str, *, anywhere: bool) -> bool:
     for pattern in reversed(patterns):
         if _covers(root, pattern.removeprefix("!").replace("\\", "/"), path, anywhere):

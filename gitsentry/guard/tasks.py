@@ -174,10 +174,9 @@ def _reach(project: Project, text: str, tracked: list[str]) -> list[str]:
     names |= set(re.findall(r"([\w-]+) (?:module|package|folder|directory|service)\b", text))
     names = set(sorted(names)[:50])
     found = [path for path in tracked if any(f"/{name}/" in f"/{path}/" for name in names)]
-    symbols = sorted(w for w in words if re.fullmatch(r"\w*([a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w+", w))
-    if patterns := [part for symbol in symbols[:20] for part in ("-e", symbol)]:
-        found += nul_split(project.repo.run("grep", "-lzIwF", "--no-color", *patterns, ok=(0, 1)))
-    return list(dict.fromkeys(found))
+    from gitsentry.code.reach import files_using  # numpy and the grammars, which hooks do without
+
+    return list(dict.fromkeys([*found, *files_using(project, text)]))
 
 
 def split(text: str, weight: Weight) -> tuple[str, ...]:

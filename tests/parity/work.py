@@ -140,6 +140,18 @@ CASES = [
         expect=lambda report: not report["ok"],
     ),
     case(
+        "locate",
+        cli("locate", "src/app.py"),
+        mcp("locate", text="src/app.py"),
+        expect=lambda found: found[0]["path"] == "src/app.py",
+    ),
+    case(
+        "symbol",
+        cli("symbol", "KEY"),
+        mcp("symbol", name="KEY"),
+        expect=lambda found: found["definitions"],
+    ),
+    case(
         "peek",
         cli("peek", "src/app.py").showing(lambda shown: shown["text"]),
         mcp("peek", path="src/app.py"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from gitsentry.mcp.tools import memory, sessions, work
+from gitsentry.mcp.tools import code, memory, sessions, work
 
 TOOLS: dict[Callable[..., object], Literal["reads", "adds", "destroys"]] = {
     work.check_git: "reads",
@@ -15,6 +15,8 @@ TOOLS: dict[Callable[..., object], Literal["reads", "adds", "destroys"]] = {
     memory.recall_context: "reads",
     memory.route: "reads",
     work.health: "reads",
+    code.locate: "reads",
+    code.symbol: "reads",
     work.peek: "reads",
     memory.remember: "adds",
     sessions.handoff: "adds",

@@ -1,0 +1,16 @@
+(function_declaration name: (_) @name) @function
+(method_declaration
+  receiver: (parameter_list (parameter_declaration type: (_) @owner))
+  name: (_) @name) @function
+(method_elem name: (_) @name) @function
+(type_spec name: (_) @name) @type
+(type_alias name: (_) @name) @type
+(source_file (const_declaration (const_spec name: (identifier) @name) @variable))
+(source_file (var_declaration (var_spec name: (identifier) @name) @variable))
+(source_file (var_declaration (var_spec_list (var_spec name: (identifier) @name) @variable)))
+
+(call_expression function: [(identifier) @call (selector_expression field: (_) @call)])
+
+(import_spec path: (_) @import)
+
+[(comment) (interpreted_string_literal) (raw_string_literal)] @prose
