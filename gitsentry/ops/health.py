@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from gitsentry.base.checks import Check
+from gitsentry.code import health as code
 from gitsentry.guard import health as guard
 from gitsentry.memory.index import health as index
 from gitsentry.memory.team import health as team
@@ -19,6 +20,7 @@ Checks = Mapping[str, Callable[[Project], Iterable[Check]]]
 
 FEATURES: Checks = {
     "brain": verify.check,
+    "code map": code.check,
     "guard": guard.check,
     "index": index.check,
     "team": team.check,

@@ -7,6 +7,7 @@ from typing import Any
 from gitsentry.base.errors import SentryError
 from gitsentry.base.plain import plain
 from gitsentry.base.scrub import scrub
+from gitsentry.code import settings as code
 from gitsentry.config import general
 from gitsentry.config.setting import Setting
 from gitsentry.config.settings import POLICY_FILE, Settings, canonical
@@ -28,6 +29,7 @@ from gitsentry.sync import settings as sync
 
 _DECLARED_IN = (
     general,
+    code,
     context,
     wake,
     detect,

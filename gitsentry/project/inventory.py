@@ -34,6 +34,7 @@ INVENTORY = {
     "hooks*": _KEPT,
     "config-hook": _KEPT,
     "catalog.db": _CACHE,
+    "code.db": _CACHE,
     "links.db": _CACHE,
     "index.db": _CACHE,
     "audit-index.db": _CACHE,
