@@ -29,6 +29,7 @@ def build(git: Git, store: Store, part: Part, files: Sequence[File]) -> None:
         return
     with disk.locked(store.path + ".build.lock", _LOCK_SECONDS):
         _share_out(git, store, part, _lacking(store, part, files))
+        store.settle()
 
 
 def _lacking(store: Store, part: Part, files: Sequence[File]) -> list[File]:

@@ -16,8 +16,7 @@ from gitsentry.code.bags import Bags, Places
 from gitsentry.code.build import Part, build
 from gitsentry.code.files import File, Lister, Listing, TooManyFiles
 from gitsentry.code.history import History, add_commits
-from gitsentry.code.languages import family_of
-from gitsentry.code.layout import Layout, folder_of
+from gitsentry.code.layout import Layout
 from gitsentry.code.log import recent
 from gitsentry.code.parse import decode_definitions
 from gitsentry.code.store import STATE, Store, store_at
@@ -125,9 +124,7 @@ class Index:
         asked = list(files)
         fresh = [file for file in asked if file not in self._imports]
         for file, modules in self.lists("imports", fresh).items():
-            path = self.files[file].path
-            origin = folder_of(path), family_of(path)
-            targets = (self.layout.imported(*origin, module) for module in modules)
+            targets = (self.layout.imported(self.files[file].path, name) for name in modules)
             self._imports[file] = {target for some in targets for target in some} - {file}
         return {file: self._imports[file] for file in asked}
 
@@ -215,5 +212,6 @@ def refresh(project: Project) -> None:
     for part in _PARTS:
         store.prune(part, keys, len(keys) + _SPARE_ROWS)
     store.prune("commits", ids, _SPARE_ROWS)
+    store.settle()
     with project.state(STATE).edit() as refreshed:
         refreshed[repo.worktree] = stamp

@@ -18,6 +18,8 @@ _FOLDER_FILES = ("__init__", "index", "mod", "lib")  # these stand for their fol
 _TEST_AFFIX = re.compile(r"^(unit)?test_|[._-](tests?|spec)$|(?<=[a-z])Tests?$")
 _RUST_ROOTS = ("crate", "self", "super")
 _MAX_NAMESAKES = 200
+_MAX_FOLDERS = 3
+IMPORT_FOLDERS = ("go", "csharp", "java")  # and within a folder they need no import
 
 
 def module_of(path: str) -> list[str]:
@@ -40,7 +42,7 @@ class Layout:
     def __init__(self, paths: list[str]) -> None:
         self.paths = paths
         self.places = {path: place for place, path in enumerate(paths)}
-        self.imported = lru_cache(maxsize=20_000)(self._imported)
+        self._resolved = lru_cache(maxsize=20_000)(self._imported)
 
     @cached_property
     def _roles(self) -> list[str]:
@@ -76,7 +78,11 @@ class Layout:
 
     @cached_property
     def _by_folder_name(self) -> dict[str, list[int]]:
-        return _grouped([folder_of(path).rpartition("/")[2] for path in self.paths])
+        return _grouped([re.split("[/.]", folder)[-1] for folder, _ in self._folders])
+
+    @cached_property
+    def _folders(self) -> list[tuple[str, list[int]]]:
+        return list(_grouped([folder_of(path) for path in self.paths]).items())
 
     @cached_property
     def _tests_by_subject(self) -> dict[str, list[int]]:
@@ -100,6 +106,16 @@ class Layout:
                     agreeing[file] = _shared_end(self._modules[file], parts[:end])
         return _closest(agreeing)
 
+    def imported(self, path: str, written: str) -> list[int]:
+        """The files that an import in `path` most likely means."""
+        folder, family = folder_of(path), family_of(path)
+        parts = tuple(_import_parts(folder, family, written))
+        files, together = self._resolved(family, parts) if parts else ([], True)
+        if together or len(files) < 2:
+            return files
+        here = folder.split("/")[::-1]
+        return _closest({f: _shared_end(self._modules[f][::-1], here) for f in files})[0]
+
     def tests_named_for(self, file: int) -> list[int]:
         """Those in the most similar folders."""
         module, family = self._modules[file], family_of(self.paths[file])
@@ -114,24 +130,19 @@ class Layout:
         above = "/".join([*module[:-agreeing], "__init__.py"])
         return module[-agreeing] == package and (agreeing > 1 or above not in self.places)
 
-    def _imported(self, folder: str, family: str, written: str) -> list[int]:
-        """The files that an import in this folder most likely means."""
-        parts = _import_parts(folder, family, written)
-        if not parts:
-            return []
+    def _imported(self, family: str, parts: tuple[str, ...]) -> tuple[list[int], bool]:
+        """The files that an import may mean, and whether it means all of them."""
         files, agreeing = ([], 0) if family in ("go", "csharp") else self.modules(parts)
         files = [file for file in files if family_of(self.paths[file]) == family]
         if family == "python":  # `import types` is not `from package import types`
             files = [f for f in files if self._is_top(self._modules[f], agreeing, parts[0])]
-        if files:
-            here = folder.split("/")[::-1]
-            return _closest({f: _shared_end(self._modules[f][::-1], here) for f in files})[0]
-        if family not in ("go", "csharp", "java"):  # these import a whole folder
-            return []
-        inside = self._by_folder_name.get(parts[-1], ())
-        folders = {f: re.split("[/.]", folder_of(self.paths[f])) for f in inside}
-        files = _closest({f: _shared_end(names, parts) for f, names in folders.items()})[0]
-        return [file for file in files if family_of(self.paths[file]) == family]
+        if files or family not in IMPORT_FOLDERS:
+            return files, False
+        namesakes = self._by_folder_name.get(parts[-1], ())
+        names = {n: re.split("[/.]", self._folders[n][0]) for n in namesakes}
+        folders = _closest({n: _shared_end(names[n], parts) for n in namesakes})[0]
+        inside = (file for n in folders[:_MAX_FOLDERS] for file in self._folders[n][1])
+        return [file for file in inside if family_of(self.paths[file]) == family], True
 
 
 def _import_parts(folder: str, family: str, written: str) -> list[str]:

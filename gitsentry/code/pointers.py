@@ -43,7 +43,9 @@ def pointers(index: Index, text: str, allowed: Callable[[str], bool]) -> list[Po
     found = locate(index, text, MOST, allowed=allowed)
     if not found or not is_confident(found[0]):
         return []
-    return [_pointer(hit) for hit in found if hit.score >= found[0].score * _RUNNER_UP]
+    near = (hit for hit in found if hit.score >= found[0].score * _RUNNER_UP)
+    # A file that the task itself names is news only with its symbols or tests.
+    return [_pointer(hit) for hit in near if hit.symbols or hit.tests or hit.path not in text]
 
 
 def is_confident(best: Located) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import apsw
 
 from gitsentry.base import disk
-from gitsentry.brain.cache import Cache
+from gitsentry.brain.cache import Cache, drop_old_pages
 from gitsentry.project import Project
 
 FILE = "code.db"
@@ -64,6 +64,10 @@ class Store:
         if rows:
             self.cache.use(insert)
 
+    def settle(self) -> None:
+        """After many writes: each new process would read a long write-ahead log from its start."""
+        self.cache.use(drop_old_pages)
+
     def prune(self, table: Table, live: Collection[str], spare: int) -> None:
         """Keep the `live` rows, and the newest `spare` others for other branches."""
         others = f"SELECT rowid FROM {table} WHERE NOT {_AMONG} ORDER BY rowid DESC"
@@ -73,7 +77,6 @@ class Store:
 
 def _prepare(db: apsw.Connection) -> None:
     db.pragma("wal_autocheckpoint", 4000)  # a first index writes many pages
-    db.pragma("journal_size_limit", 1 << 20)
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from gitsentry.code.bags import MAX_WANTED, Wanted
 from gitsentry.code.files import contents
 from gitsentry.code.index import Index
 from gitsentry.code.languages import family_of
-from gitsentry.code.layout import folder_of, module_of, stands_for_folder
+from gitsentry.code.layout import IMPORT_FOLDERS, folder_of, module_of, stands_for_folder
 from gitsentry.code.names import BOM, name_hash
 from gitsentry.code.parse import SCOPES, Definition
 from gitsentry.code.skipping import role
@@ -23,7 +23,6 @@ _NAME = re.compile(r"(?:(.*)(?:\.|::|->|(?<=\w)#))?([#~$]?[\w$]+[?!=]?)(?:\(\))?
 _RECEIVER = re.compile(rb"(\w*)\??(?:(?<!\.)\.|::|->)$")
 _IMPORT = re.compile(r"(import|from|(pub )?use|using|export .* from)\b|.*\brequire\(")
 _SELF = ("self", "this", "cls", "Self")
-_SHARE_A_FOLDER = ("go", "java", "csharp")  # a package's files need no import
 _IMPLY_SELF = ("java", "csharp", "c", "ruby")
 _ROLES = ("source", "other", "test")
 
@@ -156,7 +155,7 @@ def _references(
     for file, own in uses.items():
         path = paths[file]
         seen = _through_folders(index, imports[file]) | {file}
-        if family_of(path) in _SHARE_A_FOLDER:
+        if family_of(path) in IMPORT_FOLDERS:
             seen |= by_folder.get(folder_of(path), set())
         visible = [(home, found) for home in homes.keys() & seen for found in homes[home]]
         called = {line for callee, line in calls[file] if callee == name}
@@ -218,7 +217,7 @@ def _callees(index: Index, file: int, caller: Definition) -> list[Callee]:
     seen = _through_folders(index, index.imports([file])[file])
 
     def distance(home: int) -> int:
-        beside = family in _SHARE_A_FOLDER and folder_of(paths[home]) == folder
+        beside = family in IMPORT_FOLDERS and folder_of(paths[home]) == folder
         return 0 if home == file else 1 if home in seen or beside else 2
 
     homes: dict[int, list[int]] = {}
