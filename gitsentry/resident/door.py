@@ -18,9 +18,9 @@ from gitsentry.resident.request import DECLINED
 SLOTS = "01234567"
 HEARTBEAT = "alive"
 LARGEST = 65 << 20
-_BEAT = 0.25  # seconds, as are the next four
+LONGEST_WORK = 400  # seconds, so that the caller still has time before its host gives up
+_BEAT = 0.25  # seconds, as are the next three
 _LONGEST_WAIT = 1  # behind other work; after it, a caller is quicker on its own
-_LONGEST_WORK = 400  # so that the caller still has time before its host gives up
 _ABANDONED = 60
 _STUCK_READER = 5
 
@@ -94,7 +94,7 @@ class Door:
                 time.sleep(_BEAT)
                 os.utime(self._path(HEARTBEAT))
                 spent = time.monotonic() - self._since if self._busy.is_set() else 0
-                if spent > _LONGEST_WORK:
+                if spent > LONGEST_WORK:
                     break
                 while spent > _LONGEST_WAIT and (slot := self.next_caller()):
                     self.answer(slot, DECLINED)

@@ -6,32 +6,42 @@ it may hold the store's lock, and would do the same work again if it woke.
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 
 from gitsentry.base import disk
 from gitsentry.project.residence import is_listening, process_of
-from gitsentry.resident.door import HEARTBEAT
+from gitsentry.resident.door import HEARTBEAT, LONGEST_WORK
 from gitsentry.resident.request import DECLINED
 
-_LOOK = 0.25  # seconds
-_SILENT_LOOKS = 12  # counted, not timed, so that a machine that slept kills nothing
+_LOOK = 0.25  # seconds. Looks are counted, not timed, so that a machine that slept kills nothing.
+_SILENT_LOOKS = 12
 
 
 def mind(folder: str, slot: str) -> int:
-    heard, silent = None, 0
-    while silent < _SILENT_LOOKS:
+    heard, silent, pid = None, 0, process_of(folder)
+    for _ in range(int(LONGEST_WORK / _LOOK)):
         if not (os.path.exists(os.path.join(folder, slot)) and is_listening(folder)):
+            return 0
+        signs = disk.stamp(os.path.join(folder, HEARTBEAT)), _processor_time(pid)
+        heard, silent = signs, silent + 1 if signs == heard else 0
+        if silent >= _SILENT_LOOKS:
             break
         time.sleep(_LOOK)
-        beat = disk.stamp(os.path.join(folder, HEARTBEAT))
-        heard, silent = beat, silent + 1 if beat == heard else 0
+    if pid:
+        os.kill(pid, signal.SIGKILL)
     else:
-        if pid := process_of(folder):
-            os.kill(pid, signal.SIGKILL)
-        else:
-            _release_caller(os.path.join(folder, f"{slot}.reply"))
+        _release_caller(os.path.join(folder, f"{slot}.reply"))
     return 0
+
+
+def _processor_time(pid: int) -> object:
+    """A library that works for long without letting other threads run stops the heartbeat."""
+    if sys.platform == "linux":
+        return disk.read_bytes(f"/proc/{pid}/stat").rpartition(b") ")[2].split()[11:13]
+    return subprocess.run(["/bin/ps", "-o", "time=", "-p", str(pid)], capture_output=True).stdout
 
 
 def _release_caller(reply: str) -> None:

@@ -205,7 +205,9 @@ def test_it_leaves(served, how):
     elif how == "uninstalled":
         served.sentry("uninstall")
     else:
-        served.before_bash("ls", env={"GITSENTRY_RESIDENT_IDLE": "1s"})
+        residence.stop(served.project())
+        served.hook("SessionStart", env={"GITSENTRY_RESIDENT_IDLE": "2s"})
+        pid, folder = until(served.pid), residence.running(served.project()).folder
     until(lambda: is_gone(pid), 15)
     assert not os.path.exists(folder)
     assert how != "deleted" or not (served / ".git/HEAD").exists()
