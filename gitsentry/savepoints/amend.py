@@ -39,7 +39,6 @@ def amend(
     try:
         return _Amendment(repo, last, limits, batch).of(paths)
     except (_NotPlain, GitError, OSError, KeyError, pygit2.GitError):
-        batch.clear()
         return None
 
 

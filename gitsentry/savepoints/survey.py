@@ -40,7 +40,7 @@ def survey(
     others = mirror.start("ls-files", "-oz", "--directory")
     head = repo.head()
     index = disk.stamp(repo.index_file)
-    listing = _list_forced(repo) if index != notes.get("index") else None
+    listing = list_forced(repo) if index != notes.get("index") else None
     entries = nul_split(others.finish())
     stale = set(nul_split(changed.finish()))
     entries += [f"{path}/" for path in stale if _is_folder(repo, path)]  # these were files
@@ -52,7 +52,7 @@ def survey(
         path.endswith(".gitignore") for path in (*stale, *new, *entries)
     )
     if rules_changed and not listing:
-        listing = _list_forced(repo)
+        listing = list_forced(repo)
     was_forced = notes.get("forced", [])
     forced = nul_split(listing.finish()) if listing else was_forced
 
@@ -144,7 +144,7 @@ def _ignored_repositories(repo: Repo, ignored: Ignored, others: set[str]) -> dic
     return found
 
 
-def _list_forced(repo: Repo) -> Running:
+def list_forced(repo: Repo) -> Running:
     """Files that are tracked although a rule ignores them."""
     return real_index(repo).start("ls-files", "-ciz", "--exclude-standard")
 

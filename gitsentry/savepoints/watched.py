@@ -6,17 +6,19 @@ another process, or this one after any doubt, finds every change since by lookin
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.watcher import Changes, Unwatchable, Watcher
-from gitsentry.git.process import GitError
+from gitsentry.git.process import GitError, nul_split
 from gitsentry.git.repo import Repo, ignored_by
 from gitsentry.project import Project
 from gitsentry.savepoints.amend import amend
 from gitsentry.savepoints.coverage import Coverage, covers
 from gitsentry.savepoints.points import has_ref, worktree_key
 from gitsentry.savepoints.rebuildable import is_output_folder
+from gitsentry.savepoints.survey import list_forced
 from gitsentry.savepoints.workspace import Snapshot, Workspace
 
 _UNSURVEYED = 200  # new folders that are watched before a survey has said whether they matter
@@ -51,7 +53,8 @@ class StoreWatch:
 class Baseline(NamedTuple):
     snapshot: Snapshot
     repos: dict[str, Repo]
-    conditions: list[Any]  # all that it rests on, besides the files
+    settings: list[Any]
+    notes: dict[str, Any]  # what the survey learned of the rules, the index and each repository
     ref: str = ""
 
 
@@ -169,16 +172,18 @@ class _WatchedWorkspace(Workspace):
     def capture(self, *, thorough: bool = False, trusting: bool = False) -> Snapshot:
         watch = self._watch
         last, watch.baseline = watch.baseline, None  # until a ref holds the new one
-        self._captured = self._amend(last) if last and trusting and not thorough else None
+        self._captured = None
+        if last and trusting and not thorough:
+            with suppress(GitError):  # the survey tries again
+                self._captured = self._amend(last)
         self._amended = bool(self._captured)
         if not self._captured:
+            self.batch.clear()
             watch.before_survey()
             now = super().capture(thorough=thorough)
             watch.after_survey(now.coverage)
-            notes = self._notes
-            seen = {prefix: known["fingerprint"] for prefix, known in notes["repos"].items()}
-            conditions = [*self._settings(), notes["index"], notes["rules"], seen]
-            self._captured = Baseline(now, self.repos, conditions)
+            notes = {name: self._notes[name] for name in ("index", "forced", "rules", "repos")}
+            self._captured = Baseline(now, self.repos, self._settings(), notes)
         return self._captured.snapshot
 
     def keep(self, ref: str) -> None:
@@ -190,18 +195,32 @@ class _WatchedWorkspace(Workspace):
         paths = self._watch.changed(_CAPTURE)
         if paths is None or self._core.get("core.ignorecase", "false") != "false":
             return None
-        self.repos = last.repos | {"": self.repo}
-        conditions = [
-            *self._settings(),
-            disk.stamp(self.repo.index_file),
-            [disk.stamp(path) for path in self._exclude_files()],
-            {prefix: self._fingerprint(prefix) for prefix in self.repos},
-        ]
-        if conditions != last.conditions or not has_ref(self.project, last.ref):
+        self.repos, index = last.repos | {"": self.repo}, disk.stamp(self.repo.index_file)
+        if not self._still_holds(last, index):
             return None
-        now = amend(self.repo, last.snapshot, paths, self._limits, self.batch)
+        if not (now := amend(self.repo, last.snapshot, paths, self._limits, self.batch)):
+            return None
         self.bytes_added += self.batch.size
-        return now and last._replace(snapshot=now)
+        self._notes["repos"] = last.notes["repos"]
+        top = self._describe("", None, now.skipped)
+        details = now.details | {"repos": now.details["repos"] | {"": top["state"]}}
+        notes = last.notes | {"index": index, "repos": last.notes["repos"] | {"": top}}
+        return last._replace(snapshot=now._replace(details=details), notes=notes)
+
+    def _still_holds(self, last: Baseline, index: list[int]) -> bool:
+        """Whether the same paths belong in a save point, apart from those that came or went."""
+        notes = last.notes
+        inner = ((prefix, known) for prefix, known in notes["repos"].items() if prefix)
+        return (
+            last.settings == self._settings()
+            and has_ref(self.project, last.ref)
+            and notes["rules"] == [disk.stamp(path) for path in self._exclude_files()]
+            and all(known["fingerprint"] == self._fingerprint(prefix) for prefix, known in inner)
+            and (
+                index == notes["index"]
+                or nul_split(list_forced(self.repo).finish()) == notes["forced"]
+            )
+        )
 
     def _settings(self) -> list[Any]:
         return [self._watch.store.visits, self._limits, self._budget, self._core]

@@ -6,10 +6,14 @@ from gitsentry.savepoints.checkpoint import checkpoint
 from gitsentry.savepoints.health import not_covered
 from gitsentry.savepoints.points import latest
 
+_NOTHING_AT_STAKE = ("interval", "commit")  # any other save point looks at every file
+
 
 def save(project: Project, answer: Answer, reason: str, message: str, session: str) -> None:
-    before = latest(project)
-    point = checkpoint(project, reason=reason, message=message, session=session).point
+    before, trusting = latest(project), reason in _NOTHING_AT_STAKE
+    point = checkpoint(
+        project, reason=reason, message=message, session=session, trusting=trusting
+    ).point
     if set(point.skipped) - set(before.skipped if before else ()):
         answer.notices.append(f"gitsentry: {not_covered(point)}")
 
