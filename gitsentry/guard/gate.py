@@ -34,11 +34,12 @@ def before_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> N
 
 
 def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
-    """Tell the agent, once, that its change is no longer a small bet."""
-    if not may_change_files(tool, os.path.realpath(event.cwd)):
+    """Note what the call made. Tell the agent, once, that its change is no longer a small bet."""
+    if not may_change_files(tool, cwd := os.path.realpath(event.cwd)):
         return
-    from gitsentry.guard import bets
+    from gitsentry.guard import bets, made
 
+    made.confirm(project, event.session, tool, cwd)
     if not (text := bets.outgrown(project)):
         directives.fulfil(project, event.session, bets.DIRECTIVE)
     elif directives.issue(project, event.session, bets.DIRECTIVE, text):

@@ -10,10 +10,12 @@ from gitsentry.base.errors import SentryError
 from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
+from gitsentry.config.general import EVERYTHING
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect
 from gitsentry.guard.effects.judge import judge
 from gitsentry.guard.effects.places import losing, within
 from gitsentry.guard.exposure import commits, projects, repo_at, to_pin
+from gitsentry.guard.made import expect
 from gitsentry.guard.recovery import of_files
 from gitsentry.guard.risk import action_of, reasons_of, site
 from gitsentry.guard.safety import pin, switch
@@ -39,6 +41,7 @@ class Prepared(NamedTuple):
     problems: list[str]  # losses that it does not cover
     branches: list[str]
     surprising: bool = False  # the command does not look as if it lost a file
+    point: str = ""
 
 
 class Judged(NamedTuple):
@@ -48,7 +51,7 @@ class Judged(NamedTuple):
 
 
 def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
-    effects, folders, movable = _judged(project, tool, os.path.realpath(event.cwd))
+    effects, folders, movable = _judged(project, event.session, tool, os.path.realpath(event.cwd))
     if refused := [effect for effect in effects if action_of(project, effect) == "deny"]:
         refuse(project, event, tool, answer, f"This call {some(reasons_of(refused), 3)}")
         return
@@ -56,15 +59,19 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
     questions = reasons_of([effect for effect in effects if action_of(project, effect) == "ask"])
     ways_back: list[str] = []
     branches: list[str] = []
-    surprising = False
+    surprising, point = False, ""
     for owner in dict.fromkeys([project, *owners.values()]):
         own = [effect for effect in effects if owners.get(effect.folder) is owner]
         git = _git_for(project, owner, own, event, tool)
         prepared = _prepare(owner, event, tool, own, answer, git)
         surprising |= prepared.surprising
+        point = prepared.point if owner is project else point
         questions += prepared.problems
         branches += prepared.branches
         ways_back += filter(None, [prepared.way_back])
+    if project.level >= EVERYTHING:
+        with suppress(OSError):  # without the note, a later removal is asked about
+            expect(project, event.session, tool, os.path.realpath(event.cwd))
     if questions:
         answer.ask(
             project.redact(
@@ -85,6 +92,7 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
             "action": "ask" if questions else "save",
             "score": max((e.score for e in effects), default=0),
             "branches": branches,
+            "savepoint": point,
         }
         _record(
             project, event, tool, answer, "risk", some(questions or reasons_of(effects), 3), data
@@ -126,9 +134,9 @@ def _subject(project: Project, tool: Tool) -> str:
     return tool.command or f"{tool.name} {some(names, 3)}".strip()
 
 
-def _judged(project: Project, tool: Tool, cwd: str) -> Judged:
-    here = site(project)
+def _judged(project: Project, session: str, tool: Tool, cwd: str) -> Judged:
     if tool.kind != "shell":
+        here = site(project, session)
         effects: list[Effect] = []
         for edit in tool.edits:
             change: Change = (
@@ -137,6 +145,7 @@ def _judged(project: Project, tool: Tool, cwd: str) -> Judged:
             effects += filter(None, [losing(edit.path, change, here)])
         return Judged(effects, [os.path.dirname(edit.path) for edit in tool.edits], False)
     traced = trace(tool.command, cwd, tool.dialect)
+    here = site(project, session, tool.command, traced.calls)
     effects = judge(traced, here)
     acting = [call for call in traced.calls if not call.remote and not changes_nothing(call)]
     gits = [subcommand(call) for call in acting if call.program == "git"]
@@ -172,6 +181,7 @@ def _prepare(
             session=event.session,
             keep=keep,
             risky=risky,
+            trusting=not any(effect.destructive for effect in effects),
         )
 
     try:
@@ -211,7 +221,7 @@ def _prepare(
             stashed = any(STASHES in effect.revisions for effect in told)
             how = "stash apply" if stashed else "branch NAME"
             words.append(f"Kept commits: {some([c[:12] for c in keep])} (`{git} {how} COMMIT`).")
-    return Prepared(" ".join(words), found.problems, branches, surprising)
+    return Prepared(" ".join(words), found.problems, branches, surprising, saved.point.id)
 
 
 def _commits_at_stake(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from gitsentry.config.general import EVERYTHING
@@ -10,14 +11,16 @@ from gitsentry.guard.access import refusals
 from gitsentry.guard.effects.effect import ACTIONS, ROUTINE, Action, Effect, Site
 from gitsentry.guard.effects.judge import judge
 from gitsentry.guard.exposure import projects, to_pin
+from gitsentry.guard.lease import own_tips
+from gitsentry.guard.made import Made
 from gitsentry.guard.settings import DESTRUCTIVE, HARMLESS
 from gitsentry.guard.staged import weigh_staged
 from gitsentry.guard.stakes import stakes
 from gitsentry.guard.tasks import LARGE, split, weigh_task
-from gitsentry.project import Project
+from gitsentry.project import Project, current_session
 from gitsentry.savepoints.coverage import coverage_of
 from gitsentry.savepoints.points import latest
-from gitsentry.shell.call import UNKNOWN
+from gitsentry.shell.call import UNKNOWN, Call
 from gitsentry.shell.readonly import is_read_only
 from gitsentry.shell.walk import trace
 
@@ -31,14 +34,22 @@ class Risk(NamedTuple):
     split: tuple[str, ...] = ()  # for a task: smaller steps
 
 
-def site(project: Project) -> Site:
+def site(
+    project: Project, session: str = "", command: str = "", calls: Sequence[Call] = ()
+) -> Site:
+    """For judging one tool call of `session`."""
+
     def alias(folder: str, name: str) -> str:
         git = Git(folder) if os.path.isdir(folder) else project.repo
         return git.text("config", "--get", "--", f"alias.{name}", ok=range(256))
 
     repo, get = project.repo, project.settings.get
     git_dirs = (os.path.join(repo.root, ".git"), repo.common_dir)
-    return Site(repo.root, git_dirs, alias, get(DESTRUCTIVE), get(HARMLESS), repo.linked_roots())
+    made = Made(project, session, command, calls)
+    return Site(
+        *(repo.root, git_dirs, alias, get(DESTRUCTIVE), get(HARMLESS), repo.linked_roots()),
+        *(made.path, made.thing, partial(own_tips, project, calls)),
+    )
 
 
 def action_of(project: Project, effect: Effect) -> Action:
@@ -57,8 +68,8 @@ def command_risk(
 ) -> Risk:
     """What the guard makes of a shell command started in `cwd`. Nothing is run or saved."""
     traced = trace(command, os.path.realpath(cwd or project.repo.root), dialect)
-    read_only = is_read_only(traced)
-    effects = [] if read_only else judge(traced, site(project))
+    read_only, here = is_read_only(traced), site(project, current_session(), command, traced.calls)
+    effects = [] if read_only else judge(traced, here)
     effects += [
         Effect(10, text, "deny", False, always=True) for text in refusals(project, traced, agent)
     ]

@@ -51,9 +51,9 @@ def stakes(
             if effect.hits in ("everything", "worktree", "untracked") and not effect.possible:
                 repositories += (r for r in coverage.repos if r and (not name or within(r, name)))
     problems = [
-        f"deletes the repository {name}, which has history of its own"
+        f"deletes the repository {name}, which has history that no save point holds"
         for name in sorted(set(repositories))
-        if _has_own_history(os.path.join(project.repo.root, name))
+        if _has_more(os.path.join(project.repo.root, name))
     ]
     if lost := _uncommitted(project, list(not_held)):
         listed = some([f"{name} ({not_held[name]})" for name in lost])
@@ -85,20 +85,26 @@ def _uncommitted(project: Project, names: list[str]) -> list[str]:
     return [name for name in names if name not in (safe or ())]
 
 
-def _has_own_history(folder: str) -> bool:
-    """Commits that no remote has, or save points. A submodule's history is kept elsewhere."""
+def _has_more(folder: str) -> bool:
+    """More than the commits, refs and stashes that a save point holds of a nested repository."""
     git_dir = os.path.join(folder, ".git")
-    if not os.path.isdir(git_dir):
+    if not os.path.isdir(git_dir):  # a submodule's history is kept elsewhere
         return False
-    unpushed = Git(folder).text("rev-list", "-1", "--all", "--not", "--remotes", ok=_MAY_FAIL)
-    return bool(unpushed) or os.path.isdir(os.path.join(git_dir, "sentry"))
+    if any(os.path.isdir(os.path.join(git_dir, name)) for name in ("sentry", "worktrees")):
+        return True
+    if not any(os.path.isdir(os.path.join(git_dir, name)) for name in ("lfs/objects", "annex")):
+        return False
+    return bool(Git(folder).text("rev-list", "-1", "--all", "--not", "--remotes", ok=_MAY_FAIL))
 
 
 def _paths(
     project: Project, effect: Effect, together: Sequence[Effect], coverage: Coverage
 ) -> Iterator[str]:
     """Absolute, and only what exists."""
-    if effect.hits in ("everything", "worktree", "files", "copies"):
+    if effect.hits == "worktree" and effect.arguments:
+        cleaned = _dry_run(effect._replace(folder=effect.source))
+        yield from (root for root in effect.paths if any(within(root, p) for p in cleaned))
+    elif effect.hits in ("everything", "worktree", "files", "copies"):
         for pattern in effect.paths:
             found = _matches(project, pattern, coverage)
             yield from (p for p in found if effect.hits != "files" or not os.path.isdir(p))

@@ -18,6 +18,7 @@ class Call(NamedTuple):
     wraps: bool = False  # what it runs follows as calls of its own
     guessed: bool = False  # an argument comes from a variable or from another program
     throwaway: bool = False  # in a new container that shares no folder with anything
+    exported: Mapping[str, str] = {}  # variables that it inherits from the rest of the command
 
     @property
     def program(self) -> str:

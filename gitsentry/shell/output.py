@@ -4,6 +4,7 @@ import os
 import re
 from binascii import a2b_base64
 from collections.abc import Callable
+from itertools import pairwise
 
 from gitsentry.shell.call import UNKNOWN, Args, Call
 from gitsentry.shell.syntax import unescape
@@ -93,6 +94,16 @@ def _listed(call: Call) -> list[str]:
     return []
 
 
+def finds_no_content(call: Call) -> bool:
+    """Whether `find` selects only links, pipes or sockets, or can delete only empty folders."""
+    kinds = {b for a, b in pairwise(call.args) if a == "-type"}
+    harmless = set("lpsd" if "-delete" in call.args else "lps")
+    tests = " ".join(call.args)
+    widened = re.search(r" (-o|-or|,) |(!|-not) (-type|\()|-(delete|exec) .*-type", tests)
+    selected = set(",".join(kinds).split(",")) <= harmless
+    return call.program in ("find", "gfind") and selected and not widened
+
+
 def found_by(call: Call) -> list[str]:
     """Globs that cover what `find` or `fd` selects. With no test, it is the folders themselves."""
     if call.program.startswith("fd"):
@@ -104,7 +115,7 @@ def found_by(call: Call) -> list[str]:
     count = next((n for n, arg in enumerate(args) if arg[:1] in ("-", "(", "!")), len(args))
     roots, tests = args[:count] or ["."], args[count:]
     end = next((n for n, arg in enumerate(tests) if arg.startswith(("-exec", "-ok"))), len(tests))
-    names, narrowed = [], False
+    names, narrowed = [], finds_no_content(call)
     for index, test in enumerate(tests[:end]):
         if test in ("-name", "-iname", "-path", "-ipath") and index + 1 < end:
             pruned = tests[index + 2 : index + 4] == ["-prune", "-o"]

@@ -33,11 +33,16 @@ class Scope:
         self.cwd, self.variables, self.remote = cwd, variables, remote
         self.folders: list[str] = []
         self.throwaway = False
+        self.exported: frozenset[str] = frozenset()
 
     def child(self) -> "Scope":
         child = Scope(self.cwd, dict(self.variables), self.remote)
-        child.throwaway = self.throwaway
+        child.throwaway, child.exported = self.throwaway, self.exported
         return child
+
+    def environment(self) -> dict[str, str]:
+        values = {name: self.variables.get(name, []) for name in self.exported}
+        return {name: found[0] if len(found) == 1 else UNKNOWN for name, found in values.items()}
 
 
 @lru_cache(maxsize=4)
@@ -147,7 +152,11 @@ class _Walker:
         if words and (alias := scope.variables.get(f"alias {words[0]}")):
             words[:1] = alias
         call = Call(tuple(words), scope.cwd, env, stdin, redirects, scope.remote)
-        call = call._replace(guessed=guessed, throwaway=scope.throwaway)
+        call = call._replace(
+            guessed=guessed, throwaway=scope.throwaway, exported=scope.environment()
+        )
+        if argv and argv[0] == "export":
+            scope.exported = scope.exported.union(env)
         inners = unwrap(call) or self.own_script(call)
         self.calls.append(call._replace(wraps=bool(inners)))
         self.builtin(call, scope)
@@ -156,6 +165,8 @@ class _Walker:
         for inner in inners:
             inside = scope if call.program in ("eval", "command", "builtin") else scope.child()
             inside.variables |= {name: [value] for name, value in env.items()}
+            if inside is not scope:
+                inside.exported = frozenset(() if _clears(call) else (*scope.exported, *env))
             if inner.folder:
                 inside.cwd = call.path(inner.folder)
             if inner.remote:
@@ -192,6 +203,8 @@ class _Walker:
             scope.cwd = os.path.normpath(call.path(target))
         elif program in ("for", "select") and call.args:
             scope.variables[call.args[0]] = list(call.args[2:]) or [UNKNOWN]
+        elif program == "unset":
+            scope.exported = scope.exported.difference(call.args)
         elif program == "alias":
             for name, _, text in (arg.partition("=") for arg in call.args):
                 scope.variables[f"alias {name}"] = text.split()
@@ -247,6 +260,12 @@ class _Walker:
         if known and rest in ("[@]", "[*]"):
             return " ".join(known).split()
         return known if known and (rest in ("", "%/") or rest.startswith(":?")) else [UNKNOWN]
+
+
+def _clears(call: Call) -> bool:
+    """Whether a wrapper may keep variables from what it runs."""
+    resets = call.program == "env" and "".join(call.args[:1]).startswith("-")
+    return resets or call.program in ("sudo", "doas", "pkexec", "su", "runuser")
 
 
 def _computed(word: Word) -> bool:

@@ -22,10 +22,10 @@ class Inner(NamedTuple):
 
 
 _UV = "--with --python -p --project --directory --package --extra --group --env-file --from"
-_CONTAINER = (
+CONTAINER_OPTIONS = (
     "-e --env -u --user -w --workdir -v --volume -p --publish --name --network --net --env-file "
     "--entrypoint --mount --platform -l --label -m --memory --cpus --index --add-host --gpus "
-    "--volumes-from"
+    "--volumes-from --restart -h --hostname --shm-size --health-cmd --cap-add --tmpfs --pull"
 )
 # Words that start the wrapper -> its options that take a value, and operands before the command.
 _LOCAL: dict[str, tuple[str, int]] = {
@@ -159,7 +159,7 @@ def _container(call: Call) -> list[Inner]:
         "container",
     ):
         del words[0]
-    given = Args(words[1:], _CONTAINER, ordered=True)
+    given = Args(words[1:], CONTAINER_OPTIONS, ordered=True)
     argv, shares = given.operands[1:], given.has("-v --volume --mount --volumes-from")
     if not argv or words[0] not in ("exec", "run"):
         return []

@@ -214,8 +214,10 @@ def test_a_link_does_not_hide_where_a_deletion_lands(repo, home):
     assert shell(repo, "rm link").decision is None
 
 
-def test_a_nested_repository_is_not_recoverable(repo):
+def test_a_nested_repository_is_asked_about_for_what_is_not_held(repo):
     Sandbox.create(repo / "libs/inner").commit({"a": "a"})
+    assert shell(repo, "rm -rf libs").decision is None
+    (repo / "libs/inner/.git/lfs/objects").mkdir(parents=True)
     assert "libs/inner" in shell(repo, "rm -rf libs").reasons[0]
     assert shell(repo, "git clean -ffd").decision == "ask"
     assert shell(repo, "git clean -fd").decision is None

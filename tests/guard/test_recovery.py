@@ -1,7 +1,6 @@
 """A command goes through the hook and runs, and the recovery that it was given is run."""
 
 import re
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -131,11 +130,19 @@ def test_a_write_into_a_folder_called_tmp(work):
 
 def test_a_repository_with_unpushed_commits(work):
     tip = Sandbox.create(work / "tmp/fork").commit({"a": "a"})
-    answer = shell(work, "rm -rf tmp/fork")
-    assert answer.decision == "ask" and "tmp/fork" in answer.reasons[0]
-    shutil.rmtree(work / "tmp/fork")
+    answer = run(work, "rm -rf tmp/fork")
     work.run("bash", "-c", way_back(answer))
     assert work.git("-C", "tmp/fork", "rev-parse", "HEAD") == tip
+
+
+def test_a_worktree_that_git_clean_takes(work):
+    work.git("worktree", "add", "-qb", "task", "wt")
+    work.write({"wt/.env": "B=2", "wt/draft.md": "draft"})
+    assert "worktree" not in " ".join(shell(work, "git clean -ffd -- src").context)
+    answer = run(work, "git clean -ffd -- wt")
+    assert not (work / "wt").exists()
+    work.run("bash", "-c", way_back(answer))
+    assert (work.read("wt/.env"), work.read("wt/draft.md")) == ("B=2", "draft")
 
 
 @pytest.mark.parametrize("place", ["wt", "../beside"])

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from gitsentry.shell.call import Call
+
 Action = Literal["allow", "save", "ask", "deny"]
 ACTIONS: tuple[Action, ...] = ("allow", "save", "ask", "deny")  # mildest first
 Hits = Literal[
@@ -10,7 +12,7 @@ Hits = Literal[
     "everything",  # in `paths`
     "files",  # those of `paths` that are no folders
     "copies",  # what is in `paths` under a name that the folder `source` has too
-    "worktree",  # all of the linked worktree in `folder`
+    "worktree",  # the linked one in `folder`; with `arguments`, if `git clean` in `source` takes it
     # In these, `arguments` are git's, and `source` is a revision, or empty for the index.
     "tracked",
     "uncommitted",  # what differs from `source`
@@ -48,6 +50,9 @@ class Site(NamedTuple):
     destructive: tuple[str, ...] = ()  # the user's own patterns
     harmless: tuple[str, ...] = ()
     worktrees: tuple[str, ...] = ()  # the roots of the linked ones
+    made_path: Callable[[str], bool] = lambda pattern: False  # by this session, as is all in it
+    made_thing: Callable[[str], bool] = lambda name: False  # see `things`
+    own_tips: Callable[[Call], tuple[str, ...] | None] = lambda push: None  # see `lease`
 
 
 def loosens(reason: str) -> Effect:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from gitsentry.guard.effects.effect import Effect, Site, removes_worktree
+from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, removes_worktree
 from gitsentry.guard.effects.places import covers, losing, resolved, within
 from gitsentry.shell.call import UNKNOWN, Args, Call
 from gitsentry.shell.changes import DELETERS, changes
+from gitsentry.shell.output import finds_no_content
 from gitsentry.shell.writes import copy_operands
 
 MAX_MERGED = 1000
@@ -24,7 +25,8 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
     if call.throwaway:
         return
     for path, change in changes(call):
-        if change == "deletes" and not call.remote and not path.startswith(UNKNOWN):
+        here = not call.remote and not path.startswith(UNKNOWN)
+        if change == "deletes" and here and not finds_no_content(call):
             doomed = [root for root in site.worktrees if covers(resolved(path), root)]
             yield from (removes_worktree(root)._replace(possible="**" in path) for root in doomed)
             if resolved(path) in doomed and resolved(path) != site.root:
@@ -33,6 +35,10 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
             known = UNKNOWN not in path and not path.endswith("**/*")
             if call.program in _EDITORS and known and found.paths and not found.hits:
                 found = found._replace(hits="files")
+            elif found.hits and finds_no_content(call):
+                found = found._replace(
+                    score=ROUTINE, reason="deletes links or empty folders", hits=""
+                )
             many = found.score == 4 and (recursive or change == "empties" or "*" in path)
             yield found._replace(score=6) if many else found
     for source, path in () if call.remote else _merged(call):

@@ -115,6 +115,9 @@ def effects(call: Call, site: Site) -> Iterator[Effect]:
         yield from _on_worktrees(verb, given, folder, site)
     kinds = (_on_ignored_files, _on_history, _on_branches, _on_remote)
     for effect in filter(None, (_on_files(verb, given, folder), *(k(verb, given) for k in kinds))):
+        if verb == "push" and (tips := site.own_tips(call)):
+            reason = "overwrites the user's own commits on the remote"
+            effect = effect._replace(score=8, reason=reason, action="save", revisions=tips)
         if effect.action == "save" and (call.remote or UNKNOWN in folder):
             if effect.destructive:
                 yield Effect(effect.score, f"{effect.reason}, in a repository that cannot be saved")
@@ -164,7 +167,7 @@ def _restore(given: Args, folder: str) -> Effect:
 
 
 def _switch(given: Args, folder: str) -> Effect | None:
-    forced = given.has("-f --force --discard-changes") and not given.has("--force-create")
+    forced = given.has("-f --force --discard-changes")
     return _discards([], "".join(given.operands[:1]) or "HEAD") if forced else None
 
 
@@ -215,7 +218,9 @@ def _on_worktrees(verb: str, given: Args, folder: str, site: Site) -> Iterator[E
     forces = len(given.values("-f --force"))
     if verb == "clean" and forces > 1:
         inside = (root for root in site.worktrees if within(root, folder) and root != folder)
-        yield from (removes_worktree(root, forced=False)._replace(possible=True) for root in inside)
+        arguments = _clean(given, folder).arguments
+        for root in inside:
+            yield removes_worktree(root, forced=False)._replace(source=folder, arguments=arguments)
     elif verb == "worktree" and given.operands[:1] == ["remove"]:
         name = "".join(given.operands[1:2])
         # Git also takes the last parts of the path, if only one worktree ends in them.

@@ -38,13 +38,16 @@ _DROPS_DATA = (
     r"|\b(?:boto3|google\.cloud|azure|kubernetes)\b[\s\S]{0,2000}?\.(?:delete|purge)_\w+\("
     r"|\bobjects\b[^;\n]*\.delete\(\)|\bdb\.[^;\n]*\.remove\(|\.query\b[^;\n]*\.delete\(\)|\)->delete\(\)"
     r"|\b(?:requests|httpx|axios)\.delete\(|\.updateMany\(\s*\{\s*\}"
+    r"|&:(?:destroy|delete)\b|\.destroy(?:!|_by\b)|\.(?:find\w*!?\([^;\n]*\)|first|last)\.destroy\b"
 )
 
 
 def code_of(call: Call) -> str:
     program = call.program.rstrip("0123456789.")
-    if call.args[:1] in (("eval",), ("runner",), ("r",)) and program in ("deno", "rails"):
-        return call.args[-1]
+    if program in ("deno", "rails") or program.endswith("-rails"):
+        verb, *rest = Args(call.args, "-e --environment").operands or [""]
+        if verb in ("eval", "runner", "r", "console", "c"):
+            return "".join(rest[-1:] if rest != ["-"] else []) or call.stdin or ""
     if program in ("awk", "gawk"):
         return "".join(Args(call.args, "-F -v").operands[:1])
     if (names := _CODE_OPTIONS.get(program)) is None:

@@ -4,7 +4,19 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitsentry.guard.effects import embedded, files, git, inline, packs, protection, queries, verbs
+from gitsentry.guard.effects import (
+    embedded,
+    files,
+    git,
+    inline,
+    packs,
+    programs,
+    protection,
+    queries,
+    things,
+    verbs,
+    web,
+)
 from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, routine
 from gitsentry.guard.effects.packs import command_matches
 from gitsentry.guard.effects.places import losing
@@ -108,11 +120,16 @@ def _of_program(call: Call, site: Site, depth: int) -> Iterator[Effect]:
             return
     if call.wraps or verbs.only_previews(call):
         return
+    if (removed := things.of(call).removed) and all(map(site.made_thing, removed)):
+        yield Effect(ROUTINE, "removes what this session made", "save", destructive=False)
+        return
     rule = packs.first_rule(call)
     if not (rule and rule.takes_text) and call.program not in TEXT_TOOLS:
-        for text, remote in embedded.commands(call):
+        for text, remote, sure in embedded.commands(call):
             there = call._replace(remote=call.remote or remote)
-            yield from _nested(text, there, "/remote" if remote else call.cwd, site, depth)
+            inner = _nested(text, there, "/remote" if remote else call.cwd, site, depth)
+            yield from inner if sure else _possibly(inner)
+    yield from web.effects(call)
     yield from _by_kind(call, rule, site, depth)
 
 
@@ -126,9 +143,11 @@ def _by_kind(call: Call, rule: packs.Rule | None, site: Site, depth: int) -> Ite
     if call.program in _TASK_RUNNERS or (call.program in _SCRIPT_RUNNERS and not rule):
         return _of_tasks(call, site)
     if rule and rule.score:
+        if programs.on_test_database(call):
+            return [Effect(ROUTINE, f"{rule.reason}, in the test environment", "save", False)]
         return [Effect(rule.score, rule.reason, "ask" if rule.score > ROUTINE else "save")]
     known = rule or call.program in files.PROGRAMS or call.program in TEXT_TOOLS
-    return [] if known else _of_queries(call, site) or _of_words(call)
+    return [] if known else _of_queries(call, site) or _of_words(call, site)
 
 
 def _of_code(code: inline.Code, call: Call, site: Site, depth: int) -> Iterator[Effect]:
@@ -161,10 +180,13 @@ def _of_generated_sql(calls: Sequence[Call]) -> Iterator[Effect]:
         yield Effect(9, reason)
 
 
-def _of_words(call: Call) -> list[Effect]:
+def _of_words(call: Call, site: Site) -> list[Effect]:
     if call.program in _SQL_CLIENTS:
         return []
-    if word := verbs.destructive_word(call):
+    # What the project's own program calls `delete` is most often a try of that very feature.
+    if (word := verbs.destructive_word(call)) and (
+        verbs.names_lasting_things(call) or not programs.is_own(call, site.root)
+    ):
         return [Effect(8, f"tells {call.program} to `{word}`")]
     if verbs.destructive_name(call.program):
         return [Effect(7, f"runs {call.program}, whose name says that it discards data")]
@@ -174,7 +196,7 @@ def _of_words(call: Call) -> list[Effect]:
 
 
 def _of_queries(call: Call, site: Site) -> list[Effect]:
-    """Statements count wherever they are handed to a program, except as a message or a name."""
+    """Statements count where they are handed to a database, except as a message or a name."""
     texts = [call.stdin or ""]
     for before, arg in zip(call.argv, call.args, strict=False):
         name = arg.partition("=")[0] if arg.startswith("--") else before
@@ -184,14 +206,14 @@ def _of_queries(call: Call, site: Site) -> list[Effect]:
         names = Args(call.args, "-f --file -i").values("-f --file -i")
         for name in names + [name for operator, name in call.redirects if operator == "<"]:
             texts.append(read(call.path(name)))
-    if re.search(r"pars|lint|fmt|format|fluff|glot", call.program):
-        return []
     reason = next(filter(None, map(queries.destroys, texts)), None)
-    if reason and call.program in ("sqlite3", "duckdb"):
+    if not reason or not programs.reaches_database(call):
+        return []
+    if call.program in ("sqlite3", "duckdb"):
         database = "".join(Args(call.args, "-cmd -c").operands[:1])
         if database == ":memory:" or not database or queries.destroys(database):
             return []
         effect = losing(call.path(database), "empties", site, remote=call.remote)
         reason += f" in {database}"
         return [effect._replace(score=max(effect.score, 6), reason=reason)] if effect else []
-    return [Effect(9, reason)] if reason else []
+    return [Effect(9, reason)]

@@ -45,6 +45,10 @@ _PROTECTION = (
     r"|\.(claude|codex|gemini|cursor|opencode)"
     r"|(\.husky|\.githooks|\.github/hooks|\.opencode/plugins?)(/.*)?)$"
 )
+# In a git folder, what holds history or work. The rest is git's notes to itself, or another tool's.
+_GIT_VITAL = ("objects", "refs", "head", "packed-refs", "reftable")
+_GIT_KEEPS = """index logs modules worktrees lfs annex svn shallow commondir gitdir rebase-merge
+    rebase-apply sequencer merge_head merge_autostash sentry hooks config""".split()
 _HOOK_MANAGERS = (".pre-commit-config.yaml", "lefthook.yml", "lefthook-local.yml", ".lefthook.yml")
 
 
@@ -148,7 +152,9 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
         return None
     tree = site.root if inside else work_tree(os.path.dirname(path))
     if tree is None:
-        return None if disposable(name, in_project=False) else _outside(path, name, change)
+        found = None if disposable(name, in_project=False) else _outside(path, name, change)
+        known = found and UNKNOWN not in spelled and (change == "deletes" or os.path.lexists(path))
+        return None if known and site.made_path(path) else found
     if not destroys:
         replaces = change == "overwrites" and UNKNOWN not in spelled
         return routine(f"{change} {name}", tree, "files" if replaces else "", (path,))
@@ -208,13 +214,13 @@ def _of_git(path: str, name: str, change: Change, site: Site) -> Effect | None:
         return loosens(f"{change} {name}, which sets up the protection")._replace(
             destructive=change == "deletes"
         )
-    if (
-        name.endswith((".lock", "_MSG", "_EDITMSG", ".sample"))
-        or inner[:1] == ["info"]
-        or change == "changes"
-    ):
+    vital = own and inner and any(fnmatchcase(known, inner[0]) for known in _GIT_VITAL)
+    first = inner[2] if inner[:1] == ["worktrees"] and inner[2:] else "".join(inner[:1]) or "*"
+    keeps = first.startswith("sharedindex") or any(
+        fnmatchcase(known, first) for known in (*_GIT_VITAL, *_GIT_KEEPS)
+    )
+    if not keeps or name.endswith((".lock", ".sample")) or change == "changes":
         return Effect(ROUTINE, f"{change} {name}", "save", destructive=False)
-    vital = own and inner[:1] in (["objects"], ["refs"], ["head"], ["packed-refs"], ["*"], ["**"])
     if not vital and change == "overwrites" and not os.path.exists(path):
         return None
     reason = f"{change} {name}, a part of git's history"

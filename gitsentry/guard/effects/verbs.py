@@ -21,6 +21,7 @@ _DATA = frozenset(
     accounts""".split()
 )
 _MACHINES = frozenset("server servers instance droplet vm linode linodes".split())
+_TEARS_DOWN = frozenset("destroy nuke wipe teardown undeploy deprovision decommission".split())
 _REBUILT = frozenset("cache caches deps dependencies imports unused test tests fixtures".split())
 # After one of these, the words that follow are names and not verbs.
 READS = frozenset(
@@ -31,6 +32,7 @@ READS = frozenset(
 _USUALLY_READS = frozenset(
     "run test search build logs log start query grep docs doc man exec".split()
 )
+_INSPECTS = frozenset("analyze analyse classify parse scan judge score audit test".split())
 TEXT_OPTIONS = frozenset(
     """-k -m -t -g -p -run --grep --filter --name --title --message --body --label --description
     --comment --text --notes --subject --prompt --pattern --match --tag --tags --search --exclude
@@ -67,13 +69,13 @@ def only_previews(call: Call) -> bool:
     )
 
 
-def _parts(word: str) -> list[str]:
+def words_in(word: str) -> list[str]:
     return re.split(r"[-_:. ]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "-", word).lower().strip("-_"))
 
 
 def destructive_name(name: str) -> bool:
     """For the name of a script or a task: `db:reset`, `drop_tables.sh`, `destroy`."""
-    parts = set(_parts(re.sub(r"\.(sh|py|js|ts|rb|mjs|ps1)$", "", name)))
+    parts = set(words_in(re.sub(r"\.(sh|py|js|ts|rb|mjs|ps1)$", "", name)))
     if parts & (_REBUILT | READS | {"dry", "preview"}):
         return False
     final = {"destroy", "nuke", "wipe", "purge", "teardown", "dropdb", "resetdb", "undeploy"}
@@ -81,6 +83,20 @@ def destructive_name(name: str) -> bool:
     return bool(
         parts & final or (harms and parts & (_DATA | ({"all"} if parts & _DESTROYS else set())))
     )
+
+
+def inspects(call: Call) -> bool:
+    """Whether its subcommand or name says that it only looks at what it is given."""
+    first = "".join(call.args[:1])
+    said = {*words_in(call.program), first} & (_INSPECTS | {"check", "explain", "lint", "validate"})
+    return bool(said) and not {"run", "exec"}.intersection((*words_in(call.program), *call.args))
+
+
+def names_lasting_things(call: Call) -> bool:
+    """Whether its words speak of data, of machines, or of tearing something down."""
+    texts = (arg for arg in (call.program, *call.args) if "/" not in arg and " " not in arg)
+    words = {word for text in texts for word in words_in(text.replace("=", "-"))}
+    return not words.isdisjoint(_DATA | _MACHINES | _TEARS_DOWN)
 
 
 def destructive_word(call: Call) -> str | None:
@@ -94,10 +110,10 @@ def destructive_word(call: Call) -> str | None:
             break
         if is_text or word.startswith("-") or not re.fullmatch(r"[A-Za-z][\w:-]*", word):
             continue
-        parts = _parts(word)
+        parts = words_in(word)
         seen |= set(parts)
         count += not follows_option
-        ends = {parts[0], parts[-1], *(_parts(piece)[0] for piece in word.split(":"))}
+        ends = {parts[0], parts[-1], *(words_in(piece)[0] for piece in word.split(":"))}
         if parts[0] in READS or parts[-1] in READS or word in _USUALLY_READS:
             if not follows_option and parts[0] not in _DESTROYS:
                 return None
@@ -105,6 +121,7 @@ def destructive_word(call: Call) -> str | None:
             ends & (_DESTROYS | _OFTEN)
             or (ends & _WITH_DATA and seen & _DATA)
             or (ends & {"rebuild", "reimage", "reinstall"} and seen & _MACHINES)
+            or (word == "uninstall" and call.program.endswith(("ctl", "adm", "k8s")))
             or re.match(_RUN_TOGETHER, word)
         ):
             following = call.args[call.args.index(word) + 1 :][:1]
