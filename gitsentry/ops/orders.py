@@ -1,15 +1,18 @@
 """Checking a change against the standing orders, and proposing rules for those in prose."""
 
+import os
 from typing import NamedTuple
 
 from gitsentry.base.errors import SentryError
+from gitsentry.base.events import Edit
 from gitsentry.orders import changes, judge
 from gitsentry.orders.check import in_changes
+from gitsentry.orders.enforce import broken_by
 from gitsentry.orders.judge import Violation
 from gitsentry.orders.patterns import Deadline
 from gitsentry.orders.propose import Proposal, adopt, sort_orders
 from gitsentry.orders.prose import Sentence
-from gitsentry.orders.rule import declared
+from gitsentry.orders.rule import Rule, declared
 from gitsentry.project import Project
 
 SECONDS = 60
@@ -31,11 +34,20 @@ def check_rules(
     everything: bool = False,
     commits: str = "",
     message: str | None = None,
+    path: str = "",
+    text: str | None = None,
 ) -> Report:
-    """Check the uncommitted changes, or those staged, or every file, or a range of commits."""
+    """Check the uncommitted changes, or those staged, or every file, or a range of commits.
+
+    With `path`, from the root, check a write of `text` there that has not happened yet.
+    """
     repo, (rules, problems) = project.repo, declared(project)
     if problems:
         raise SentryError(problems[0], "Correct it in .gitsentry.toml.")
+    if path or text is not None:
+        if not path or staged or everything or commits or message is not None:
+            raise SentryError("a proposed write is checked alone, by its path and its text")
+        return _report(project, rules, *_of_write(project, rules, path, text))
     head, messages = repo.head(), [] if message is None else [message]
     if commits:
         base, _, tip = commits.replace("...", "..").partition("..")
@@ -69,7 +81,29 @@ def check_rules(
         found += (broken for text in messages for broken in judge.of_message(rule, text))
         active.append(rule)
     in_files, too_large = in_changes(project, active, changed, Deadline(SECONDS))
-    found, skipped = in_files + found, skipped | too_large
+    return _report(project, rules, in_files + found, skipped | too_large)
+
+
+def _of_write(
+    project: Project, rules: list[Rule], path: str, text: str | None
+) -> tuple[list[Violation], dict[str, str]]:
+    """As the hook would judge it."""
+    target = os.path.normpath(os.path.join(project.repo.root, path))
+    if not (name := project.repo.relative(target)):
+        raise SentryError(f"{path} is not a file in the repository")
+    skipped = {}
+    for rule in rules:
+        if rule.at == "commit" or rule.checks.keys() - {"forbid_paths", "forbid_pattern"}:
+            skipped[rule.name] = "it applies to a commit"
+        elif text is None and rule.searches(name):
+            skipped[rule.name] = "it needs the text"
+    on_writes = [rule for rule in rules if rule.at != "commit"]
+    return broken_by(project, on_writes, [Edit(target, text or "")]), skipped
+
+
+def _report(
+    project: Project, rules: list[Rule], found: list[Violation], skipped: dict[str, str]
+) -> Report:
     unsure = skipped.keys() | {violation.rule for violation in found}
     proposed, unchecked = sort_orders(project, rules)
     return Report(

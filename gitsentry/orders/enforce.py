@@ -24,7 +24,12 @@ MOST_SHOWN = 8
 
 
 def in_edits(project: Project, edits: Sequence[Edit]) -> list[Violation]:
-    rules = [rule for rule in _rules(project) if rule.at != "commit"]
+    found = broken_by(project, [rule for rule in _rules(project) if rule.at != "commit"], edits)
+    mends = all(project.repo.relative(edit.path) == POLICY_FILE for edit in edits)
+    return found if mends else found + _unreadable(project, "commit")
+
+
+def broken_by(project: Project, rules: Sequence[Rule], edits: Sequence[Edit]) -> list[Violation]:
     found, deadline = list[Violation](), Deadline(WRITE_SECONDS)
     for edit in edits:
         real = edit.path if edit.deletes else os.path.realpath(edit.path)
@@ -36,8 +41,7 @@ def in_edits(project: Project, edits: Sequence[Edit]) -> list[Violation]:
                 old = (changes.on_disk(real) or b"").replace(b"\r\n", b"\n")
                 for rule in patterned:
                     found += judge.of_text(rule, path, old, _edited(old, edit), deadline)
-    mends = all(project.repo.relative(edit.path) == POLICY_FILE for edit in edits)
-    return found if mends else found + _unreadable(project, "commit")
+    return found
 
 
 def in_commit(project: Project) -> list[Violation]:

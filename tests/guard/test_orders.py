@@ -248,3 +248,17 @@ def test_lint_across_files_history_and_size(repo):
     text = "Always add type hints.\nStart from setup.js\n" + "More.\n" * 200
     assert findings(repo, text) == [("size", 0), ("contradiction", 1), ("missing-path", 2)]
     assert len(repo.json("rules", "lint", code=1)) == 3
+
+
+def test_a_write_is_judged_before_it_is_made(ruled):
+    ruled.write({"gen/uncommitted.py": ""})
+    assert broken(ruled, path="gen/b.py") == [("generated", "gen/b.py", 0)]
+    assert broken(ruled, path="old.py", text="breakpoint()\nx = 2\n") == []
+    report = check_rules(ruled.project(), path="new.py")
+    assert report.passed == ["generated"] and report.skipped["no-debug"] == "it needs the text"
+    asked = ("rules", "check", "--path", "new.py", "--text", "-")
+    said = ruled.sentry(*asked, input="\ufeffx = 1\r\nbreakpoint()\r\n", cwd="src", code=1).stdout
+    assert "src/new.py:2 matches" in said and not (ruled / "src/new.py").exists()
+    for wrong in ({"text": "x"}, {"path": "../x"}, {"path": "x", "staged": True}):
+        with pytest.raises(SentryError):
+            check_rules(ruled.project(), **wrong)

@@ -152,6 +152,11 @@ CASES = [
         expect=lambda found: found["definitions"],
     ),
     case(
+        "a proposed write",
+        cli("rules", "check", "--path", "src/new.py", "--text", "x = 1"),
+        mcp("check_rules", path="src/new.py", text="x = 1"),
+    ),
+    case(
         "peek",
         cli("peek", "src/app.py").showing(lambda shown: shown["text"]),
         mcp("peek", path="src/app.py"),

@@ -1,10 +1,12 @@
 import os
+import sys
 
 import click
 
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option, open_project
 from gitsentry.cli.output import print_json, say
+from gitsentry.cli.paths import from_root
 from gitsentry.ops import orders
 from gitsentry.orders import lint as linter
 from gitsentry.orders.propose import as_toml
@@ -39,8 +41,18 @@ def lint(files: tuple[str, ...], as_json: bool) -> int:
 @click.option("--all", "everything", is_flag=True, help="Search every file for forbidden patterns.")
 @click.option("--commits", metavar="RANGE", default="", help="Check commits, such as main..HEAD.")
 @click.option("-m", "--message", help="Check this commit message too.")
+@click.option("--path", metavar="FILE", help="Check a write to this file, before it is made.")
+@click.option("--text", help="What would be written to --path; - reads it from stdin.")
 @json_option
-def check(staged: bool, everything: bool, commits: str, message: str | None, as_json: bool) -> int:
+def check(
+    staged: bool,
+    everything: bool,
+    commits: str,
+    message: str | None,
+    path: str | None,
+    text: str | None,
+    as_json: bool,
+) -> int:
     """Check uncommitted changes against the [[rules]] in .gitsentry.toml.
 
     Orders given only in prose are listed as unchecked. Exits 1 when a blocking rule is broken.
@@ -48,7 +60,13 @@ def check(staged: bool, everything: bool, commits: str, message: str | None, as_
     if staged + everything + bool(commits) > 1:
         raise click.UsageError("give only one of --staged, --all and --commits.")
     report = orders.check_rules(
-        open_project(), staged=staged, everything=everything, commits=commits, message=message
+        project := open_project(),
+        staged=staged,
+        everything=everything,
+        commits=commits,
+        message=message,
+        path="".join(from_root(project, [path] if path else [])),
+        text=sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text,
     )
     if as_json:
         print_json(report)

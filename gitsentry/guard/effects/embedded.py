@@ -28,8 +28,8 @@ def commands(call: Call) -> Iterator[tuple[str, bool, bool]]:
     """Each as shell text, whether it runs on another system, and whether it is surely run."""
     args = call.args
     remote = any(re.search(rf"(^|-|^l)({_ELSEWHERE})", word) for word in (call.program, *args[:2]))
-    runs = remote or call.program in _RUN_EACH_ARGUMENT or re.search(_RUNS_COMMANDS, call.program)
-    runs = runs or any(arg.partition("=")[0] in (*_BEFORE_COMMAND, "-x", "--exec") for arg in args)
+    known = call.program in _RUN_EACH_ARGUMENT or re.search(_RUNS_COMMANDS, call.program)
+    told = any(arg.partition("=")[0] in (*_BEFORE_COMMAND, "-x", "--exec") for arg in args)
     texts = [call.stdin or ""] if call.program in _FILE_SHELLS else []
     for index, (before, arg) in enumerate(zip(call.argv, args, strict=False)):
         name, _, value = arg.partition("=")
@@ -45,4 +45,4 @@ def commands(call: Call) -> Iterator[tuple[str, bool, bool]]:
             texts += re.findall(r'"([^"]*)"', value) or [value]
     for text in texts:
         if not _KNOWN.isdisjoint(re.findall(r"(?:^|[;&|\n])\s*([\w-]+) ", text)):
-            yield text, remote, bool(runs) and not inspects(call)
+            yield text, remote, bool(remote or known or told) and not inspects(call)

@@ -15,9 +15,9 @@ def check_git(project: Project) -> object:
     return brief(plain(overview(project)))
 
 
-def check_rules(project: Project, staged: bool = False) -> object:
-    """Check uncommitted changes against the project's declared rules."""
-    return brief(plain(orders.check_rules(project, staged=staged)))
+def check_rules(project: Project, staged: bool = False, path: str = "", text: str = "") -> object:
+    """Check uncommitted changes, or text you plan to write to path, against the project's rules."""
+    return brief(plain(orders.check_rules(project, staged=staged, path=path, text=text or None)))
 
 
 def size_task(project: Project, task: str = "", command: str = "") -> object:
