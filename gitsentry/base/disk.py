@@ -1,16 +1,23 @@
 """Writes that survive a crash, and locks that die with their process."""
 
 import os
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from threading import Thread
+from typing import TypeVar
 
+from gitsentry.base import paths
 from gitsentry.base.errors import SentryError
 
 BINARY: int = getattr(os, "O_BINARY", 0)
+F_FULLFSYNC, F_BARRIERFSYNC = 51, 85  # macOS; Python names only the first
 _MOST_THREADS = 12
+_IN_USE = 5  # seconds that another program may have a file open on Windows
+T = TypeVar("T")
 
 if sys.platform == "win32":
     import msvcrt
@@ -18,8 +25,30 @@ if sys.platform == "win32":
     def _try_lock(fd: int) -> None:
         msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
 
-    def sync_folder(path: str) -> None:
+    def _unlock(fd: int) -> None:
+        """Closing the file frees the lock only when Windows gets round to it."""
+        msvcrt.locking(fd, msvcrt.LK_UNLCK, 1)
+
+    def sync(fd: int, *, wait: bool = True) -> None:
+        os.fsync(fd)
+
+    def sync_folder(path: str, *, wait: bool = True) -> None:
         """Windows cannot open a folder; NTFS journals renames itself."""
+
+    def changed_at(info: os.stat_result) -> int:
+        """Here `st_ctime` is when the file was created."""
+        return max(info.st_mtime_ns, info.st_ctime_ns)
+
+    def _patiently(action: Callable[..., T], *args: str) -> T:
+        """Windows refuses to replace a file that is being read, and to read one being replaced."""
+        deadline = time.monotonic() + _IN_USE
+        while True:
+            try:
+                return action(*args)
+            except PermissionError:
+                if time.monotonic() > deadline or os.path.isdir(args[-1]):
+                    raise
+            time.sleep(os.urandom(1)[0] / 50_000)  # up to 5 ms, out of step with the other side
 
 else:
     import fcntl
@@ -27,12 +56,32 @@ else:
     def _try_lock(fd: int) -> None:
         fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
-    def sync_folder(path: str) -> None:
+    def _unlock(fd: int) -> None:
+        """Closing the file does it."""
+
+    def sync(fd: int, *, wait: bool = True) -> None:
+        """On a Mac, `fsync` leaves the data in the drive's cache, which a power cut empties.
+
+        Without `wait`, it only reaches the disk before anything that is written later.
+        """
+        if paths.MACOS:
+            with suppress(OSError):  # a network volume has neither
+                fcntl.fcntl(fd, F_FULLFSYNC if wait else F_BARRIERFSYNC)
+                return
+        os.fsync(fd)
+
+    def sync_folder(path: str, *, wait: bool = True) -> None:
         fd = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(fd)
+            sync(fd, wait=wait)
         finally:
             os.close(fd)
+
+    def changed_at(info: os.stat_result) -> int:
+        return info.st_ctime_ns
+
+    def _patiently(action: Callable[..., T], *args: str) -> T:
+        return action(*args)
 
 
 class Busy(SentryError):
@@ -56,7 +105,10 @@ def locked(path: str, timeout: float = 120) -> Iterator[None]:
                     ) from None
                 time.sleep(pause)
                 pause = min(pause * 1.5, 0.01)
-        yield
+        try:
+            yield
+        finally:
+            _unlock(fd)
     finally:
         os.close(fd)
 
@@ -71,8 +123,8 @@ def write_atomic(
             out.write(data)
             if durable:
                 out.flush()
-                os.fsync(out.fileno())
-        os.replace(draft, path)
+                sync(out.fileno(), wait=False)
+        replace(draft, path)
     except BaseException:
         remove(draft)
         raise
@@ -81,7 +133,10 @@ def write_atomic(
 
 
 def write_all(files: Mapping[str, bytes]) -> None:
-    """`write_atomic` for several files, which wait for the disk together."""
+    """`write_atomic` for several files, which wait for the disk together.
+
+    They are sure to survive a power cut once a durable write, such as that of a ref, follows.
+    """
     drafts = {f"{path}.{os.urandom(4).hex()}.tmp": path for path in files}
     try:
         for draft, path in drafts.items():
@@ -89,22 +144,22 @@ def write_all(files: Mapping[str, bytes]) -> None:
                 out.write(files[path])
         _together(_sync_file, drafts)
         for draft, path in drafts.items():
-            os.replace(draft, path)
+            replace(draft, path)
     except BaseException:
         for draft in drafts:
             remove(draft)
         raise
-    _together(sync_folder, {os.path.dirname(path) for path in files})
+    _together(partial(sync_folder, wait=False), {os.path.dirname(path) for path in files})
 
 
 def _sync_file(path: str) -> None:
     with open(path, "r+b", buffering=0) as file:
-        os.fsync(file.fileno())
+        sync(file.fileno(), wait=False)
 
 
-def _together(work: Callable[[str], None], paths: Iterable[str]) -> None:
+def _together(work: Callable[[str], None], files: Iterable[str]) -> None:
     """A pool of threads would take a hook longer to import than the disk takes."""
-    queue, errors = list(paths), []
+    queue, errors = list(files), []
 
     def take_turns() -> None:
         try:
@@ -127,10 +182,14 @@ def _together(work: Callable[[str], None], paths: Iterable[str]) -> None:
 def read_bytes(path: str) -> bytes:
     """A file's content; a missing file is empty."""
     try:
-        with open(path, "rb") as file:
-            return file.read()
+        return _patiently(_read, path)
     except (FileNotFoundError, NotADirectoryError):
         return b""
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def read_text(path: str, limit: int = 16 << 20) -> str:
@@ -156,9 +215,37 @@ def link_or_copy(source: str, target: str) -> None:
         os.replace(shutil.copy2(source, target + ".tmp"), target)
 
 
+def replace(source: str, target: str) -> None:
+    _patiently(os.replace, source, target)
+
+
 def remove(path: str) -> None:
+    """Also a file that is marked read-only, as git's objects are, which Windows would keep."""
     with suppress(FileNotFoundError):
-        os.unlink(path)
+        try:
+            os.unlink(path)
+        except PermissionError:
+            mode = os.lstat(path).st_mode
+            if mode & stat.S_IWUSR:
+                return _patiently(os.unlink, path)
+            os.chmod(path, mode | stat.S_IWUSR)
+            try:
+                _patiently(os.unlink, path)
+            except OSError:
+                os.chmod(path, mode)
+                raise
+
+
+def remove_tree(top: str) -> None:
+    """As much of a folder of ours as can be removed."""
+    import shutil
+
+    def retry(action: object, path: str, error: object) -> None:
+        with suppress(OSError):
+            if action is os.unlink:
+                remove(path)
+
+    shutil.rmtree(paths.extended(top), onerror=retry)
 
 
 def stamp(path: str) -> list[int]:
@@ -171,4 +258,4 @@ def stamp(path: str) -> list[int]:
 
 
 def stamp_of(info: os.stat_result) -> list[int]:
-    return [info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns]
+    return [info.st_ino, info.st_size, info.st_mtime_ns, changed_at(info)]

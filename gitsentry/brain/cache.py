@@ -85,6 +85,7 @@ class Database(ABC):
         # Closing would otherwise checkpoint and fsync at the end of every hook.
         db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
         db.execute("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON").fetchall()
+        db.pragma("checkpoint_fullfsync", True)  # see `disk.sync`
         db.pragma("wal_autocheckpoint", 100)
         if self._prepare:
             self._prepare(db)

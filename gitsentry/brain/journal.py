@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
-from gitsentry.base import disk
+from gitsentry.base import disk, paths
 from gitsentry.base.errors import SentryError
 from gitsentry.base.state import State
 from gitsentry.brain.entry import MAX_LINE, Entry, Link, readable
@@ -62,7 +62,7 @@ class Journal:
                         file.seek(start)
                     while data:
                         data = data[file.write(data) :]
-                    os.fsync(fd)
+                    disk.sync(fd)
                 except OSError:
                     file.truncate(start)
                     raise
@@ -113,7 +113,8 @@ class Journal:
     def _witness(self) -> list[object]:
         """Differs in a copy of the folder, which must not extend the original's chain."""
         machine = os.getenv("COMPUTERNAME") if sys.platform == "win32" else os.uname().nodename
-        return [machine, *disk.stamp(self._mark)]
+        # A Mac takes a new host name from each network that it joins.
+        return ["" if paths.MACOS else machine, *disk.stamp(self._mark)]
 
     def _note_tip(self, entry: Entry) -> None:
         tip = {"replica": entry.replica, "seq": entry.seq, "clock": entry.clock, "hash": entry.hash}

@@ -140,7 +140,7 @@ class Store:
     def histories(self) -> list[str]:
         """The object folders that hold the user's commits and staged content."""
         top = os.path.join(self.home, "history")
-        return [os.path.join(top, name) for name in os.listdir(top)] if os.path.isdir(top) else []
+        return [e.path for e in os.scandir(top) if e.is_dir()] if os.path.isdir(top) else []
 
     def files(self, since: int = 0) -> list[str]:
         """Those of objects and refs, with their folders."""
@@ -232,14 +232,12 @@ class Store:
 
     def collect(self) -> None:
         """Pack everything, and delete every object that no ref needs."""
-        from shutil import rmtree
-
         deleted = disk.stamp(self._deleted)
         # -A only loosens what is unreachable, so writers can go on during the slow part.
         with self._repacking("-A"):
             self.git.run("prune", "--expire=now")
             for folder in (self.objects, *self.histories()):
-                rmtree(os.path.join(folder, damage.SET_ASIDE), ignore_errors=True)
+                disk.remove_tree(os.path.join(folder, damage.SET_ASIDE))
             if disk.stamp(self._deleted) == deleted:
                 disk.remove(self._deleted)
 

@@ -30,7 +30,7 @@ def changed_since(folder: str, since: int) -> list[str]:
             continue
         for entry in entries:
             try:  # not `suppress`, which is slow: this runs before each tool call
-                if entry.stat().st_ctime_ns >= since:
+                if disk.changed_at(entry.stat()) >= since:
                     found.append(entry.path)
             except FileNotFoundError:  # a repack is deleting it
                 continue

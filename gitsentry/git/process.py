@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from gitsentry.base.errors import SentryError
+from gitsentry.base.paths import WINDOWS
 
 # What git exports to its hooks, and what would change the meaning of our arguments or output.
 _INHERITED = frozenset(
@@ -26,6 +27,8 @@ _FIXED = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "LANGUAGE": "C",
 }
+# Without it, Git for Windows passes over paths of more than 260 characters.
+_GIT = ("git", "-c", "core.longpaths=true") if WINDOWS else ("git",)
 
 
 class GitError(SentryError):
@@ -136,7 +139,7 @@ class Git:
     ) -> "subprocess.Popen[bytes]":
         try:
             return subprocess.Popen(
-                ("git", *args),
+                (*_GIT, *args),
                 cwd=self.cwd,
                 env=self.environment(),
                 stdin=stdin,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import NotARepository, SentryError
+from gitsentry.base.paths import composed, real
 from gitsentry.git import configuration
 from gitsentry.git.process import Git, GitError
 
@@ -25,9 +26,9 @@ class Repo(Git):
     """
 
     def __init__(self, root: str, git_dir: str, common_dir: str, object_format: str) -> None:
-        self.root = os.path.normpath(root)
-        self.git_dir = os.path.normpath(git_dir)
-        self.common_dir = os.path.normpath(common_dir)
+        self.root = composed(os.path.normpath(root))
+        self.git_dir = composed(os.path.normpath(git_dir))
+        self.common_dir = composed(os.path.normpath(common_dir))
         self.object_format = object_format
         self.index_file = os.path.join(self.git_dir, "index")
         super().__init__(self.root, {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root})
@@ -76,7 +77,7 @@ class Repo(Git):
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             pointer = os.fsdecode(disk.read_bytes(os.path.join(folder, name, "gitdir"))).strip()
             if pointer and os.path.exists(path := os.path.join(folder, name, pointer)):
-                found.append(os.path.realpath(os.path.dirname(path)))
+                found.append(real(os.path.dirname(path)))
         return tuple(found)
 
     def stamp(self) -> list[list[int]]:
@@ -121,9 +122,8 @@ class Repo(Git):
 
     def relative(self, path: str) -> str | None:
         """`path` from the root, with `/`; None if outside. Links above its last part resolve."""
-        folder, name = os.path.split(os.path.abspath(path))
-        full = os.path.join(os.path.realpath(folder), name)
-        if os.path.realpath(full) == self.root and not full.startswith(self.root + os.sep):
+        full = real(os.path.abspath(path), follow=False)
+        if not full.startswith(self.root + os.sep) and real(full) == self.root:
             return ""
         prefix = os.path.join(self.root, "")
         if not os.path.normcase(full).startswith(os.path.normcase(prefix)):

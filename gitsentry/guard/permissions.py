@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from gitsentry.base import paths
 from gitsentry.base.patterns import covers
 from gitsentry.config.general import EVERYTHING
 from gitsentry.guard.settings import AGENTS, PERMISSIONS
@@ -56,8 +57,8 @@ def check_path(
     if not any(lists(project, access, agent)):
         return None
     root = project.repo.root
-    full = os.path.join(root, os.path.expanduser(path))
-    spelled, real = os.path.normpath(full), os.path.realpath(full)
+    full = os.path.join(root, paths.native(os.path.expanduser(path)))
+    spelled, real = os.path.normpath(full), paths.real(full)
     subject = (
         f"{'Reading' if access == 'read' else 'Writing'} {project.repo.relative(real) or real}"
     )
@@ -91,7 +92,7 @@ def _covers(root: str, pattern: str, path: str, anywhere: bool) -> bool:
     """
     name = path.replace(os.sep, "/") + ("/" if os.path.isdir(path) else "")
     if pattern.startswith(("~/", "//")):
-        return covers("/" + os.path.realpath(os.path.expanduser(pattern)), name)
+        return covers("/" + paths.real(os.path.expanduser(pattern)), name)
     if path.startswith(inside := os.path.join(root, "")):
         return covers(pattern, name[len(inside) :])
     bare = "/" not in pattern.rstrip("/").removeprefix("**/")

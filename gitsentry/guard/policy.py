@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gitsentry.base.events import Answer, Tool
+from gitsentry.base.paths import real
 from gitsentry.config.general import PROTECTED_BRANCHES
 from gitsentry.config.settings import POLICY_FILE, canonical, look_up
 from gitsentry.detect.settings import RULES as SECRET_RULES
@@ -43,7 +44,7 @@ def hold_call(project: Project, tool: Tool, answer: Answer) -> None:
         return
     policy = os.path.join(project.repo.root, POLICY_FILE)
     paths = {*tool.reads, *(edit.path for edit in tool.edits)}
-    only_policy = {os.path.realpath(path) for path in paths} == {os.path.realpath(policy)}
+    only_policy = {real(path) for path in paths} == {real(policy)}
     if only_policy and tool.kind == "read":
         return
     problem = f"gitsentry: the policy cannot be read, so it may forbid this call: {cause}."

@@ -71,12 +71,10 @@ def update(project: Project, name: str, *, ref: str | None = None) -> Package:
 
 
 def remove(project: Project, name: str) -> Package:
-    from shutil import rmtree
-
     known = _named(project, name)
     with _lock_file(project).edit(durable=True) as document:
         document["packages"].pop(name, None)
-    rmtree(os.path.dirname(known.path), ignore_errors=True)
+    disk.remove_tree(os.path.dirname(known.path))
     return known
 
 
@@ -124,7 +122,6 @@ def _named(project: Project, name: str) -> Package:
 
 
 def _install(project: Project, name: str, url: str, ref: str) -> Package:
-    from shutil import rmtree
     from tempfile import TemporaryDirectory
 
     if ref and not re.fullmatch(r"\w[\w./+@-]*", ref):
@@ -144,14 +141,14 @@ def _install(project: Project, name: str, url: str, ref: str) -> Package:
         if not any(holds for _, holds in walk(Folder(draft, "", name))):
             raise SentryError(f"{url} holds no SKILL.md, and no rules or agents folder")
         os.makedirs(versions := os.path.dirname(place), exist_ok=True)
-        rmtree(place, ignore_errors=True)
+        disk.remove_tree(place)
         os.rename(draft, place)
         with _lock_file(project).edit(durable=True) as document:
             pin = {"url": url, "ref": ref, "commit": commit, "time": clock.iso()}
             document.setdefault("packages", {})[name] = pin
             document["format"] = FORMAT
         for old in set(os.listdir(versions)) - {os.path.basename(place)}:
-            rmtree(os.path.join(versions, old), ignore_errors=True)
+            disk.remove_tree(os.path.join(versions, old))
     return _own(project)[name]
 
 

@@ -2,14 +2,13 @@
 
 import os
 import stat
-import sys
 import time
-import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gitsentry.base import disk
+from gitsentry.base.paths import composed, under
 from gitsentry.git.repo import Repo, ignored_by
 from gitsentry.savepoints.budget import NOTHING, SMALL, Amount, over_budget
 from gitsentry.savepoints.coverage import TOO_LARGE, UNREADABLE, folders_above, is_log
@@ -112,7 +111,7 @@ class Ignored:
         self._notes.update(ignored=self.sizes, closed=self._closed, limits=self._limits)
 
     def _full(self, path: str) -> str:
-        return f"{self._repo.root}/{path}"
+        return under(self._repo.root, path)
 
     def _is_repository(self, folder: str) -> bool:
         return os.access(self._full(f"{folder}/.git"), os.F_OK)
@@ -130,9 +129,7 @@ class Ignored:
                 continue
             try:
                 with os.scandir(self._full(folder)) as listing:
-                    names = {
-                        _as_git_lists(e.name): e.is_dir(follow_symlinks=False) for e in listing
-                    }
+                    names = {composed(e.name): e.is_dir(follow_symlinks=False) for e in listing}
             except OSError as error:
                 if not isinstance(error, FileNotFoundError | NotADirectoryError):
                     self.left_out[f"{folder}/"] = UNREADABLE
@@ -235,10 +232,6 @@ class Ignored:
             for path, why in self.left_out.items()
             if totals.keys().isdisjoint(folders_above(path))
         } | {f"{folder}/": OVER_BUDGET for folder in self._closed}
-
-
-def _as_git_lists(name: str) -> str:
-    return unicodedata.normalize("NFC", name) if sys.platform == "darwin" else name
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:

@@ -1,10 +1,9 @@
 """Thinning save points, and keeping the store small."""
 
 import os
-import shutil
 import time
 
-from gitsentry.base import clock
+from gitsentry.base import clock, disk
 from gitsentry.base.state import file_name
 from gitsentry.git.process import GitError
 from gitsentry.project import Project
@@ -54,7 +53,7 @@ def _compact_histories(project: Project) -> None:
         named = tuple(f"nested-{file_name(prefix)}-" for prefix in needed_objects(project))
         for folder in project.store.histories():
             if not os.path.basename(folder).startswith(("top-", *named)):
-                shutil.rmtree(folder)
+                disk.remove_tree(folder)
     for prefix, kept in kept_histories(project).items():
         if kept.history.is_untidy():
             with project.store.lock():

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
+from gitsentry.base.paths import under
 from gitsentry.git.process import Git, GitError, nul_join
 from gitsentry.savepoints.coverage import TOO_LARGE, UNREADABLE
 
@@ -59,7 +60,7 @@ class Mirror:
         remove |= paths - files.keys()
         budget, add = self._limits.new, []
         for path, info in sorted(files.items(), key=lambda item: item[1].st_size):
-            reason = [*self._limits, info.st_size, info.st_ctime_ns]
+            reason = [*self._limits, info.st_size, disk.changed_at(info)]
             too_large = info.st_size > min(budget, self._limits.file)
             if too_large or was_skipped.get(path) == reason or not self._readable(path, info):
                 self.skipped[path] = reason
@@ -87,7 +88,7 @@ class Mirror:
         return TOO_LARGE if too_large else "over savepoints.max_new_size"
 
     def _full(self, path: str) -> str:
-        return os.path.join(self._root, path)
+        return under(self._root, path)
 
     def _inspect(self, paths: Iterable[str]) -> dict[str, os.stat_result]:
         """Those that are files or links, and are not reached through a link."""
@@ -121,8 +122,8 @@ class Mirror:
             self.modes.pop(path, None)
         else:
             self.modes[path] = mode
-        if now - info.st_ctime_ns <= _SAME_TICK_NS:
-            self._recent[path] = info.st_ctime_ns
+        if now - disk.changed_at(info) <= _SAME_TICK_NS:
+            self._recent[path] = disk.changed_at(info)
         else:
             self._recent.pop(path, None)
 
@@ -131,7 +132,7 @@ class Mirror:
         try:
             self._add(list(files))
         except GitError:
-            moving = [p for p, was in files.items() if self._ctime(p) != was.st_ctime_ns]
+            moving = [p for p, was in files.items() if self._ctime(p) != disk.changed_at(was)]
             if not moving or len(moving) > _MANY:
                 raise
             self._add(sorted(files.keys() - moving))

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from gitsentry.base import disk
+from gitsentry.base.paths import under
 from gitsentry.git.loose import object_id
 from gitsentry.savepoints import databases, trees
 from gitsentry.savepoints.points import worktree_key
@@ -32,31 +33,31 @@ def replace_files(
     drafts = space.project.path("worktrees", worktree_key(space.project), "drafts")
     write = {path: entry for path, entry in changes.items() if entry}
     changed: list[str] = []
-    _discard(drafts)
+    disk.remove_tree(drafts)
     try:
         if write:
             trees.check_out(space.git(), write, drafts)
         for path in write.keys() & modes.keys():
-            os.chmod(os.path.join(drafts, path), modes[path])
+            os.chmod(under(drafts, path), modes[path])
         for together in _in_order(changes):
             if len(together) > 1 and not all(
-                _holds(os.path.join(root, path), saved.get(path)) for path in together
+                _holds(under(root, path), saved.get(path)) for path in together
             ):
                 changed += together
                 continue
             for path in together:
                 if path in write:
-                    done = _put(os.path.join(drafts, path), root, path, saved.get(path))
+                    done = _put(under(drafts, path), root, path, saved.get(path))
                 else:
                     done = _remove(root, path, saved.get(path))
                 changed += [] if done else [path]
     finally:
-        _discard(drafts)
+        disk.remove_tree(drafts)
     _remove_empty_folders(root, changes.keys() - write.keys())
     for path in modes.keys() - write.keys():
-        if _is_reached_directly(root, path) and _holds(os.path.join(root, path), saved.get(path)):
+        if _is_reached_directly(root, path) and _holds(under(root, path), saved.get(path)):
             with suppress(FileNotFoundError):
-                os.chmod(os.path.join(root, path), modes[path])
+                os.chmod(under(root, path), modes[path])
         else:
             changed.append(path)
     return changed
@@ -72,15 +73,15 @@ def _in_order(changes: trees.Changes) -> Iterable[list[str]]:
 
 
 def _remove(root: str, path: str, saved: str | None) -> bool:
-    full = os.path.join(root, path)
+    full = under(root, path)
     if not (_is_reached_directly(root, path) and _holds(full, saved)):
         return False
-    _unlink(full)
+    disk.remove(full)
     return True
 
 
 def _put(draft: str, root: str, path: str, saved: str | None) -> bool:
-    full = os.path.join(root, path)
+    full = under(root, path)
     if not _is_reached_directly(root, path):
         return False
     os.makedirs(os.path.dirname(full), exist_ok=True)
@@ -102,8 +103,8 @@ def _put(draft: str, root: str, path: str, saved: str | None) -> bool:
 
 def _rename(draft: str, full: str, saved: str | None) -> bool:
     if unchanged := _holds(full, saved):
-        _unlink(full)  # a rename over a file makes ext4 flush it, which is several times slower
-        os.replace(draft, full)
+        disk.remove(full)  # a rename over a file makes ext4 flush it, which is several times slower
+        disk.replace(draft, full)
         database = databases.owner(full) or full
         if os.path.exists(database + databases.SHARED_MEMORY) and databases.is_database(database):
             disk.remove(database + databases.SHARED_MEMORY)
@@ -131,38 +132,15 @@ def _is_reached_directly(root: str, path: str) -> bool:
     """Whether all that exists above `path` is real folders: nothing is written through a link."""
     while path := path.rpartition("/")[0]:
         with suppress(FileNotFoundError, NotADirectoryError):
-            if not stat.S_ISDIR(os.lstat(os.path.join(root, path)).st_mode):
+            if not stat.S_ISDIR(os.lstat(under(root, path)).st_mode):
                 return False
     return True
-
-
-def _unlink(full: str) -> None:
-    """Windows does not delete a file that is marked read-only."""
-    try:
-        disk.remove(full)
-    except PermissionError:
-        if (mode := os.lstat(full).st_mode) & stat.S_IWUSR:
-            raise
-        os.chmod(full, mode | stat.S_IWUSR)
-        try:
-            disk.remove(full)
-        except OSError:
-            os.chmod(full, mode)
-            raise
 
 
 def _remove_empty_folders(root: str, removed: Iterable[str]) -> None:
     here = os.getcwd() if os.path.isdir(os.curdir) and os.stat(os.curdir).st_nlink else ""
     for folder in sorted({os.path.dirname(path) for path in removed}, reverse=True):
         with suppress(OSError):  # not empty
-            while folder and (full := os.path.normpath(os.path.join(root, folder))) != here:
+            while folder and (full := os.path.normpath(under(root, folder))) != here:
                 os.rmdir(full)
                 folder = os.path.dirname(folder)
-
-
-def _discard(drafts: str) -> None:
-    for folder, _, names in os.walk(drafts):
-        for full in (os.path.join(folder, name) for name in names):
-            if not os.path.islink(full):
-                os.chmod(full, 0o600)
-    shutil.rmtree(drafts, ignore_errors=True)

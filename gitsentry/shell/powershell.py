@@ -1,9 +1,9 @@
 """PowerShell and cmd, restated as the POSIX commands that have the same effect."""
 
-import os
 import re
 from shlex import quote
 
+from gitsentry.base import paths
 from gitsentry.shell.call import UNKNOWN
 
 _TOKEN = re.compile(
@@ -101,11 +101,18 @@ def _word(token: str) -> str:
     if token.startswith(("@'", '@"')):
         return quote(token[3:-3])
     if token.startswith("'"):
-        return quote(token.strip("'").replace("\\", "/"))
-    text = re.sub(r"^~", "$home", token.replace('"', "").replace("`", "").replace("\\", "/"))
-    text = re.sub(r"^[A-Za-z]:/", "/", text) if os.name != "nt" else text
+        return quote(_path(token.strip("'")))
+    text = re.sub(r"^~", "$home", _path(token.replace('"', "").replace("`", "")))
     pieces = re.split(r"(?:\$(?:env:)?|%(?=\w+%))(\w+)%?", text)
     return "".join(
         f'"${{{_VARIABLES.get(piece.lower(), piece.lower())}}}"' if index % 2 else quote(piece)
         for index, piece in enumerate(pieces)
     )
+
+
+def _path(text: str) -> str:
+    """Here `/c/x` is a folder named c on the current drive, which `/.` keeps apart from C:."""
+    text = text.replace("\\", "/")
+    if not paths.WINDOWS:
+        return re.sub(r"^[A-Za-z]:/", "/", text)
+    return f"/.{text}" if text.count("/") > 1 and paths.native(text) != text else text

@@ -61,17 +61,28 @@ def _through_resident(words: str, *, in_sh: bool) -> str:
 
 def hook_command(host: str, origin: str, field: str = "systemMessage") -> str:
     """Always exits 0: hosts read other codes as a refusal. `field` carries our own failure."""
+    words = f"hook {host} --from {origin}"
     if sys.platform == "win32" and host not in ("claude", "copilot"):  # no POSIX shell there
-        return f"git sentry hook {host} --from {origin}"
-    alarm = f"echo {shlex.quote(json.dumps({field: _BROKEN}))}" if field else "true"
+        return f"git sentry {words}"
+    alarm = f"echo {json.dumps(json.dumps({field: _BROKEN}))}" if field else "true"
     if origin in ("local", "global"):
-        command = _through_resident(f"hook {host} --from {origin}", in_sh=host == "claude")
-        return f"{command} || {alarm}"
-    return (
-        f"if command -v git-sentry >/dev/null; then git-sentry hook {host} --from {origin}; "
-        f"elif git config alias.sentry >/dev/null; then git sentry hook {host} --from {origin}; "
-        f"fi || {alarm}"
-    )
+        command = f"{_through_resident(words, in_sh=host == 'claude')} || {alarm}"
+    else:
+        command = (
+            f"if command -v git-sentry >/dev/null; then git-sentry {words}; "
+            f"elif git config alias.sentry >/dev/null; then git sentry {words}; fi || {alarm}"
+        )
+    if host == "claude" and (sys.platform == "win32" or origin == "shared"):
+        return _also_for_powershell(command, f"git sentry {words}")
+    return command
+
+
+def _also_for_powershell(posix: str, powershell: str) -> str:
+    """On Windows, Copilot CLI runs Claude's hooks in PowerShell 5.1, which cannot parse `||`.
+
+    A POSIX shell exits within the `eval`. PowerShell has no such command, and goes on.
+    """
+    return f"eval {shlex.quote(f'{posix}; exit')}; {powershell}; exit 0"
 
 
 def claude_hooks(command: str) -> Json:
