@@ -7,6 +7,7 @@ TOPICS = {
         "doctor": "gitsentry.cli.commands.setup:doctor_command",
         "config": "gitsentry.cli.commands.config",
         "dashboard": "gitsentry.dashboard.command",
+        "update": "gitsentry.cli.commands.update",
         "uninstall": "gitsentry.cli.commands.setup:uninstall_command",
         "help": "gitsentry.cli.commands.manuals:help_command",
     },

@@ -19,6 +19,7 @@ from gitsentry.memory import settings as memory
 from gitsentry.memory.embedding import settings as embedding
 from gitsentry.memory.index import settings as index
 from gitsentry.memory.team import settings as team
+from gitsentry.ops.update import settings as update
 from gitsentry.orders import settings as orders
 from gitsentry.plugins import settings as plugins
 from gitsentry.project import Project, residence
@@ -45,6 +46,7 @@ _DECLARED_IN = (
     residence,
     savepoints,
     sync,
+    update,
 )
 
 
