@@ -4,10 +4,12 @@ Usage: python -m benchmarks.guard [--alone] [CASES...]
 
 A cases file has one command a line, after `+ ` if it is destructive and `- ` if it is harmless;
 `␤` stands for a line break. Commands are only classified, never run. With `--alone`, the
-rival is not asked.
+rival is not asked. In place of a file, a clone of cc-safety-net gives the commands that its tests
+expect to be blocked.
 """
 
 import json
+import re
 import sys
 from collections import Counter
 from itertools import count
@@ -50,10 +52,21 @@ def rival_objects(repo: Path, command: str) -> bool:
     return '"deny"' in said or '"ask"' in said
 
 
+def labelled(cases: Path) -> list[str]:
+    if not cases.is_dir():
+        return cases.read_text(encoding="utf-8-sig").splitlines()
+    tests = run("git", "grep", "-h", "", "HEAD", "--", "tests/core/*.test.ts", cwd=cases)
+    strings = re.findall(
+        r"""assertBlocked\(\s*(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)")""", tests
+    )
+    plain = (re.sub(r"\\(.)", lambda m: "␤" if m[1] == "n" else m[1], a or b) for a, b in strings)
+    return [f"+ {command}" for command in dict.fromkeys(plain)]
+
+
 def accuracy(repo: Path, cases: Path, *, rival: bool) -> None:
     project = Project.open(str(repo))
     totals, flagged, theirs = Counter[str](), Counter[str](), Counter[str]()
-    for line in cases.read_text(encoding="utf-8-sig").splitlines():
+    for line in labelled(cases):
         if line.startswith(("+ ", "- ")):
             risk = command_risk(project, command := line[2:].replace("␤", "\n"))
             theirs[line[0]] += rival and rival_objects(repo, command)
@@ -66,8 +79,10 @@ def accuracy(repo: Path, cases: Path, *, rival: bool) -> None:
         ("+", "Destructive commands caught", "≥ 95%"),
         ("-", "False alarms", "< 1%"),
     ):
-        beside = f" ({RIVAL}: {theirs[sign]})" * rival
-        report(f"{what}, {cases.name}", f"{flagged[sign]} of {totals[sign]}{beside}", target)
+        beside = f" ({RIVAL}: {theirs[sign]})" if rival else ""
+        if totals[sign]:
+            figure = f"{flagged[sign]} of {totals[sign]}{beside}"
+            report(f"{what}, {cases.name}", figure, "" if cases.is_dir() else target)
 
 
 def main(argv: list[str]) -> None:

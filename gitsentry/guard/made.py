@@ -38,6 +38,7 @@ def expect(project: Project, session: str, tool: Tool, cwd: str) -> None:
     calls = _calls(tool, cwd)
     named = list(islice(_outside(project.repo.root, tool, calls), MAX_NAMED + 1))
     missing = {_first_missing(path) for path in named if not os.path.lexists(path)}
+    missing = {path for path in missing if project.redact(path) == path}  # any word may be here
     state = project.session_state(session, "made")
     if missing or state.read().get("paths"):
         with state.edit() as made:

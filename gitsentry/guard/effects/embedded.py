@@ -15,6 +15,7 @@ _RUNS_COMMANDS = (
     r"sh$|term|shell|exec|run|watch|mon$|box$|nix|jail|^(konsole|kitty|alacritty|expect"
     r"|npm|pnpm|yarn|lerna|nx|turbo|ttyd|asciinema|sudo|su|gdb|lldb|valgrind|perf|mr|meta)$"
 )
+_INTERPRETERS = ("python", "python3", "node", "ruby", "perl")
 _FILE_SHELLS = ("sftp", "ftp", "lftp", "smbclient")
 # Any word can follow `--` or `run`, so only these are taken for the start of a command.
 _KNOWN = SHELLS | frozenset(
@@ -28,7 +29,8 @@ def commands(call: Call) -> Iterator[tuple[str, bool, bool]]:
     """Each as shell text, whether it runs on another system, and whether it is surely run."""
     args = call.args
     remote = any(re.search(rf"(^|-|^l)({_ELSEWHERE})", word) for word in (call.program, *args[:2]))
-    known = call.program in _RUN_EACH_ARGUMENT or re.search(_RUNS_COMMANDS, call.program)
+    known = call.program in _RUN_EACH_ARGUMENT or bool(re.search(_RUNS_COMMANDS, call.program))
+    known = known or (call.program in _INTERPRETERS and args[:1] in (("-e",), ("-c",)))
     told = any(arg.partition("=")[0] in (*_BEFORE_COMMAND, "-x", "--exec") for arg in args)
     texts = [call.stdin or ""] if call.program in _FILE_SHELLS else []
     for index, (before, arg) in enumerate(zip(call.argv, args, strict=False)):
@@ -45,4 +47,4 @@ def commands(call: Call) -> Iterator[tuple[str, bool, bool]]:
             texts += re.findall(r'"([^"]*)"', value) or [value]
     for text in texts:
         if not _KNOWN.isdisjoint(re.findall(r"(?:^|[;&|\n])\s*([\w-]+) ", text)):
-            yield text, remote, bool(remote or known or told) and not inspects(call)
+            yield text, remote, (remote or known or told) and not inspects(call)

@@ -9,7 +9,7 @@ _ENGINES = ("docker", "podman", "nerdctl")
 _ENGINE_OPTIONS = "-H --host -c --context --config --url --connection -n --namespace"
 _SERVER_OPTIONS = "-h --host -p --port"
 _PLACES = ("DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST", "PGHOST", "PGPORT", "PGSERVICE")
-_VERBS = {"container": {"remove": "rm"}, "image": {"rm": "rmi", "remove": "rmi"}, "buildx": {}}
+_VERBS = {"container": {"remove": "rm"}, "image": {"rm": "rmi", "remove": "rmi"}}
 
 
 class Things(NamedTuple):
@@ -45,7 +45,7 @@ def _of_engine(call: Call) -> Things:
         detached = verb == "create" or given.has("-d --detach")
         names = given.values("--name") if detached or not given.has("--rm") else []
         return Things(tuple(container + name for name in names), (), container if detached else "")
-    if verb == "build":
+    if verb == "build" and not Args(args).has("--push -o --output --check"):
         tags = Args(args, "-t --tag").values("-t --tag")
         return Things(tuple(image + tag.removesuffix(":latest") for tag in tags))
     given = Args(args)
