@@ -1,10 +1,10 @@
 """The projects and commits that effects would hit."""
 
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from gitsentry.base.errors import NotARepository
+from gitsentry.base.paths import real
 from gitsentry.git.repo import Repo
 from gitsentry.guard.effects.effect import STASHES, Effect
 from gitsentry.guard.effects.places import within, work_tree
@@ -18,7 +18,7 @@ def projects(home: Project, folders: Iterable[str]) -> dict[str, Project]:
     found, by_tree = {}, {home.repo.root: home}
     for folder in folders:
         inside = within(folder, home.repo.root)
-        if tree := work_tree(os.path.realpath(folder)) or (home.repo.root if inside else None):
+        if tree := work_tree(real(folder)) or (home.repo.root if inside else None):
             with suppress(NotARepository):
                 if tree not in by_tree:
                     other = Project.covering(tree, lenient=True)
@@ -29,7 +29,7 @@ def projects(home: Project, folders: Iterable[str]) -> dict[str, Project]:
 
 def repo_at(project: Project, folder: str) -> Repo:
     """The project's own repository, or the nested one that holds `folder`."""
-    tree = work_tree(os.path.realpath(folder))
+    tree = work_tree(real(folder))
     return project.repo if tree in (None, project.repo.root) else Repo.discover(tree)
 
 

@@ -1,9 +1,9 @@
 """Around a tool call: refuse it, ask about it, or save what it could destroy and let it run."""
 
-import os
 from collections.abc import Iterator
 
 from gitsentry.base.events import Answer, Event, Tool
+from gitsentry.base.paths import real
 from gitsentry.guard.access import refusals
 from gitsentry.guard.permissions import check_path, check_tool
 from gitsentry.guard.policy import hold_call
@@ -17,7 +17,7 @@ OWN_TOOLS = "mcp__gitsentry__"
 
 def before_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
     """What changes nothing returns from here, before the rules or the store are loaded."""
-    cwd = os.path.realpath(event.cwd)
+    cwd = real(event.cwd)
     hold_call(project, tool, answer)
     if answer.decision == "deny":
         return
@@ -35,7 +35,7 @@ def before_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> N
 
 def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
     """Note what the call made. Tell the agent, once, that its change is no longer a small bet."""
-    if not may_change_files(tool, cwd := os.path.realpath(event.cwd)):
+    if not may_change_files(tool, cwd := real(event.cwd)):
         return
     from gitsentry.guard import bets, made
 

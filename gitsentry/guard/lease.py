@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from gitsentry.base.paths import real
 from gitsentry.git.repo import Repo
 from gitsentry.guard.effects.places import work_tree
 from gitsentry.guard.staged import is_protected
@@ -48,7 +49,7 @@ def own_tips(project: Project, calls: Sequence[Call], push: Call) -> tuple[str, 
         return None
     if push.remote or UNKNOWN in folder + "".join(push.args) or not os.path.isdir(folder):
         return None
-    if not (tree := work_tree(os.path.realpath(folder))):
+    if not (tree := work_tree(real(folder))):
         return None
     owner = project if tree == project.repo.root else Project.open(tree, lenient=True)
     repo, last = owner.repo, max(n for n, call in enumerate(calls) if call == push)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from gitsentry.base.paths import real
 from gitsentry.config.general import EVERYTHING
 from gitsentry.git.process import Git
 from gitsentry.guard.access import refusals
@@ -67,7 +68,7 @@ def command_risk(
     project: Project, command: str, *, cwd: str = "", dialect: str = "posix", agent: str = ""
 ) -> Risk:
     """What the guard makes of a shell command started in `cwd`. Nothing is run or saved."""
-    traced = trace(command, os.path.realpath(cwd or project.repo.root), dialect)
+    traced = trace(command, real(cwd or project.repo.root), dialect)
     read_only, here = is_read_only(traced), site(project, current_session(), command, traced.calls)
     effects = [] if read_only else judge(traced, here)
     effects += [

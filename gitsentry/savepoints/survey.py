@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
+from gitsentry.base.paths import under
 from gitsentry.git.process import Git, Running, nul_split
 from gitsentry.git.repo import Head, Repo, ignored_by
 from gitsentry.savepoints.coverage import UNREADABLE
@@ -119,7 +120,7 @@ def _inside(folders: Iterable[str]) -> tuple[str, ...]:
 
 
 def _is_folder(repo: Repo, path: str) -> bool:
-    return os.path.isdir(os.path.join(repo.root, path)) and not _is_file(repo, path)
+    return os.path.isdir(under(repo.root, path)) and not _is_file(repo, path)
 
 
 def _real_folders(repo: Repo, paths: list[str]) -> list[str]:
@@ -150,7 +151,7 @@ def list_forced(repo: Repo) -> Running:
 
 
 def _is_file(repo: Repo, path: str) -> bool:
-    full = os.path.join(repo.root, path)
+    full = under(repo.root, path)
     return os.path.islink(full) or os.path.isfile(full)
 
 

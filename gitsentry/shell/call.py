@@ -1,8 +1,11 @@
 """One program that a command would start, and reading its arguments."""
 
 import os
+import posixpath
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from gitsentry.base.paths import native
 
 UNKNOWN = "\ufffc"  # stands for text that is known only when the command runs
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh"))
@@ -31,7 +34,15 @@ class Call(NamedTuple):
 
     def path(self, name: str) -> str:
         """`name` as this call would find it. `..` is kept, since links come before it."""
-        return name if name.startswith(UNKNOWN) else os.path.join(self.cwd, name)
+        if name.startswith(UNKNOWN):
+            return name
+        if self.remote:
+            return posixpath.join(self.cwd, name)
+        return os.path.join(self.cwd, native(name))
+
+    def tidy_path(self, name: str) -> str:
+        """The same without `.` and `..`. Another system's paths keep their slashes on Windows."""
+        return (posixpath if self.remote else os.path).normpath(self.path(name))
 
 
 class Args:

@@ -2,7 +2,7 @@
 
 import os
 
-from gitsentry.shell.call import UNKNOWN, Args, Call, git_arguments
+from gitsentry.shell.call import Args, Call, git_arguments
 
 _VALUED = {
     "clean": "-e --exclude",
@@ -26,5 +26,5 @@ def subcommand(call: Call) -> tuple[str, Args, str]:
     verb, *args = own.operands or [""]
     folder = call.cwd
     for step in (*own.values("-C"), own.value("--work-tree") or call.env.get("GIT_WORK_TREE", "")):
-        folder = step if step.startswith(UNKNOWN) else os.path.join(folder, step)
+        folder = call._replace(cwd=folder).path(step)
     return verb, Args(args, _VALUED.get(verb, ""), abbreviated=True), os.path.normpath(folder)

@@ -113,7 +113,7 @@ class _Walker:
                 if operator in (">&", "<&") and (target.isdigit() or target == "-"):
                     continue
                 if operator == "<":
-                    stdin = self.written.get(os.path.join(scope.cwd, target), UNKNOWN)
+                    stdin = self.written.get(Call((), scope.cwd).tidy_path(target), UNKNOWN)
                 kind = operator if operator == "<" else ">>" if ">>" in operator else ">"
                 redirects.append(("2>" if kind == ">" and fd not in ("", "1") else kind, target))
         if command.body is not None:
@@ -177,7 +177,7 @@ class _Walker:
         text = "".join(printed) if inners else output(call)
         for operator, target in redirects:
             if operator == ">":
-                self.written[os.path.normpath(call.path(target))] = text
+                self.written[call.tidy_path(target)] = text
         return text
 
     def own_script(self, call: Call) -> list[Inner]:
@@ -186,7 +186,7 @@ class _Walker:
             return []
         by_shell = call.program in SHELLS or call.program in ("source", ".")
         names = Args(call.args, ordered=True).operands if by_shell else call.argv
-        text = self.written.get(os.path.normpath(call.path(names[0]))) if names else None
+        text = self.written.get(call.tidy_path(names[0])) if names else None
         if text and (by_shell or re.match(r"#!.*sh\b", text)):
             return [Inner(names, text)]
         return []
@@ -200,7 +200,7 @@ class _Walker:
             if program == "popd" or target == "-":
                 target = scope.folders.pop() if scope.folders else UNKNOWN
             scope.folders.append(scope.cwd)
-            scope.cwd = os.path.normpath(call.path(target))
+            scope.cwd = call.tidy_path(target)
         elif program in ("for", "select") and call.args:
             scope.variables[call.args[0]] = list(call.args[2:]) or [UNKNOWN]
         elif program == "unset":
@@ -249,7 +249,7 @@ class _Walker:
             if part.text != "file":
                 return [printed]
             name = f"/dev/fd/{len(self.calls) + 63}"
-            self.written[name] = printed
+            self.written[Call((), scope.cwd).tidy_path(name)] = printed
             return [name]
         rest = "".join(self.expand(part.inner, scope, split=False)[:1]) if part.inner else ""
         known = [scope.cwd] if part.text == "PWD" else scope.variables.get(part.text)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from shlex import join
 
+from gitsentry.base.paths import native
 from gitsentry.guard.effects.effect import ROUTINE, STASHES, Effect, Site, removes_worktree, routine
 from gitsentry.guard.effects.places import resolved, within
 from gitsentry.shell.call import UNKNOWN, Args, Call, git_arguments
@@ -224,7 +225,7 @@ def _on_worktrees(verb: str, given: Args, folder: str, site: Site) -> Iterator[E
     elif verb == "worktree" and given.operands[:1] == ["remove"]:
         name = "".join(given.operands[1:2])
         # Git also takes the last parts of the path, if only one worktree ends in them.
-        patterns = (resolved(os.path.join(folder, name)), "*/" + name.replace(UNKNOWN, "*"))
+        patterns = (resolved(os.path.join(folder, native(name))), "*/" + name.replace(UNKNOWN, "*"))
         for pattern in patterns[name.startswith(UNKNOWN) :]:
             if roots := [r for r in site.worktrees if r == pattern or fnmatchcase(r, pattern)]:
                 yield from (removes_worktree(root, forced=bool(forces)) for root in roots)

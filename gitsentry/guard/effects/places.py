@@ -4,6 +4,7 @@ import os
 import re
 from fnmatch import fnmatchcase
 
+from gitsentry.base.paths import real
 from gitsentry.guard.effects.effect import ROUTINE, Effect, Site, loosens, routine
 from gitsentry.savepoints.rebuildable import is_rebuildable
 from gitsentry.shell.call import UNKNOWN
@@ -64,15 +65,12 @@ def is_glob(path: str) -> bool:
 
 def resolved(path: str, *, follow: bool = False) -> str:
     """Links resolve, except for the last part, which is what `rm` would delete."""
-    folder, name = os.path.split(path.replace(UNKNOWN, "*"))
-    if follow or name in ("", ".", ".."):
-        return os.path.realpath(os.path.join(folder, name))
-    return os.path.join(os.path.realpath(folder), name)
+    return real(path.replace(UNKNOWN, "*"), follow=follow)
 
 
 def work_tree(path: str) -> str | None:
     """The nearest working tree that holds `path`. A home folder kept in git is not one."""
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = real(os.path.expanduser("~"))
     while path != os.path.dirname(path):
         if os.path.lexists(git_dir := os.path.join(path, ".git")):
             return None if within(home, path) and not os.path.isdir(f"{git_dir}/sentry") else path
@@ -113,11 +111,11 @@ def minor(path: str) -> bool:
 
 def temporary(path: str, root: str) -> bool:
     """Scratch space, unless the project or the home folder lives in that same corner of it."""
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = real(os.path.expanduser("~"))
     if any(within(path, os.path.expanduser(cache)) for cache in _CACHES):
         return True
     for base in (*filter(None, map(os.environ.get, ("TMPDIR", "TEMP"))), *_TEMPORARY):
-        if within(path, base := os.path.realpath(base)) and path != base:
+        if within(path, base := real(base)) and path != base:
             corner = os.path.join(base, os.path.relpath(path, base).split(os.sep)[0])
             return not corner.endswith(os.sep + "*") and not any(
                 within(p, corner) for p in (root, home)
@@ -173,7 +171,7 @@ def losing(spelled: str, change: Change, site: Site, *, remote: bool = False) ->
 
 
 def _from_home(path: str) -> str:
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = real(os.path.expanduser("~"))
     return "~" + path[len(home) :].replace(os.sep, "/") if within(path, home) else path
 
 
