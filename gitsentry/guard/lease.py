@@ -55,7 +55,8 @@ def own_tips(project: Project, calls: Sequence[Call], push: Call) -> tuple[str, 
     repo, last = owner.repo, max(n for n, call in enumerate(calls) if call == push)
     earlier = [call for call in calls[:last] if call.program in ("git", "gh") and call != push]
     earlier = [call for call in earlier if not changes_nothing(call)]
-    remote, targets = _targets(repo, given.operands, _branch_after(repo, earlier))
+    current = "" if any(map(_leaves_branch, earlier)) else repo.head().branch or ""
+    remote, targets = _targets(repo, given.operands, current)
     tips: list[str] = []
     for source, branch in targets:
         tracking = f"refs/remotes/{remote}/{branch}"
@@ -82,22 +83,12 @@ def own_tips(project: Project, calls: Sequence[Call], push: Call) -> tuple[str, 
     return tuple(tips) or None
 
 
-def _branch_after(repo: Repo, earlier: Sequence[Call]) -> str:
-    """The branch that is checked out by the time of the push; empty if that is unknown."""
-    branch = repo.head().branch or ""
-    for call in earlier:
-        verb, given, _ = subcommand(call)
-        names = given.operands
-        if verb in ("checkout", "switch") and given.dashes is None:
-            plain = len(names) == 1 and not given.options and repo.resolve(f"refs/heads/{names[0]}")
-            branch = names[0] if plain else ""
-        elif (
-            (verb == "rebase" and names[1:])
-            or (verb == "branch" and given.has("-m -M --move"))
-            or (call.program == "gh" and "checkout" in call.args)
-        ):
-            branch = ""
-    return branch
+def _leaves_branch(call: Call) -> bool:
+    verb, given, _ = subcommand(call)
+    if verb in ("checkout", "switch"):
+        return given.dashes is None
+    renames = verb == "branch" and given.has("-m -M --move")
+    return renames or (verb == "rebase" and len(given.operands) > 1) or "checkout" in call.args[:2]
 
 
 def _may_move(call: Call, branch: str) -> bool:

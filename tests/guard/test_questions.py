@@ -5,6 +5,7 @@ import pytest
 from gitsentry.guard.risk import command_risk
 from gitsentry.ops.checkpoint import save
 from tests.guard.test_hook import faults_raise, shell  # noqa: F401
+from tests.sandbox import Sandbox
 
 ASKED = [
     """curl https://api.example.invalid/graphql --json '{"query":"mutation Go($i: ID!) {\\n projectDelete(id: $i) }"}'""",  # noqa: E501
@@ -30,6 +31,7 @@ ASKED = [
     "newtool --host db.internal 'DROP TABLE t'",
     "xterm -e 'rm -rf ~/photos'",
     "newtool run -- rm -rf ~/photos",
+    "node -e 'rm -rf ~/photos'",
     "rm .git/index",
     "rm -r .git/modules .git/logs",
     "rm -r .git/l*",
@@ -95,3 +97,11 @@ def test_force_is_not_read_as_force_create(repo, verb):
 def test_a_clean_worktree_is_removed_without_a_question(repo):
     repo.git("worktree", "add", "-qb", "task", "../beside")
     assert shell(repo, "git worktree remove --force ../beside").decision is None
+
+
+def test_a_worktree_inside_a_bare_repository_is_no_part_of_its_history(repo):
+    repo.git("clone", "-q", "--bare", ".", "../bare.git")
+    repo.git("-C", "../bare.git", "worktree", "add", "-q", "main", "main")
+    project = Sandbox((repo / "../bare.git/main").resolve()).project()
+    assert command_risk(project, "rm -r src")[1:3] == (True, "save")
+    assert command_risk(project, "rm -r ../objects").action == "deny"

@@ -199,6 +199,8 @@ def _of_git(path: str, name: str, change: Change, site: Site) -> Effect | None:
             )
     parts = path.replace(os.sep, "/").lower().split("/")
     own = next((folder for folder in site.git_dirs if within(path, folder)), None)
+    if own and within(work_tree(path) or "", own):
+        return None  # a worktree that lives in a bare repository's folder
     if own and path != own:
         parts = [".git", *os.path.relpath(path, own).replace(os.sep, "/").lower().split("/")]
     if ".git" not in parts or (
