@@ -49,7 +49,7 @@ ask() {
 ring() {
 	exec 7>&-
 	printf %s $slot 1<>"$folder/bell" || return
-	mind </dev/null >/dev/null 8<&- &
+	mind >/dev/null &
 	out= err= code=
 	while IFS= read -r line; do
 		case $line in
@@ -69,7 +69,7 @@ mind() {
 	sleep 2 &
 	wait $!
 	trap - TERM
-	exec "$python" -EP -m gitsentry resident mind "$folder" $slot
+	exec "$python" -EP -m gitsentry resident mind "$folder" $slot <&8
 }
 
 newline='
@@ -78,9 +78,8 @@ unset input out err # as exported variables, they could be too long for a new pr
 case $GITSENTRY_RESIDENT:$1:$2 in
 0:* | *:git-hook:pre-push | *:git-hook:reference-transaction) ;; # these two read git's stream
 *)
-	if locate 2>/dev/null; then
-		input=
-		[ "$1" = git-hook ] || [ -t 0 ] || input=$(command -p cat) || exit
+	input=
+	if locate 2>/dev/null && { [ "$1" = git-hook ] || [ -t 0 ] || input=$(cat); }; then
 		if ask "$@" 2>/dev/null; then
 			printf %s "$out"
 			printf %s "$err" >&2

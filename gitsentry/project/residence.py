@@ -52,6 +52,11 @@ def address_file(project: Project) -> str:
     return os.path.join(project.home, "resident")
 
 
+def shortcut_file(project: Project) -> str:
+    """What a hook sources that cannot name this machine's paths, as a committed one cannot."""
+    return os.path.join(project.home, "resident.sh")
+
+
 def lock_file(project: Project) -> str:
     """Held for as long as a resident lives."""
     return os.path.join(project.home, "resident.lock")
@@ -100,7 +105,8 @@ def stop(project: Project) -> None:
     import signal
 
     address = running(project)
-    disk.remove(address_file(project))
+    for file in (attempt_file, address_file, shortcut_file):
+        disk.remove(file(project))
     if not address:
         return
     _ring(address.folder, b".")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
-from gitsentry.config.settings import Settings
+from gitsentry.config.settings import POLICY_FILE, Settings
 from gitsentry.git.configuration import git_variables
 from gitsentry.project import Project
 
@@ -25,7 +25,7 @@ class Warm:
     def project(self, folder: str | None, opener: Callable[[], Project]) -> Project:
         """Kept only in the plain case: the nearest `.git` is a repository with a store."""
         root = _nearest_root(os.path.realpath(folder or "."))
-        key = root, folder is None, git_variables()
+        key = root, folder is None, git_variables(), _own_variables()
         project, was = self._kept.pop(key, (None, None))
         if project and was == _foundation(project):
             project.settings = Settings(project.repo, lenient=True)
@@ -78,17 +78,23 @@ def _nearest_root(folder: str) -> str:
     return folder
 
 
+def _own_variables() -> tuple[tuple[str, str], ...]:
+    names = {name for name in os.environ if name.startswith(("GITSENTRY_", "XDG_"))}
+    return tuple((name, os.environ[name]) for name in sorted(names - {"GITSENTRY_SESSION"}))
+
+
 def _foundation(project: Project) -> object:
-    """While this is the same, git would find the same repository."""
+    """While this is the same, git would find the same repository, with the same settings."""
     repo = project.repo
     folders = (repo.root, repo.git_dir, project.store.path)
     pointer = os.path.join(repo.root, ".git")
     try:
-        placing = repo.config(r"^(core\.(worktree|bare|repositoryformatversion)|extensions\..*)$")
+        configured = repo.config(r"^(core\.(worktree|bare|repositoryformat)|extensions\.|sentry\.)")
     except (SentryError, OSError):
         return object()
     return (
         [disk.stamp(folder)[:1] for folder in folders],
         os.path.isfile(pointer) and disk.stamp(pointer),
-        placing,
+        configured,
+        disk.stamp(os.path.join(repo.root, POLICY_FILE)),
     )

@@ -64,10 +64,10 @@ class Edits:
             return False
         before = points.latest(project)
         with workspace.workspace(project) as space:
-            if call_under_way(project):  # none can begin while we hold the lock
+            snapshot = space.capture(trusting=True)
+            if call_under_way(project):  # a hook in a process of its own has just let one begin
                 return False
-            draft = points.SavePoint("", "", "", "watch", None, None)
-            point = record(space, space.capture(trusting=True), draft).point
+            point = record(space, snapshot, points.SavePoint("", "", "", "watch", None, None)).point
         self._saved = now = time.monotonic()
         rest = (now - began) * _SHARE
         self._not_before = now + min(max(_APART, rest), _APART_IGNORED) * (point != before)

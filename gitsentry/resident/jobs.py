@@ -19,7 +19,8 @@ from gitsentry.routing.route import has_material
 Job = Callable[[Project], float | None]
 
 
-def _load_rules(project: Project) -> None:
+def load_rules(project: Project) -> None:
+    """Before the first call: until then, a hook is quicker on its own."""
     for kind in get_args(EventKind):
         agent_steps(kind)
     for name in ("pre-commit", "commit-msg"):
@@ -34,6 +35,5 @@ def _load_model(project: Project) -> None:
 
 
 JOBS: Mapping[str, Job] = {
-    "loading the rules": _load_rules,
     "loading the model": _load_model,
 }

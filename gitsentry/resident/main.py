@@ -1,6 +1,7 @@
 """`git sentry resident …`, which only gitsentry itself runs."""
 
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -11,9 +12,12 @@ import platformdirs
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
+from gitsentry.base.shipped import shipped
 from gitsentry.project import Project, residence
+from gitsentry.project.background import LAUNCHER
 from gitsentry.resident.code import Code
 from gitsentry.resident.door import Door
+from gitsentry.resident.jobs import load_rules
 from gitsentry.resident.server import Server
 
 _HANDOVER = 5  # seconds that the last one may take to go
@@ -27,12 +31,17 @@ def serve() -> int:
         return 0
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(disk.Busy), disk.locked(residence.lock_file(project), _HANDOVER):
+        disk.write_atomic(attempt := residence.attempt_file(project), b"", durable=False)
+        load_rules(project)
+        if not os.path.exists(attempt):  # it was told to stop, or the repository is gone
+            return 0
         door = Door(_new_folder(project))
         try:
             _announce(project, door.folder)
             Server(project, door, code).run()
         finally:
             disk.remove(residence.address_file(project))
+            disk.remove(residence.shortcut_file(project))
             door.close()
     return 0
 
@@ -44,6 +53,10 @@ def _announce(project: Project, folder: str) -> None:
     disk.write_atomic(os.path.join(folder, "process"), residence.own_process(), durable=False)
     lines = os.fsencode("".join(f"{line}\n" for line in address))
     disk.write_atomic(residence.address_file(project), lines, durable=False)
+    python, client = shlex.quote(sys.executable), shlex.quote(shipped("hooks", "resident.sh"))
+    usable = f"[ -x {python} ] && [ -r {client} ]"
+    script = f'if {usable}; then set -- {shlex.join(LAUNCHER)} "$@"; . {client}; fi\n'
+    disk.write_atomic(residence.shortcut_file(project), os.fsencode(script), durable=False)
     disk.remove(residence.attempt_file(project))
 
 

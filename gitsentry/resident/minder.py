@@ -21,10 +21,13 @@ _SILENT_LOOKS = 12
 
 
 def mind(folder: str, slot: str) -> int:
+    """Stdin is the pipe on which the hook waits."""
     heard, silent, pid = None, 0, process_of(folder)
+    request = os.path.join(folder, slot)
     for _ in range(int(LONGEST_WORK / _LOOK)):
-        if not (os.path.exists(os.path.join(folder, slot)) and is_listening(folder)):
-            return 0
+        if not (os.path.exists(request) and is_listening(folder)):
+            pid = 0
+            break
         signs = disk.stamp(os.path.join(folder, HEARTBEAT)), _processor_time(pid)
         heard, silent = signs, silent + 1 if signs == heard else 0
         if silent >= _SILENT_LOOKS:
@@ -33,7 +36,7 @@ def mind(folder: str, slot: str) -> int:
     if pid:
         os.kill(pid, signal.SIGKILL)
     else:
-        _release_caller(os.path.join(folder, f"{slot}.reply"))
+        _release_caller(f"{request}.reply")
     return 0
 
 
@@ -45,5 +48,8 @@ def _processor_time(pid: int) -> object:
 
 
 def _release_caller(reply: str) -> None:
+    """Unless it was answered: then another caller's pipe has that name."""
     with suppress(OSError):
-        os.write(os.open(reply, os.O_WRONLY | os.O_NONBLOCK), DECLINED)
+        pipe = os.open(reply, os.O_WRONLY | os.O_NONBLOCK)
+        if os.path.sameopenfile(pipe, sys.stdin.fileno()):
+            os.write(pipe, DECLINED)

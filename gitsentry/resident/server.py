@@ -25,6 +25,7 @@ from gitsentry.savepoints.watched import StoreWatch
 
 _TICK = 2  # seconds between looks at whether the repository is still there
 _IN_USE = 30  # seconds after a call in which another installation does not take over
+_EDITS_PROLONG = 12 * 3600  # seconds after the last call; a program's output looks like edits too
 _MOST_TREES = 16
 
 
@@ -41,8 +42,7 @@ class Server:
         self._warm.used = self._watch
         self._trees: dict[str, Edits] = {}
         self._jobs = dict.fromkeys(JOBS, 0.0)  # when each is due
-        self._active = self._checked = time.monotonic()
-        self._called = -float("inf")
+        self._active = self._called = self._checked = time.monotonic()
         self._idle = project.settings.get(residence.IDLE)
         self._started = clock.iso()
         self._published: object = None
@@ -113,7 +113,7 @@ class Server:
         return address[:3] == self._address[:3] and os.path.isdir(self._door.folder)
 
     def _finish(self) -> None:
-        while self._warm.put_off:
+        while self._warm.put_off and os.path.isdir(self._project.store.path):
             self._attempt(*self._warm.put_off.pop(0))
         os.chdir("/")  # so that no folder stays in use
 
@@ -124,7 +124,7 @@ class Server:
         except Exception as error:
             if self._is_at_home() and os.path.isdir(project.repo.git_dir):
                 with suppress(OSError):  # the disk may be what failed
-                    project.report_fault(what, safe_description(error))
+                    project.report_fault(what, safe_description(error, project))
 
     def _due(self) -> Callable[[], None] | None:
         now = time.monotonic()
@@ -157,7 +157,7 @@ class Server:
         if not project or (project.repo.root, project.home) != (tree.root, self._project.home):
             self._trees.pop(tree.root).close()
         elif tree.save(project):
-            self._active = time.monotonic()
+            self._active = min(time.monotonic(), self._called + _EDITS_PROLONG)
 
     def _wait(self) -> None:
         quiet = [tree for tree in self._trees.values() if tree.due is None and not tree.fault]

@@ -151,7 +151,7 @@ def test_a_kill_at_any_moment_leaves_no_call_unguarded(served):
     served.sentry("verify")
     recorded = json.dumps(served.json("replay", "s1"))
     assert all(f"make {number}" in recorded for number in range(8))
-    assert served.json("sessions")[0]["tool_calls"] == 8
+    assert served.json("sessions")[0]["calls"] == 8
 
 
 def test_one_that_hangs_is_ended_and_replaced(served):
