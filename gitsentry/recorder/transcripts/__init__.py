@@ -1,0 +1,1 @@
+"""The sessions that agent hosts keep on disk. Live recording and import read them alike."""
