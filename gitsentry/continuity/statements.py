@@ -42,6 +42,9 @@ _RULES = (
     r"(?:ab jetzt|ab sofort|merke? dir|recuerda que|a partir de (?:ahora|agora)|désormais)\b",
     r"请?记住|从现在(?:开始|起)|以后(?:都|不要|请)|今後は",
 )
+# Every rule holds one of these. Most prompts hold none, and a hook then compiles nothing.
+_CUES = """ever always now+on here+on forward henceforth future time rememb memor mind note forget
+rule jetzt sofort merk recuerda partir désormais 记住 从现在 以后 今後"""
 _RULE = rf"(?i){_FILLER}(?:{'|'.join(_RULES)})"
 _KEEP_THAT = rf"(?i){_FILLER}{_ASKS_TO_KEEP}(?: (?:this|that|it))?(?: {_LASTING})?(?:,? please)?\W*"
 _FOR_NOW = (
@@ -69,6 +72,9 @@ _PASSING = (
 
 def rules_in(prompt: str) -> list[str]:
     """What the person asks the agent to keep, in their words."""
+    lower = (prompt[:TYPED] + prompt[-TYPED:]).lower()
+    if not any(cue.replace("+", " ") in lower for cue in _CUES.split()):
+        return []
     found, sentences = [], list(_sentences(prompt))
     for number, sentence in enumerate(sentences):
         if re.fullmatch(_KEEP_THAT, sentence):
