@@ -18,7 +18,7 @@ PART = 2400  # characters; the model reads little more of one record
 MOST_FILES = 30
 _HEADING = 200
 _SMALL_TALK = 200  # a shorter reply to a prompt that asks for nothing tells nothing
-_MADE = re.compile(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)")
+_MADE = re.compile(r"(?m)^(?:Output: )?\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)")
 _MESSAGE = re.compile(r"""\bcommit\b[^\n|;&]*? -a?m ?["'](?:\$\(cat <<.{1,12}\n\s*)?([^\n"']+)""")
 
 
