@@ -20,7 +20,9 @@ class Corpus(NamedTuple):
 
     @classmethod
     def read(cls, repository: Path) -> "Corpus":
-        rows = [row.split(None, 4) for row in git(repository, "ls-tree", "-rl", BRANCH).splitlines()]
+        rows = [
+            row.split(None, 4) for row in git(repository, "ls-tree", "-rl", BRANCH).splitlines()
+        ]
         blobs = {row[4].decode(): (row[2].decode(), row[3]) for row in rows}
         found, checkpoints = [], dict[str, set[str]]()
         for path, (blob, size) in blobs.items():

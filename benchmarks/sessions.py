@@ -19,10 +19,10 @@ from benchmarks.real_sessions import Corpus, transcript_folder, typed
 from benchmarks.recall_quality import scratch_with_model
 from benchmarks.timing import peer, race, report, report_ratio, run
 from gitsentry import Brain
-from gitsentry.events import Event
+from gitsentry.base.events import Event
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.project import Project
-from gitsentry.session.recorder import read
+from gitsentry.recorder import read
 
 NOTES = Path(__file__).with_name("routing_data") / "notes.txt"
 BARE = "import json, sys\nfor f in sys.argv[1:]:\n for line in open(f, 'rb'): json.loads(line)"
@@ -77,12 +77,15 @@ def routing(folder: Path, corpus: Corpus, other: Corpus, notes: Path) -> None:
 
 
 def lessons(folder: Path, corpus: Corpus) -> None:
-    from gitsentry.memory.proposals import proposals
+    from gitsentry.continuity.proposals import proposals
 
     corpus.install(root := new_repository(folder / "lessons"))
     made = json.loads(run("git", "sentry", "import", "--sessions", "--json", cwd=root))
     project = Project.open(str(root))
-    prompts, proposed = sum(s.prompts for s in read.sessions(project)), proposals(project, days=10**4)
+    prompts, proposed = (
+        sum(s.prompts for s in read.sessions(project)),
+        proposals(project, days=10**4),
+    )
     figure = f"{100 * (made['lessons'] + len(proposed)) / prompts:.1f}"
     counts = f"{made['lessons']} lessons, {len(proposed)} proposals"
     report(f"Lessons and proposals in 100 of {prompts} prompts", f"{figure} ({counts})", "≤ 1")

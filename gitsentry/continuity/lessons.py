@@ -8,7 +8,7 @@ from gitsentry.continuity.statements import rules_in
 from gitsentry.memory.classify import words
 from gitsentry.memory.facts import current
 from gitsentry.project import Project
-from gitsentry.session.recorder.model import Prompt
+from gitsentry.recorder.model import Prompt
 
 MOST_IN_A_PROMPT = 5
 MOST_AT_START = 8

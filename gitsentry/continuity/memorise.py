@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.brain.record import Record
 from gitsentry.continuity.exchanges import exchanges
 from gitsentry.continuity.lessons import learn
 from gitsentry.memory.settings import SESSIONS
 from gitsentry.project import Project
+from gitsentry.recorder import bodies, store
 from gitsentry.recorder.activity import Activity, activity_after
-from gitsentry.session.recorder import bodies, store
-from gitsentry.session.recorder.model import Summary, Turn
-from gitsentry.session.recorder.settings import BODY_LIMIT
-from gitsentry.session.recorder.tape import Tape, edit
+from gitsentry.recorder.model import Summary, Turn
+from gitsentry.recorder.settings import BODY_LIMIT
+from gitsentry.recorder.tape import Tape, edit
 
 BATCH = 2000  # records
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from gitsentry import clock, disk
+from gitsentry.base import clock, disk
+from gitsentry.base.errors import SentryError, describe
 from gitsentry.brain.record import Record
 from gitsentry.continuity.memorise import memorise
-from gitsentry.errors import SentryError, describe
 from gitsentry.memory.exchange import import_records
 from gitsentry.memory.facts import current
 from gitsentry.memory.forget import retract
@@ -78,7 +78,9 @@ def _import_notes(project: Project, paths: Sequence[str], problems: list[str]) -
         except (SentryError, OSError) as error:
             problems.append(describe(error))
     earlier = project.catalog.find(kinds=["host_note"]) if read and project.store.exists else []
-    gone = (old for old in earlier if old.key in read and old.id not in records and not old.teammate)
+    gone = (
+        old for old in earlier if old.key in read and old.id not in records and not old.teammate
+    )
     if outdated := [record.id for record in current(project, gone)]:
         retract(project, outdated, "no longer in Claude Code's memory")
     source = ((note.key, note) for note in records.values())

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from gitsentry.base.words import terms
 from gitsentry.continuity.statements import corrections_in, facts_in
-from gitsentry.memory.ranking.terms import terms
-from gitsentry.session.recorder.model import Prompt
+from gitsentry.recorder.model import Prompt
 
 _ALIKE = 0.7
 

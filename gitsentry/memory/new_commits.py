@@ -6,10 +6,10 @@ A post-commit hook would slow every commit, and most are never searched for.
 import os
 import time
 
+from gitsentry.base.state import State, file_name
+from gitsentry.memory.known_paths import git_stamp
 from gitsentry.memory.sources.git_log import commit_id, read_commits
-from gitsentry.memory.watch import git_stamp
 from gitsentry.project import Project
-from gitsentry.state import State, file_name
 
 MOST = 500  # entries of the reflog
 _MAKES = ("commit:", "commit (initial)", "commit (amend)", "revert:", "cherry-pick:")

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from gitsentry.memory.ranking.terms import terms
-from gitsentry.text import one_line
+from gitsentry.base.text import one_line
+from gitsentry.base.words import terms
 
 ASKED = "Asked: "  # begins a record of an exchange; an empty line ends the request
 _READ = 20_000

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitsentry.session.recorder import store
-from gitsentry.session.recorder.model import Call, Prompt, Turn
-from gitsentry.session.recorder.tape import Tape
+from gitsentry.recorder import store
+from gitsentry.recorder.model import Call, Prompt, Turn
+from gitsentry.recorder.tape import Tape
 
 TABLES = ("prompts", "turns", "calls")
 _EARLIER = 20
@@ -36,7 +36,10 @@ def activity_after(tape: Tape, marks: Sequence[int]) -> Activity:
     earlier = list(tape.db.execute(query, (tape.id, marks[0], _EARLIER)))
     return Activity(
         [store.unpack(Prompt, *row) for row in rows("prompts", "facts")],
-        [Turn("", at, output=json.loads(body)["output"]) for at, body in rows("turns", "time", _SPOKE)],
+        [
+            Turn("", at, output=json.loads(body)["output"])
+            for at, body in rows("turns", "time", _SPOKE)
+        ],
         [store.unpack(Call, *row) for row in rows("calls", "facts", _CHANGED)],
         [store.unpack(Prompt, *row) for row in reversed(earlier)],
         [tape.db.execute(f"SELECT max(n) FROM {table}").get or 0 for table in TABLES],

@@ -3,11 +3,11 @@
 import json
 
 from gitsentry.project import Project
+from gitsentry.recorder.tape import Tape
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import Place, Source
 from gitsentry.recorder.transcripts.hosts import format_of
 from gitsentry.recorder.turns import Turns
-from gitsentry.session.recorder.tape import Tape
 
 LIVE = 0  # the `stop` of the cursor that follows a source's end
 BACKLOG = 1 << 20  # about what a hook reads of one file; the rest is left for later

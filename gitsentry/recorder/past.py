@@ -7,11 +7,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from gitsentry import clock, disk
+from gitsentry.base import clock, disk
 from gitsentry.git.process import nul_split
 from gitsentry.hosts.tools import translate
 from gitsentry.project import Project
+from gitsentry.recorder import bodies, store
 from gitsentry.recorder.following import Cursor, cursor_name
+from gitsentry.recorder.model import Call, Prompt
+from gitsentry.recorder.settings import BODY_LIMIT
+from gitsentry.recorder.tape import Tape, edit
+from gitsentry.recorder.tools import MAX_PATHS, OUTPUT_LIMIT
 from gitsentry.recorder.transcripts.entries import (
     Entry,
     Heard,
@@ -25,11 +30,6 @@ from gitsentry.recorder.transcripts.entries import (
 )
 from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 from gitsentry.recorder.turns import UNSENT, Turns
-from gitsentry.session.recorder import bodies, store
-from gitsentry.session.recorder.model import Call, Prompt
-from gitsentry.session.recorder.settings import BODY_LIMIT
-from gitsentry.session.recorder.tape import Tape, edit
-from gitsentry.session.recorder.tools import MAX_PATHS, OUTPUT_LIMIT
 
 STRETCH = 4000  # entries in one transaction, which is as long as a hook has to wait
 _HOOK_DELAY = 5  # seconds from a prompt's line to its hook, at most

@@ -2,8 +2,13 @@
 
 from collections.abc import Sequence
 
-from gitsentry import clock
+from gitsentry.base import clock
 from gitsentry.project import Project
+from gitsentry.recorder import bodies, store
+from gitsentry.recorder.model import Turn, Usage
+from gitsentry.recorder.prices import price
+from gitsentry.recorder.settings import BODY_LIMIT, PRICES
+from gitsentry.recorder.tape import Tape
 from gitsentry.recorder.transcripts.entries import (
     Compacted,
     Entry,
@@ -13,11 +18,6 @@ from gitsentry.recorder.transcripts.entries import (
     Source,
     Window,
 )
-from gitsentry.session.recorder import bodies, store
-from gitsentry.session.recorder.model import Turn, Usage
-from gitsentry.session.recorder.prices import price
-from gitsentry.session.recorder.settings import BODY_LIMIT, PRICES
-from gitsentry.session.recorder.tape import Tape
 
 UNSENT = ("input", "output")  # the text in a place, which waits for its turn
 

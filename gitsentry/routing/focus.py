@@ -3,10 +3,10 @@
 import os
 import re
 
-from gitsentry.memory.ranking.terms import terms
+from gitsentry.base.text import one_line
+from gitsentry.base.words import terms
 from gitsentry.project import Project
-from gitsentry.session.recorder import read
-from gitsentry.text import one_line
+from gitsentry.recorder import read
 
 SHORT = 4  # terms
 _PROMPTS, _CALLS, _FILES = 12, 30, 2

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from gitsentry.brain.record import Record
 from gitsentry.memory.classify import words
-from gitsentry.memory.routing.folders import Guide, user_folder
 from gitsentry.project import Project
+from gitsentry.routing.folders import Guide, user_folder
 
 _CLAUDE = (".claude/skills", ".claude/agents", ".claude/commands", ".claude/rules")
 _SKILLS = (".claude/skills", ".agents/skills")

@@ -15,12 +15,12 @@ from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.memory.facts import brains
 from gitsentry.memory.passage import passage
 from gitsentry.memory.recall import Hit, search
-from gitsentry.memory.routing.label import Item, record_item
-from gitsentry.memory.routing.relevance import Evidence, by_words
 from gitsentry.project import Project
+from gitsentry.routing.label import Item, record_item
+from gitsentry.routing.relevance import Evidence, by_words
 
 if TYPE_CHECKING:
-    from gitsentry.memory.routing.vectors import Leaning
+    from gitsentry.routing.vectors import Leaning
 
 HISTORY = ("commit", "exchange", "digest")
 _NOT_ROUTED = ("handoff",)  # `wake` knows which one belongs to this branch

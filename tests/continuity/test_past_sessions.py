@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 from gitsentry.continuity.past_sessions import count_sessions, import_sessions
 from gitsentry.memory.recall import recall
-from gitsentry.recorder import past
+from gitsentry.ops.erasure import erase_session
+from gitsentry.recorder import past, read
 from gitsentry.recorder.transcripts.entries import Source
 from gitsentry.recorder.transcripts.hosts import format_of
-from gitsentry.session.erase import erase_session
-from gitsentry.session.recorder import read
 from tests.hosts.scenery import token
 from tests.recorder.stores import HOSTS, Claude, Codex, Gemini, OpenCode, append
 from tests.sandbox import Sandbox
@@ -122,7 +121,10 @@ def test_what_the_client_wrote_in_the_users_name_is_no_prompt(repo):
     agent.ask("<system-reminder>Never mention this.</system-reminder>And the logout")
     agent.reply("Both work.")
     import_sessions(project := repo.project())
-    assert [p.text for p in read.prompts(project, "claude-1")] == ["/fix the login", "And the logout"]
+    assert [p.text for p in read.prompts(project, "claude-1")] == [
+        "/fix the login",
+        "And the logout",
+    ]
     assert texts(project, "lesson") == []
 
 
@@ -158,7 +160,11 @@ def test_claude_codes_forks_and_subagents_count_once(repo):
     helper = Claude(repo.path)
     helper.file = first.file.with_suffix("") / "subagents/agent-a1.jsonl"
     helper.reply("Found it.")
-    echo = {"type": "agent_progress", "agentId": "a1", "message": json.loads(helper.file.read_text())}
+    echo = {
+        "type": "agent_progress",
+        "agentId": "a1",
+        "message": json.loads(helper.file.read_text()),
+    }
     append(first.file, {"type": "progress", "data": echo})
     fork.file.touch()
     import_sessions(project := repo.project())
@@ -197,11 +203,15 @@ def test_nothing_imported_is_a_secret_or_the_teams(repo):
 
 def test_claude_codes_own_notes_follow_their_file(repo):
     notes = Claude(repo.path).file.parent / "memory/MEMORY.md"
-    append(notes, b"\xef\xbb\xbf# Build\r\n- The linker needs 8 GB\r\n- Staging is on port 5433\r\n")
+    append(
+        notes, b"\xef\xbb\xbf# Build\r\n- The linker needs 8 GB\r\n- Staging is on port 5433\r\n"
+    )
     assert import_sessions(project := repo.project()).notes == 2
     notes.write_text("# Build\n- The linker needs 8 GB\n- Staging is on port 6000\n")
     assert import_sessions(project).notes == 1
-    assert [hit.text for hit in recall(project, "staging port")] == ["Build: Staging is on port 6000"]
+    assert [hit.text for hit in recall(project, "staging port")] == [
+        "Build: Staging is on port 6000"
+    ]
 
 
 KEYS = """type message content payload id usage info item data tokens toolCalls status result
@@ -210,7 +220,8 @@ TYPES = """user assistant progress event_msg response_item token_usage_record to
 function_call function_call_output tool_use tool_result text session_meta success""".split()
 leaves = st.sampled_from([None, True, -1, 1e300, "", "2026-13-45", *TYPES])
 shapes = st.recursive(
-    leaves, lambda v: st.lists(v, max_size=2) | st.dictionaries(st.sampled_from(KEYS), v, max_size=6)
+    leaves,
+    lambda v: st.lists(v, max_size=2) | st.dictionaries(st.sampled_from(KEYS), v, max_size=6),
 )
 
 

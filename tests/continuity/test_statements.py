@@ -72,7 +72,11 @@ def test_what_was_pasted_is_not_the_users_rule():
 
 
 def test_corrections_and_facts():
-    for text in ("No, use pnpm instead.", "we use vitest, not jest", "Stop adding docstrings to tests"):
+    for text in (
+        "No, use pnpm instead.",
+        "we use vitest, not jest",
+        "Stop adding docstrings to tests",
+    ):
         assert corrections_in(text) == [text]
     for text in ("no, the other one", "use the blue one", "stop the server", "why not use jest?"):
         assert corrections_in(text) == []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import apsw
 
-from gitsentry import clock
+from gitsentry.base import clock
 
 _seconds = count(1_780_000_000)
 

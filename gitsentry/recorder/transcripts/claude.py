@@ -23,7 +23,7 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
-from gitsentry.session.recorder.usage import read_usage
+from gitsentry.recorder.usage import read_usage
 
 _MAX_FOLDER_NAME = 200  # a longer one is cut, and ends in a hash
 _ROUTINE = frozenset(

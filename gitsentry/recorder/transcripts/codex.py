@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import (
     Compacted,
@@ -27,7 +28,6 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
-from gitsentry.session.recorder.model import Usage
 
 _FAILED = r'(?m)^(?:Exit code:|Process exited with code) -?[1-9]|"exit_code": ?-?[1-9]'
 _MAX_NESTING = 32

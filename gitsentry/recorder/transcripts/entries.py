@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gitsentry import clock
-from gitsentry.session.recorder.model import Usage
+from gitsentry.base import clock
+from gitsentry.recorder.model import Usage
 
 Json = dict[str, Any]
 # How far a source has been read, and what its reader must know to go on. Any JSON.

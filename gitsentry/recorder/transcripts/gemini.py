@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Any
 
-from gitsentry import disk
+from gitsentry.base import disk
+from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import (
     Entry,
@@ -27,7 +28,6 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
-from gitsentry.session.recorder.model import Usage
 
 WINDOW = 1 << 20  # of every Gemini model that the client offers
 _ADDED = r"(?s)<(hook_context|session_context|state_snapshot)>.*?(?:</\1>|\Z)"
@@ -66,7 +66,11 @@ def read(source: Source, place: Place, until: int | None = None) -> Iterator[Ent
     for entry in entries:
         if "type" in entry:
             yield from _message(entry)
-        elif entry.keys() & {"sessionId", "$set", "$rewindTo"}:  # what is rewound was still paid for
+        elif entry.keys() & {
+            "sessionId",
+            "$set",
+            "$rewindTo",
+        }:  # what is rewound was still paid for
             for message in tables(table(entry.get("$set", entry)).get("messages")):
                 yield from _message(message)
         else:
@@ -81,7 +85,9 @@ def _message(message: Json) -> Iterator[Entry]:
         yield Heard(time, text, typed.partition("--- Content from referenced files")[0].strip())
     elif kind == "gemini":
         calls = tables(message.get("toolCalls"))
-        requests = [Request(string(c.get("id")), string(c.get("name")), c.get("args")) for c in calls]
+        requests = [
+            Request(string(c.get("id")), string(c.get("name")), c.get("args")) for c in calls
+        ]
         id = string(message.get("id")) or time
         usage = _usage(table(message.get("tokens")))
         yield Response(id, time, model, usage, text, requests)

@@ -8,6 +8,7 @@ from typing import Any
 
 import apsw
 
+from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts.entries import (
     Compacted,
     Entry,
@@ -26,7 +27,6 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
-from gitsentry.session.recorder.model import Usage
 
 _ROUTINE = ("system", "synthetic", "shell", "agent-switched", "model-switched")
 _FAMILY = """
