@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +15,11 @@ _seconds = count(1_780_000_000)
 
 def later():
     return clock.iso(next(_seconds))
+
+
+def now():
+    time.sleep(0.002)  # so that no two are the same
+    return clock.iso()
 
 
 def append(file, *lines):
@@ -145,7 +151,7 @@ class OpenCode:
         self.db.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(values))})", values)
 
     def message(self, role, parts, **data):
-        id, time = f"msg_{next(_seconds)}", next(_seconds) * 1000
+        id, time = f"msg_{next(_seconds)}", round(clock.epoch(later()) * 1000)
         self.insert("message", id, self.session, time, {"role": role, **data})
         for part in parts:
             self.insert("part", next(_seconds), id, part)
