@@ -48,11 +48,11 @@ class Ledger:
             self._when_full()
         return entries[0].record()
 
-    def extend(self, records: Iterable[Record]) -> list[Record]:
+    def extend(self, records: Iterable[Record], *, clean: bool = False) -> list[Record]:
         """Redact and store many records with one fsync, and fold if that fills the journal."""
         if not (drafts := list(records)):
             return []
-        entries, written = self._store(drafts, clean=False)
+        entries, written = self._store(drafts, clean)
         if written.stop >= FOLD_BYTES:
             self.fold()
         return [entry.record() for entry in entries]

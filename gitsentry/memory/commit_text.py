@@ -9,12 +9,23 @@ _GENERATED = (
     r"(?mi)^\W*(?:this reverts commit .*|cherry picked from .*|[a-z]+(?:-[a-z]+)+: .*"
     r"|generated with .*|(?:fixes|closes|resolves|refs):? \S+)$|^\* .*$"
 )
+_TROUBLE = (
+    r"(?i)\b(?:br(?:oke|eak)|caus|crash|fail|regress|bug|outage|corrupt|leak|lost|hang|hung|slow"
+    r"|error|wrong|flak|twice|tim(?:ed|es|e) ?out|deadlock|incident|down\b)"
+)
 _FEWEST_WORDS = 3
 
 
 def has_reason(message: str) -> bool:
-    body = re.sub(_GENERATED, "", message.strip().partition("\n")[2][:4000])
-    return len(re.findall(r"\w+", body)) >= _FEWEST_WORDS
+    return len(re.findall(r"\w+", _body(message))) >= _FEWEST_WORDS
+
+
+def tells_of_trouble(message: str) -> bool:
+    return has_reason(message) and bool(re.search(_TROUBLE, _body(message)))
+
+
+def _body(message: str) -> str:
+    return re.sub(_GENERATED, "", message.strip().partition("\n")[2][:4000])
 
 
 def is_bare_commit(record: Record) -> bool:

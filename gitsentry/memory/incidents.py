@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.base.patterns import covers
 from gitsentry.brain.record import Record
 from gitsentry.memory.facts import binding, brains, current, gravest_first
@@ -18,7 +19,7 @@ def on_files(project: Project, paths: Iterable[str]) -> list[Record]:
 
     Those on a folder above a path, or on an earlier name of it, count too.
     """
-    return gravest_first(about_files(project, paths, "trouble"))
+    return gravest_first(r for r in about_files(project, paths, "trouble") if not is_bare_commit(r))
 
 
 def about_files(project: Project, paths: Iterable[str], *edges: str) -> list[Record]:

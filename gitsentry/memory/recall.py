@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from gitsentry.memory.feedback import usefulness
+from gitsentry.memory.new_commits import add_new_commits
 from gitsentry.base import clock, disk
 from gitsentry.base.dates import boundary
 from gitsentry.base.errors import SentryError
@@ -35,6 +37,8 @@ from gitsentry.project import Project
 MAX_LIMIT = 1000
 HOOK_SECONDS = 1.0  # of catching up by keyword
 HOOK_EMBEDS = 4
+_RATING_WEIGHT = 6  # the scores of good matches lie between about 10 and 20
+_SPARE = 20  # further hits, which ratings may move up
 _user_wide: "WeakKeyDictionary[Project, Project]" = WeakKeyDictionary()
 
 
@@ -87,6 +91,8 @@ def search(
         boundary(until, end=True),
         boundary(as_of, end=True),
     )
+    if wait:
+        add_new_commits(project)
     brains = [] if team else _brains(project)
     if not (query.strip() and limit and (brains or team)):
         return Results([], [])
@@ -126,6 +132,7 @@ def _search_local(
 
     query = parse(text, clock.epoch(wanted.as_of or wanted.now))
     parts = sorted({kind in AUDIT_KINDS for kind in wanted.kinds} or {False})
+    ratings = {id: value for brain in brains for id, value in usefulness(brain).items()}
     for _ in range(2):
         indexes, notes = list[LocalIndex](), list[str]()
         for brain in brains:
@@ -135,11 +142,21 @@ def _search_local(
             if model and False in parts and shared in (False, "", model.name):
                 notes += _embed(brain, model, wait, progress)
         generations = [index.cursor().generation for index in indexes]
-        hits = ranking.search(indexes, query, model, wanted, limit)
+        hits = ranking.search(indexes, query, model, wanted, limit + min(len(ratings), _SPARE))
         # A file that proved corrupt on the way was replaced by an empty one.
         if all(generations) and generations == [index.cursor().generation for index in indexes]:
             break
-    return Results(hits, notes)
+    return Results(_rated(hits, ratings)[:limit], notes)
+
+
+def _rated(hits: list[Hit], ratings: dict[str, float]) -> list[Hit]:
+    rated = (
+        hit._replace(useful=useful, score=round(hit.score + _RATING_WEIGHT * useful, 4))
+        if (useful := ratings.get(hit.id))
+        else hit
+        for hit in hits
+    )
+    return sorted(rated, key=lambda hit: -hit.score)
 
 
 def _level_index(brain: Project, audit: bool, wait: bool) -> LocalIndex | None:

@@ -11,12 +11,13 @@ from gitsentry.recorder.turns import Turns
 
 LIVE = 0  # the `stop` of the cursor that follows a source's end
 BACKLOG = 1 << 20  # about what a hook reads of one file; the rest is left for later
+AGENT = "\0"  # in a cursor's name, between a file and the agent whose part of it is meant
 
 
 def cursor_name(source: Source) -> str:
     """OpenCode keeps every agent's part in one file."""
     shared = source.host == "opencode" and source.agent
-    return json.dumps(f"{source.path}#{source.agent}" if shared else source.path)
+    return json.dumps(f"{source.path}{AGENT}{source.agent}" if shared else source.path)
 
 
 class Cursor:

@@ -1,12 +1,14 @@
 """Recording what an agent host's hooks report."""
 
 import os
+from contextlib import suppress
 
+from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 from gitsentry.base import clock
 from gitsentry.base.events import Event, Tool
 from gitsentry.config.general import AUTO_MAINTAIN
 from gitsentry.project import Project
-from gitsentry.recorder import bodies, transcript
+from gitsentry.recorder import bodies, following
 from gitsentry.recorder.model import Prompt
 from gitsentry.recorder.settings import BODY_LIMIT
 from gitsentry.recorder.tape import Tape
@@ -19,6 +21,8 @@ def record(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
     """All but the tool calls. Returns whether part of a transcript is left unread."""
     tape.open(host=event.host, name=event.host, worktree=project.repo.worktree)
     state = tape.state
+    if "imported" in state and "clock" not in state:  # resumed, and now with hooks
+        state.update(hooked=clock.iso(), worktree=project.repo.worktree)
     tape.touch(waited=event.kind in _AFTER_A_WAIT or state.get("idle", False))
     state.update(ended=event.kind == "session_end", idle=event.kind == "turn_end")
     if tape.is_new or event.kind in ("session_start", "prompt", "turn_end"):
@@ -56,20 +60,20 @@ def new_calls(tape: Tape, event: Event) -> list[Tool]:
 
 
 def _read_transcripts(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
-    if event.host != "claude" or not event.transcript:
+    if event.host not in HOSTS:
         return False
-    paths = [event.transcript]
-    tape.state["transcript"] = event.transcript
-    if event.agent:
-        paths.append(
-            event.agent_transcript or transcript.subagent_file(event.transcript, event.agent)
-        )
-    elif event.kind != "after_tool":
-        paths += transcript.subagent_files(event.transcript)
-    behind = False
-    for path in paths:
-        reader = transcript.Reader(project, tape, path, savepoint=savepoint)
-        if project.settings.get(AUTO_MAINTAIN):
-            behind |= reader.skip_backlog()
-        reader.read()
+    subagents = event.kind != "after_tool" and not event.agent
+    sources = format_of(event.host).live(tape.id, event.transcript, event.agent, subagents=subagents)
+    if not sources or not sources[0].path:
+        return False
+    if not sources[0].agent:
+        tape.state["transcript"] = sources[0].path
+    if event.agent and event.agent_transcript:
+        sources[-1] = sources[-1]._replace(path=event.agent_transcript)
+    patient, behind = not project.settings.get(AUTO_MAINTAIN), False
+    for source in sources:
+        cursor = following.Cursor(project, tape, source, savepoint=savepoint)
+        behind |= not patient and cursor.skip_backlog()
+        with suppress(OSError):  # a later hook, or maintenance, reads on
+            behind |= cursor.read(None if patient else 2 * following.BACKLOG)
     return behind

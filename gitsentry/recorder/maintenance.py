@@ -4,15 +4,20 @@ import json
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import apsw
 
+from gitsentry.recorder.following import cursor_name
+from gitsentry.recorder.transcripts import lines
+from gitsentry.recorder.transcripts.entries import Source
+from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 from gitsentry.base import clock, disk
 from gitsentry.brain.cache import drop_old_pages
 from gitsentry.project import Project
-from gitsentry.recorder import read, store, transcript
+from gitsentry.recorder import following, read, store
 from gitsentry.recorder.breaker import status
 from gitsentry.recorder.filing import file_summary
 from gitsentry.recorder.settings import KEEP_BODIES
@@ -46,28 +51,33 @@ def maintain(project: Project) -> None:
 
 def catch_up(project: Project) -> None:
     """Read what hooks skipped, and what a client wrote after its last hook."""
-    unread = set()
-    known = {}
-    for session, path, stop, place in store.rows(project, "SELECT * FROM cursors"):
-        if stop == transcript.LIVE:
-            known[session, json.loads(path)] = json.loads(place)["offset"]
-        else:
-            unread.add((session, json.loads(path), stop))
+    cursors = store.rows(project, "SELECT session, path, stop, place ->> 'offset' FROM cursors")
+    reached = {(session, name): at for session, name, stop, at in cursors if stop == following.LIVE}
+    unread = [
+        (Source("claude", session, json.loads(name)), stop)
+        for session, name, stop, _ in cursors
+        if stop != following.LIVE
+    ]
     for recent in read.sessions(project, since=clock.iso(time.time() - RECENT), hooked=True):
-        if main := recent.transcript:
-            for path in (main, *transcript.subagent_files(main)):
-                if os.path.isfile(path) and os.path.getsize(path) != known.get(
-                    (recent.id, path), 0
-                ):
-                    unread.add((recent.id, path, transcript.LIVE))
-    for session, path, stop in sorted(unread):
+        if recent.transcript and recent.host in HOSTS:
+            sources = format_of(recent.host).live(recent.id, recent.transcript, "", subagents=True)
+            unread += (
+                (source, following.LIVE)
+                for source in sources
+                if lines.size(source.path) != reached.get((recent.id, cursor_name(source)), 0)
+            )
+    for source, stop in unread:
         # A piece at a time, with a pause in which a waiting hook gets the lock.
-        while edit(project, session, partial(_read_some, project, path, stop)):
-            time.sleep(0.002)
+        with suppress(OSError):
+            while edit(project, source.session, partial(_read_some, project, source, stop)):
+                time.sleep(0.002)
 
 
-def _read_some(project: Project, path: str, stop: int, tape: Tape) -> bool:
-    return transcript.Reader(project, tape, path, stop).read(transcript.BACKLOG)
+def _read_some(project: Project, source: Source, stop: int, tape: Tape) -> bool:
+    if stop and source.path != tape.state.get("transcript"):
+        name = os.path.basename(source.path).removesuffix(".jsonl")
+        source = source._replace(agent=name.removeprefix("agent-"))
+    return following.Cursor(project, tape, source, stop).read(following.BACKLOG)
 
 
 def expire(project: Project) -> None:
@@ -78,9 +88,12 @@ def expire(project: Project) -> None:
         today = f'rates ["{clock.iso()[:10]}'
         db.execute("DELETE FROM notes WHERE key > 'rates ' AND key < ?", (today,))
         for (path,) in list(db.execute("SELECT DISTINCT path FROM cursors")):
-            if not os.path.exists(json.loads(path)):
+            if not os.path.exists(json.loads(path).partition(following.AGENT)[0]):
                 db.execute("DELETE FROM cursors WHERE path = ?", (path,))
-        return _drop_text(db, "time <= ?", "last <= ?", cutoff)
+        # The text of an imported session is kept for as long, from its import.
+        kept = "SELECT id FROM sessions WHERE state ->> 'imported' > ?1"
+        old = f"time <= ?1 AND session NOT IN ({kept})"
+        return _drop_text(db, old, "last <= ?", cutoff)
 
     if store.change(project, work):
         store.use(project, drop_old_pages)
@@ -140,7 +153,8 @@ def _drop_text(db: apsw.Connection, rows: str, sessions: str, value: str) -> boo
     for table in _WITH_TEXT:
         db.execute(f"UPDATE {table} SET body = NULL WHERE {rows} AND body IS NOT NULL", (value,))
     db.execute(
-        f"""UPDATE cursors SET place = json_remove(place, '$.input') WHERE place ->> 'input' != ''
+        f"""UPDATE cursors SET place = json_remove(place, '$.input', '$.output')
+        WHERE (place ->> 'input' != '' OR place ->> 'output' != '')
         AND session IN (SELECT id FROM sessions WHERE {sessions});
         UPDATE sessions SET state = json_remove(state, '$.last_message')
         WHERE {sessions} AND state ->> 'last_message' != ''""",

@@ -18,10 +18,30 @@ class Usage(NamedTuple):
     searches: int = 0
     speed: str = ""
     service_tier: str = ""
+    region: str = ""  # where inference was kept to
+    # Calls that the provider made on the way and bills apart: (model, if another; usage).
+    extras: tuple[tuple[str, "Usage"], ...] = ()
+    last_sent: int = 0  # if the provider sampled several times, what the last time read
+
+    @property
+    def sent(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
     @property
     def context(self) -> int:
-        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+        return self.last_sent or self.sent
+
+    @property
+    def tokens(self) -> tuple[int, ...]:
+        """The four counts, with those of the extras."""
+        if not self.extras:
+            return self[:4]
+        return tuple(map(sum, zip(self[:4], *(usage[:4] for _, usage in self.extras), strict=True)))
+
+    def plus(self, more: "Usage") -> "Usage":
+        """Counts add up; of anything else, the later stands."""
+        pairs = zip(self, more, strict=True)
+        return Usage._make(a + b if isinstance(a, int) else b or a for a, b in pairs)  # type: ignore[operator]
 
 
 class Turn(NamedTuple):
@@ -48,7 +68,7 @@ class Turn(NamedTuple):
     number: int = 0  # its place in the session, from 1
 
     def using(self, usage: Usage, **more: Any) -> "Turn":
-        more.update(zip(TOKENS, usage, strict=False))
+        more.update(zip(TOKENS, usage.tokens, strict=True))
         return self._replace(**more)
 
 

@@ -25,6 +25,7 @@ _PARTS = {
     "search": "web_searches_kcount",
     "request": "requests_kcount",
 }
+_REGIONS = {"us": 1.1}  # what Anthropic adds to tokens for inference that stays there
 _SLOTS = 48  # some providers charge by the time of day, changing on the half hour
 
 
@@ -32,7 +33,17 @@ def price(
     db: apsw.Connection, model: str, usage: Usage, time: str, overrides: Overrides
 ) -> float | None:
     """Dollars; None if the model has no known price."""
-    if not usage.context + usage.output_tokens:
+    own = _price(db, model, usage, time, overrides)
+    if own is None or not usage.extras:
+        return own
+    extras = [_price(db, other or model, spent, time, overrides) for other, spent in usage.extras]
+    return None if None in extras else own + sum(filter(None, extras))
+
+
+def _price(
+    db: apsw.Connection, model: str, usage: Usage, time: str, overrides: Overrides
+) -> float | None:
+    if not usage.sent + usage.output_tokens:
         return 0.0
     if card := overrides and _own_card(model, overrides):
         return charge(card, usage)
@@ -56,6 +67,7 @@ def charge(card: Card, usage: Usage) -> float:
         + (usage.cache_write_tokens - long) * write
         + long * rate.get("long_cache", write)
     )
+    tokens *= _REGIONS.get(usage.region, 1)
     return tokens / 1e6 + (usage.searches * rate.get("search", 0) + rate.get("request", 0)) / 1e3
 
 

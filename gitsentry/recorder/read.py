@@ -53,14 +53,14 @@ def sessions(
     worktree: str | None = None,
     hooked: bool = False,
 ) -> list[Summary]:
-    """The most recently active first. `hooked` leaves out those of Python programs."""
+    """The most recently active first. `hooked` leaves out Python's, and those only imported."""
     terms, values = ["last >= ?", "state ->> 'last_activity' >= ?"], [since[:SECOND], since]
     for key, wanted in (("name", name or None), ("parent", parent or None), ("worktree", worktree)):
         if wanted is not None:
             terms.append(f"state ->> '{key}' = ?")
             values.append(store.storable(wanted))
     if hooked:
-        terms.append("state ->> 'host' != 'python'")
+        terms.append("state ->> 'host' != 'python' AND state ->> 'clock' IS NOT NULL")
     for key, wanted in meta.items():
         terms.append("""EXISTS (SELECT 1 FROM json_each(state, '$.metadata') WHERE key = ? AND (
             CASE WHEN type IN ('true', 'false', 'null') THEN type = lower(?)

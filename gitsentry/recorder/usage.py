@@ -1,5 +1,6 @@
 """Reading a provider's usage report, as JSON or as its SDK's objects."""
 
+from functools import partial
 from typing import Any
 
 from gitsentry.recorder.model import Usage
@@ -24,29 +25,52 @@ def text_field(value: Any, *path: str) -> str:
     return found if isinstance(found, str) else ""
 
 
+def count(value: Any) -> int:
+    return int(value) if isinstance(value, (int, float)) and 0 < value < 1e15 else 0
+
+
 def read_usage(report: Any) -> Usage:
     """Anthropic counts cached tokens beside the input; OpenAI and LangChain, within it."""
-
-    def count(*path: str) -> int:
-        found = field(report, *path)
-        return int(found) if isinstance(found, int | float) and 0 < found < 1e15 else 0
-
-    sent = count("input_tokens") or count("prompt_tokens")
-    received = count("output_tokens") or count("completion_tokens")
-    for details, reads, writes in (
-        ("prompt_tokens_details", "cached_tokens", "cache_write_tokens"),
-        ("input_tokens_details", "cached_tokens", "cache_write_tokens"),
-        ("input_token_details", "cache_read", "cache_creation"),
-    ):
-        read, written = count(details, reads), count(details, writes)
+    get = report.get if isinstance(report, dict) else partial(field, report)
+    sent = count(get("input_tokens") or get("prompt_tokens"))
+    received = count(get("output_tokens") or get("completion_tokens"))
+    if details := get("input_token_details"):
+        return _from_langchain(sent, received, details)
+    if details := get("prompt_tokens_details") or get("input_tokens_details"):
+        read, written = (count(field(details, n)) for n in ("cached_tokens", "cache_write_tokens"))
         if read or written:
             return Usage(max(0, sent - read - written), received, read, written)
-    return Usage(
+    speed, region, steps = get("speed"), get("inference_geo"), get("iterations")
+    usage = Usage(
         sent,
         received,
-        count("cache_read_input_tokens"),
-        count("cache_creation_input_tokens"),
-        count("cache_creation", "ephemeral_1h_input_tokens"),
-        count("server_tool_use", "web_search_requests"),
-        text_field(report, "speed"),
+        count(get("cache_read_input_tokens")),
+        count(get("cache_creation_input_tokens")),
+        count(field(get("cache_creation"), "ephemeral_1h_input_tokens")),
+        count(field(get("server_tool_use"), "web_search_requests")),
+        speed if isinstance(speed, str) else "",
+        region=region if isinstance(region, str) else "",
     )
+    return _with_steps(usage, steps) if steps and isinstance(steps, list) else usage
+
+
+def _with_steps(usage: Usage, steps: list[Any]) -> Usage:
+    """The totals hold the model's own steps, but neither an advisor's nor a compaction's."""
+    extras, last_sent = [], 0
+    for step in steps:
+        spent = read_usage(step)._replace(region=usage.region)
+        if field(step, "type") in ("advisor_message", "compaction"):
+            extras.append((text_field(step, "model"), spent))
+        else:
+            last_sent = spent.sent
+    return usage._replace(extras=tuple(extras), last_sent=last_sent)
+
+
+def _from_langchain(sent: int, received: int, details: Any) -> Usage:
+    """It names OpenAI's counts after the service tier, and Anthropic's after their lifetime."""
+    tier = next((name for name in ("flex", "priority") if field(details, name) is not None), "")
+    prefix = f"{tier}_" if tier else ""
+    read, written = (count(field(details, prefix + n)) for n in ("cache_read", "cache_creation"))
+    short, long = (count(field(details, f"ephemeral_{n}_input_tokens")) for n in ("5m", "1h"))
+    written = max(written, short + long)
+    return Usage(max(0, sent - read - written), received, read, written, long, service_tier=tier)

@@ -54,6 +54,25 @@ philosophy, religion and happiness; myths, legends and horoscopes; elections, po
 the economy and inflation; how do you say this word in Spanish?;
 the meaning, spelling or origin of a word; knitting, pottery and other hobbies; a fun fact
 """
+_CHORES = """
+commit these changes; commit and push; amend the last commit; do not commit that file; git status;
+create a new branch; rebase on main; merge it; pull the latest changes; resolve the merge conflicts;
+add it to gitignore; revert that change; open a pull request; update the PR description;
+look at the review comments on the PR; address the reviewer's feedback;
+reply to the comments and resolve the threads; review my code; is CI green?;
+the CI check failed, take a look; run the tests; the tests are failing, fix them;
+add tests for this; do we need more tests?; fix the lint warnings; fix the type errors;
+the build failed with this error; run the formatter; start the dev server;
+I get this error in the console; here is the log output; the problem is still there; fix the bug;
+fix all of those issues; fix the second and third; is it worth fixing?; create an issue for it;
+add that to the todo list; update the docs and the README; update the changelog; update CLAUDE.md;
+make a plan first; implement the plan; start the next phase; what is left to do?;
+summarise what you did; check that it works; verify it in the browser; take a screenshot;
+clean up the unused code; refactor this; simplify it; think about what could be improved;
+is there a better name?; make it configurable; change the default setting; add an example;
+it does not look right on the page; move it to the left and make it smaller; read that file;
+search the codebase for it; use a subagent for this; run the script again
+"""
 _WORK = """
 the build is failing on main; why does the service crash at startup?; debug this stack trace;
 we get 500 errors in production; the job hangs and never finishes; users report wrong totals;
@@ -98,3 +117,5 @@ def _split(*texts: str) -> tuple[str, ...]:
 
 IDLE = _split(_STEERING, _SMALL_EDITS, _EVERYDAY)
 WORK = _split(_WORK)
+# What is said in every project, and so tells nothing of what a request is about.
+ROUTINE = _split(_STEERING, _SMALL_EDITS, _CHORES)

@@ -56,8 +56,11 @@ def host_folders(project: Project) -> Iterator[Folder]:
     for host, names in _HOSTS.items() if root else ():
         yield from (Folder(os.path.join(root, host, n), _HOLDS[n], "project", root) for n in names)
     for host, names in _HOSTS.items():
-        home = os.environ.get(_MOVED_BY.get(host, "")) or os.path.expanduser(f"~/{host}")
-        yield from (Folder(os.path.join(home, n), _HOLDS[n], "user") for n in names)
+        yield from (Folder(os.path.join(user_folder(host), n), _HOLDS[n], "user") for n in names)
+
+
+def user_folder(host: str) -> str:
+    return os.environ.get(_MOVED_BY.get(host, "")) or os.path.expanduser(f"~/{host}")
 
 
 def walk(folder: Folder) -> Iterator[tuple[str, str]]:
@@ -78,7 +81,8 @@ def walk(folder: Folder) -> Iterator[tuple[str, str]]:
         for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
             name = entry.name.lower()
             if os.path.isdir(entry.path):
-                if depth < MAX_DEPTH and name not in _SKIPPED:
+                ours = (holds, depth, name) == ("command", 0, "sentry")  # a person types these
+                if depth < MAX_DEPTH and name not in _SKIPPED and not ours:
                     below = holds or (_HOLDS.get(name, "") if name != "skills" else "")
                     waiting.append((entry.path, below, depth + 1))
             elif name == "skill.md":

@@ -49,7 +49,7 @@ class Library:
     def __init__(self, project: Project) -> None:
         worktree = "" if project.is_global else project.repo.worktree
         self.path = os.path.join(project.home, "routing", file_name(worktree or "main-worktree"))
-        self._cache = Cache(f"{self.path}.db", 1, _SCHEMA)
+        self._cache = Cache(f"{self.path}.db", 2, _SCHEMA)
         self._folders = [*host_folders(project), *map(folder_of, installed(project))]
         self._project = project
         self._rules = crc32(ascii(project.settings.get(RULES)).encode())

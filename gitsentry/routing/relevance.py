@@ -1,6 +1,5 @@
 """Whether a match is worth the agent's attention. Pure functions of the evidence."""
 
-from math import log10
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -24,28 +23,23 @@ def chance_in_crowd(crowding: float) -> float:
     return 0.6 * max(crowding - USUAL_CROWDING, 0)
 
 
-def chance_among(records: int) -> float:
-    """The same for records of one kind: of 3,000 commits, one resembles any request."""
-    return 0.06 + 0.09 * min(log10(max(records / 30, 1)), 2)
-
-
 def margin(evidence: Evidence, leaning: "Leaning | None", chance: float) -> float:
     """Relevant from 0 up.
 
     No cosine is enough by itself: a prompt that reads like small talk or everyday life needs a
     far closer match than one that reads like work.
     """
-    by_words = _by_words(evidence) - (0 if evidence.named else chance / 4)
+    in_words = by_words(evidence) - (0 if evidence.named else chance / 4)
     if evidence.similarity is None or leaning is None:
-        return by_words
+        return in_words
     needed = 0.17 + chance + 0.25 * leaning.idle - 0.2 * leaning.work
     by_meaning = leaning.scaled(evidence.similarity) - needed
     if evidence.named or (evidence.matched > 1 and leaning.work > 0):
-        return max(by_meaning, by_words)
+        return max(by_meaning, in_words)
     return by_meaning
 
 
-def _by_words(evidence: Evidence) -> float:
+def by_words(evidence: Evidence) -> float:
     """One shared word is chance, unless it is a name. A long prompt is never mostly matched."""
     if evidence.named:
         return max(0.05, evidence.coverage / 4)

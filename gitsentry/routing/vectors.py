@@ -12,7 +12,7 @@ import numpy as np
 
 from gitsentry.base import disk
 from gitsentry.memory.embedding.base import Embedder, Vectors
-from gitsentry.routing.anchors import IDLE, WORK
+from gitsentry.routing.anchors import IDLE, ROUTINE, WORK
 from gitsentry.routing.library import Library
 
 NEIGHBOURS = 10
@@ -32,6 +32,13 @@ class Leaning(NamedTuple):
     idle: float  # similarity to the nearest example of talk that needs nothing
     work: float  # from about -1 for such talk to 1 for real work
     floor: float  # what the model adds to every similarity; E5 gives unrelated texts over 0.7
+    specific: Vectors  # the prompt's vector, without what routine talk accounts for
+
+    def specific_to(self, passages: bytes) -> float:
+        """Its similarity to the closest of a record's passages, packed as an index holds them."""
+        rows = np.frombuffer(passages, np.int8).reshape(-1, len(self.specific)).astype(np.float32)
+        lengths = np.linalg.norm(rows, axis=1).clip(1)
+        return float((_dot(rows, self.specific) / lengths).max()) / (1 - self.floor)
 
     def scaled(self, similarity: Similarity) -> Similarity:
         return _scaled(similarity, self.floor)
@@ -52,24 +59,43 @@ def library_vectors(
 
 
 def leaning(folder: str, model: Embedder, query: Vectors, *, embed: bool) -> Leaning | None:
-    """Kernel ridge regression over the anchors. None if they are not embedded and may not be."""
-    path, examples = os.path.join(folder, "anchors.vectors"), (*IDLE, *WORK)
-    name = f"{model.name} {crc32(json.dumps(examples).encode())}"
+    """None if the anchors are not embedded and may not be."""
+    path = os.path.join(folder, "anchors.vectors")
+    name = f"{model.name} {crc32(json.dumps([IDLE, WORK, ROUTINE]).encode())}"
     head, rows = _load(path, name)
     if "floor" not in head:
         if not embed:
             return None
-        anchors = np.stack([passages[0] for passages in model.embed(examples)])
-        pairs = anchors @ anchors.T
-        floor = min(max((float(pairs.mean()) - _UNRELATED) / (1 - _UNRELATED), 0), 0.99)
-        kernel = _kernel(_scaled(pairs, floor)) + 0.1 * np.eye(len(examples))
-        weights = np.linalg.solve(kernel, [-1.0] * len(IDLE) + [1.0] * len(WORK))
-        head, rows = {"model": name, "floor": floor}, np.column_stack([anchors, weights])
-        _save(path, head, rows)
-    near = _scaled(_dot(rows[:, :-1], query), head["floor"])
+        floor, rows = _fit_anchors(model)
+        _save(path, head := {"model": name, "floor": floor}, rows)
+    sides, routine = np.split(rows, [len(IDLE) + len(WORK)])
+    near = _scaled(_dot(sides[:, :-1], query), head["floor"])
+    shares = _dot(routine[:, :-1], query) * routine[:, -1]
     return Leaning(
-        float(near[: len(IDLE)].max()), float(_kernel(near) @ rows[:, -1]), head["floor"]
+        float(near[: len(IDLE)].max()),
+        float(_kernel(near) @ sides[:, -1]),
+        head["floor"],
+        query - _dot(routine[:, :-1].T, shares),
     )
+
+
+def _fit_anchors(model: Embedder) -> tuple[float, Vectors]:
+    """The model's floor, and rows that each end in a weight. Both fits are ridge regressions.
+
+    First the idle and the working examples, weighted to tell the two apart. Then the directions
+    that routine talk spans, each with the share of it that is taken out of a prompt.
+    """
+    texts = list(dict.fromkeys((*IDLE, *WORK, *ROUTINE)))
+    vectors = {text: passages[0] for text, passages in zip(texts, model.embed(texts), strict=True)}
+    sides, routine = (np.stack([vectors[t] for t in own]) for own in ((*IDLE, *WORK), ROUTINE))
+    pairs = sides @ sides.T
+    floor = min(max((float(pairs.mean()) - _UNRELATED) / (1 - _UNRELATED), 0), 0.99)
+    kernel = _kernel(_scaled(pairs, floor)) + 0.1 * np.eye(len(sides))
+    weights = np.linalg.solve(kernel, [-1.0] * len(IDLE) + [1.0] * len(WORK))
+    _, spreads, directions = np.linalg.svd(routine, full_matrices=False)
+    shares = spreads**2 / (spreads**2 + 1 - floor)
+    rows = np.vstack([np.column_stack([sides, weights]), np.column_stack([directions, shares])])
+    return floor, rows
 
 
 def similarities(embedded: Embedded, query: Vectors) -> Vectors:

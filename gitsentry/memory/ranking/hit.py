@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from gitsentry.memory.passage import passage
 from gitsentry.brain.record import Record
 
 
@@ -19,7 +20,14 @@ class Hit(NamedTuple):
     coverage: float  # the share of the query's terms that it holds, rare ones counting more
     matched: tuple[str, ...]
     stale: str = ""  # why the files that it is about no longer bear it out
+    useful: float = 0  # from -1 to 1, by its ratings
+    vectors: bytes = b""  # of its passages, as `index.base.quantize` packs them
+
+    @property
+    def passage(self) -> str:
+        """One line of it: the part that matched."""
+        return passage(self.text, self.matched)
 
     def as_json(self) -> dict[str, Any]:
-        shown = ("score", "source", "similarity", "coverage", "stale")
+        shown = ("score", "source", "similarity", "coverage", "stale", "passage")
         return self.record.as_json() | {name: getattr(self, name) for name in shown}

@@ -188,4 +188,5 @@ def _hit(scored: Scored, row: int, score: float, record: Record, source: str) ->
     coverage = sum(weights[term] for term in matched) / (sum(weights.values()) or 1)
     similarity = round(float(meaning.similarity[row]), 4) if meaning.embedded[row] else None
     evidence = similarity, round(coverage, 4), matched
-    return Hit(record.id, record.text, record.kind, record.time, score, record, source, *evidence)
+    about = record.id, record.text, record.kind, record.time
+    return Hit(*about, score, record, source, *evidence, vectors=scored.pool.found[row].passages)

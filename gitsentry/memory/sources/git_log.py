@@ -1,9 +1,10 @@
 """The repository's own history: a record for each commit that is not a merge."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from gitsentry.memory.commit_text import tells_of_trouble
 from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
@@ -25,8 +26,18 @@ def read_git_log(repo: Repo, revisions: str, limit: int | None) -> Iterator[tupl
         return
     count = f"--max-count={-1 if limit is None else limit}"
     listed = repo.run("rev-list", "--no-merges", "--reverse", count, revisions, "--")
-    commits = iter(listed.splitlines(keepends=True))
-    while batch := b"".join(islice(commits, BATCH)):
+    for record in read_commits(repo, listed.decode().split()):
+        yield f"commit {record.commit[:12]}", record
+
+
+def commit_id(commit: str) -> str:
+    """Of its record."""
+    return f"git-{commit[:16]}"
+
+
+def read_commits(repo: Repo, names: Iterable[str]) -> Iterator[Record]:
+    commits = iter(names)
+    while batch := "".join(f"{name}\n" for name in islice(commits, BATCH)).encode():
         # A path is never empty, so an empty field marks where the next commit starts.
         output = repo.run(
             *("diff-tree", "--stdin", "--root", "--always", "-r", "-z", "--name-only"),
@@ -38,7 +49,7 @@ def read_git_log(repo: Repo, revisions: str, limit: int | None) -> Iterator[tupl
             seconds, author, message = islice(fields, 3)
             files = list(iter(lambda: next(fields, ""), ""))  # noqa: B023
             files[:1] = [name.removeprefix("\n") for name in files[:1]]
-            yield f"commit {commit[:12]}", _record(commit, seconds, author, message, files)
+            yield _record(commit, seconds, author, message, files)
 
 
 def _record(commit: str, seconds: str, author: str, message: str, files: list[str]) -> Record:
@@ -46,12 +57,13 @@ def _record(commit: str, seconds: str, author: str, message: str, files: list[st
     if len(text) > MAX_MESSAGE:  # at a line end, so that no secret is cut in two
         text = text[:MAX_MESSAGE].rpartition("\n")[0] or "(a very long message)"
     repair = _REPAIR.match(text)
-    reverts = repair and repair[1].lower() in ("revert", "hotfix")
+    # Most reverts are a change of mind. One that names what went wrong is an incident.
+    reverts = repair and repair[1].lower() in ("revert", "hotfix") and tells_of_trouble(text)
     cause = repair and cause_of(text)
     record = Record(
         "incident" if reverts else "commit",
         text,
-        id=f"git-{commit[:16]}",
+        id=commit_id(commit),
         time=clock.iso(int(seconds or 0)),
         author=author,
         severity="low" if reverts else "",

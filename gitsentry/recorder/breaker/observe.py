@@ -1,5 +1,6 @@
 """Recording one hook event, and judging the session by it."""
 
+from gitsentry.recorder.transcripts.hosts import HOSTS
 from gitsentry.base.events import Event
 from gitsentry.config.general import EVERYTHING
 from gitsentry.project import Project
@@ -58,7 +59,7 @@ def _newly_failed(project: Project, event: Event) -> bool:
 
 
 def _unmetered(tape: Tape, rules: policy.Policy, event: Event) -> tuple[Notice, ...]:
-    if event.host == "claude" or tape.state.get("told_unmetered"):
+    if event.host in HOSTS or tape.state.get("told_unmetered"):
         return ()
     budgets = (rule for rule in rules.rules if isinstance(rule, Budget) and rule.measure != "time")
     if not any(budget.limit for budget in budgets):

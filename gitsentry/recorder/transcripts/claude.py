@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from gitsentry.recorder.usage import count
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import (
     Compacted,
@@ -16,7 +17,6 @@ from gitsentry.recorder.transcripts.entries import (
     Result,
     Source,
     Unknown,
-    count,
     moment,
     root_of,
     string,

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from gitsentry.recorder.usage import count
 from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import (
@@ -21,7 +22,6 @@ from gitsentry.recorder.transcripts.entries import (
     Source,
     Unknown,
     Window,
-    count,
     moment,
     root_of,
     string,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gitsentry.base import clock
 from gitsentry.recorder.model import Usage
+from gitsentry.recorder.usage import count
 
 Json = dict[str, Any]
 # How far a source has been read, and what its reader must know to go on. Any JSON.
@@ -85,10 +86,6 @@ def tables(value: Any) -> list[Json]:
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
-
-
-def count(value: Any) -> int:
-    return int(value) if isinstance(value, int | float) and 0 < value < 1e15 else 0
 
 
 def moment(value: Any) -> str:

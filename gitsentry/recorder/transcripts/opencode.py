@@ -8,6 +8,7 @@ from typing import Any
 
 import apsw
 
+from gitsentry.recorder.usage import count
 from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts.entries import (
     Compacted,
@@ -20,7 +21,6 @@ from gitsentry.recorder.transcripts.entries import (
     Result,
     Source,
     Unknown,
-    count,
     moment,
     root_of,
     string,

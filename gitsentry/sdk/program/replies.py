@@ -1,6 +1,5 @@
 """Reading a model's response, whole or as it streams in."""
 
-from operator import add
 from typing import Any, NamedTuple
 
 from gitsentry.base.events import Tool
@@ -53,7 +52,12 @@ def _model(response: Any) -> str:
 def _usage(response: Any) -> Usage | None:
     if not (report := field(response, "usage") or field(response, "usage_metadata")):
         return None
-    usage = read_usage(report)._replace(service_tier=text_field(response, "service_tier"))
+    about = field(response, "response_metadata")
+    # LangChain's own counts leave out the region, the speed and an advisor's calls.
+    original = field(about, "usage")
+    usage = read_usage(original if field(original, "cache_read_input_tokens") is not None else report)
+    if tier := text_field(response, "service_tier") or text_field(about, "service_tier"):
+        usage = usage._replace(service_tier=tier)
     return usage if usage.context + usage.output_tokens else None
 
 
@@ -111,7 +115,7 @@ class Collector:
         """Each chunk's usage is an increase."""
         usage, was = _usage(chunk), self._reply.usage
         if usage and was:
-            usage = Usage._make(map(add, usage, was))
+            usage = was.plus(usage)
         self._learn(_model(chunk), usage)
         self._text.append(content_text(chunk.content))
         for call in field(chunk, "tool_call_chunks") or ():
