@@ -76,6 +76,7 @@ class Kind(NamedTuple):
     event: bool = False  # the dashboard's timeline shows it
     control: bool = False  # it belongs to one ledger, and is neither exported nor imported
     routed: bool = True  # if writable, it may be handed over with a prompt
+    history: bool = False  # it records what happened, in bulk, so routing needs a closer match
     tidied: bool = False  # maintenance hides its copies, and retires it when its files are gone
     digest: str = ""  # its section of a digest, or "counted"
 
@@ -88,8 +89,8 @@ KINDS = {
     "incident": Kind(team, writable=True, lesson=True, tidied=True, trouble=True),
     "violation": Kind(_violation, writable=True, lesson=True, trouble=True),
     "handoff": Kind(_note, writable=True, routed=False, event=True, digest="counted"),
-    "digest": Kind(_unless_automatic, writable=True),
-    "commit": Kind(_unless_automatic, writable=True, digest="counted"),
+    "digest": Kind(_unless_automatic, writable=True, history=True),
+    "commit": Kind(_unless_automatic, writable=True, history=True, digest="counted"),
     "exchange": Kind(my_machines, writable=True, history=True),
     "lesson": Kind(my_machines, writable=True, digest="Learned"),
     "host_note": Kind(my_machines, writable=True),

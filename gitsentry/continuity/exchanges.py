@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
+from gitsentry.recorder.nudges import SMALL_TALK
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.continuity.handoff.evidence import requests
@@ -17,7 +18,6 @@ from gitsentry.recorder.model import Call, Summary, Turn
 PART = 2400  # characters; the model reads little more of one record
 MOST_FILES = 30
 _HEADING = 200
-_SMALL_TALK = 200  # a shorter reply to a prompt that asks for nothing tells nothing
 _MADE = re.compile(r"(?m)^(?:Output: )?\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)")
 _MESSAGE = re.compile(r"""\bcommit\b[^\n|;&]*? -a?m ?["'](?:\$\(cat <<.{1,12}\n\s*)?([^\n"']+)""")
 
@@ -43,7 +43,7 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
         heading = one_line(request or (prompt.text if prompt else ""), _HEADING)
         files, commits = _changed(done), _commits(done)
         told = "\n".join([*(t.output for t in said), *(f"Committed: {c.subject}" for c in commits)])
-        if not (asked or len(told) > _SMALL_TALK or commits or (files and (told or heading))):
+        if not (asked or len(told) > SMALL_TALK or commits or (files and (told or heading))):
             continue
         time = prompt.time if prompt else min(item.time for item in (*said[:1], *done[:1]))
         for number, part in enumerate(_parts(asked or heading, heading, told)):

@@ -10,12 +10,20 @@ WITHIN = 6  # calls
 _LOOKS = """cat cd diff echo file find grep head less ls printf pwd rg sed sleep stat tail test tree
 type wc which""".split()
 _GIT_LOOKS = re.compile(r"git (?:status|log|diff|show|grep|blame|add|commit)\b")
+_MISSING = re.compile(
+    r"(?i)not found|no module named|cannot find (?:module|package)|not installed|connection refused"
+)
 
 
 class Fix(NamedTuple):
     failed: str
     error: str
     steps: tuple[str, ...]  # the last is the command that worked
+
+    @property
+    def supplies_something(self) -> bool:
+        """Something was missing, and the very same command worked once it was there."""
+        return self.steps[-1] == self.failed and bool(_MISSING.search(self.error))
 
 
 def fixes_in(calls: Sequence[Call]) -> Iterator[Fix]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
+from gitsentry.continuity.remarks import remarks
 from gitsentry.base import clock
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
@@ -31,18 +32,19 @@ class Proposal(NamedTuple):
     text: str
     times: int
     last: str
-    evidence: tuple[str, ...]  # ids of records, or of sessions for a fixed command
+    evidence: tuple[str, ...]  # ids of records, or of the sessions in which it was run or said
     steps: tuple[str, ...] = ()
+    records: bool = False  # whether the evidence is records
 
 
-def proposals(project: Project) -> list[Proposal]:
+def proposals(project: Project, days: int = DAYS) -> list[Proposal]:
     """Those not yet approved or rejected, the commonest first."""
     if not os.path.isdir(project.home):
         return []
     verdicts = project.catalog.find(kinds=["verdict"])
     judged = {id for verdict in verdicts for id in (verdict.key, *listed(verdict.data, "covers"))}
-    since = clock.iso(time.time() - DAYS * 86400)
-    found = [*_from_violations(project, since), *_from_commands(project, since)]
+    since = clock.iso(time.time() - days * 86400)
+    found = [p for find in (_from_violations, _from_commands, _from_prompts) for p in find(project, since)]
     waiting = [p for p in found if judged.isdisjoint((p.id, *p.evidence))]
     return sorted(waiting, key=lambda proposal: (proposal.times, proposal.last), reverse=True)
 
@@ -65,7 +67,7 @@ def _from_violations(project: Project, since: str) -> Iterator[Proposal]:
             usual = Counter(one_line(record.text, 300) for record in group).most_common(1)[0][0]
             ids = tuple(record.id for record in reversed(group))
             text = f"Do not repeat this violation: {usual}"
-            yield Proposal(_id(group[0].id), "rule", text, len(group), group[-1].time, ids)
+            yield Proposal(_id(group[0].id), "rule", text, len(group), group[-1].time, ids, records=True)
 
 
 def _from_commands(project: Project, since: str) -> Iterator[Proposal]:
@@ -76,11 +78,20 @@ def _from_commands(project: Project, since: str) -> Iterator[Proposal]:
             entry = seen.setdefault((fix.failed, *fix.steps), (fix, calls[-1].time, []))
             entry[2].append(session.id)
     for key, (fix, last, sessions) in seen.items():
+        if len(set(sessions)) < 2 and not fix.supplies_something:
+            continue  # once, it may have been a slip
         error = f" ({one_line(fix.error, 120)})" if fix.error else ""
         remedy = ", then ".join(f"`{one_line(step, 200)}`" for step in fix.steps)
         text = f"When `{one_line(fix.failed, 200)}` fails{error}, run {remedy}."
         evidence = tuple(dict.fromkeys(sessions))
         yield Proposal(_id(*key), "skill", text, len(sessions), last, evidence, fix.steps)
+
+
+def _from_prompts(project: Project, since: str) -> Iterator[Proposal]:
+    sessions = read.sessions(project, limit=MAX_SESSIONS, since=since)
+    typed = ((s.id, p) for s in sessions if s.host != "python" for p in read.prompts(project, s.id))
+    for text, last, said_in in remarks(sorted(typed, key=lambda pair: pair[1].time)):
+        yield Proposal(_id(*words(text)), "rule", text, len(said_in), last, said_in)
 
 
 def _id(*parts: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from gitsentry.memory.staleness import file_states, stale_reason
 from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.base.patterns import covers
 from gitsentry.brain.record import Record
@@ -14,12 +15,20 @@ from gitsentry.project import Project
 NEWEST = 50  # for each name of a file
 
 
-def on_files(project: Project, paths: Iterable[str]) -> list[Record]:
+def on_files(project: Project, paths: Iterable[str], *, stale: bool = True) -> list[Record]:
     """Incidents and violations in force on these root-relative paths, gravest first.
 
-    Those on a folder above a path, or on an earlier name of it, count too.
+    Those on a folder above a path, or on an earlier name of it, count too. Without `stale`, those
+    whose files are gone or rewritten are left out.
     """
-    return gravest_first(r for r in about_files(project, paths, "trouble") if not is_bare_commit(r))
+    found = (r for r in about_files(project, paths, "trouble") if not is_bare_commit(r))
+    return gravest_first(r for r in found if stale or not _is_stale(project, r))
+
+
+def _is_stale(project: Project, record: Record) -> bool:
+    """A file that is about to be made again is not gone: only one that was rewritten counts."""
+    states = file_states(project, record)
+    return bool(stale_reason(states)) and any(file.state == "rewritten" for file in states)
 
 
 def about_files(project: Project, paths: Iterable[str], *edges: str) -> list[Record]:

@@ -8,6 +8,12 @@ PHASE = Setting(
     "",
     "The phase that the project is in, such as release; facts can be conditional on it.",
 )
+SESSIONS = Setting(
+    "memory.sessions",
+    boolean,
+    True,
+    "Keep what was asked and answered in agent sessions, and the rules stated there, as memory.",
+)
 INJECT = Setting(
     "routing.inject",
     boolean,

@@ -26,7 +26,7 @@ class Orientation(NamedTuple):
 def orient(project: Project, query: str = "", files: Sequence[str] = ()) -> Orientation:
     paths = [inside(project, path) for path in files]
     handoffs = [] if project.is_global else pending(project, project.repo.head().branch)
-    kinds = ("handoff", "digest")
+    kinds = ("handoff", "digest", "exchange")
     if query.strip():
         past = [hit.record for hit in recall(project, query, kinds=kinds, limit=_MOST)]
     else:

@@ -27,7 +27,7 @@ def approve(project: Project, id: str, *, text: str = "", becomes: str = "") -> 
     if (becomes or proposal.becomes) == "skill":
         result = Promoted(proposal, path=_write_draft(project, proposal))
     else:
-        related = {} if proposal.steps else {"related": list(proposal.evidence[:10])}
+        related = {"related": list(proposal.evidence[:10])} if proposal.records else {}
         rule = remember(project, proposal.text, kind="fact", must_apply=True, data=related)
         result = Promoted(proposal, record=rule.id)
     _judge(project, proposal, "approved")
@@ -49,14 +49,15 @@ def _find(project: Project, id: str) -> Proposal:
 
 def _judge(project: Project, proposal: Proposal, verdict: str) -> None:
     """It names the violations too, since a group's id moves as old ones drop out of view."""
-    data = {"verdict": verdict, "covers": [] if proposal.steps else list(proposal.evidence[:200])}
+    data = {"verdict": verdict, "covers": list(proposal.evidence[:200]) if proposal.records else []}
     text = f"Proposal {proposal.id} was {verdict}"
     record = Record("verdict", text, session=current_session(), key=proposal.id, data=data)
     project.ledger.append(record)
 
 
 def _write_draft(project: Project, proposal: Proposal) -> str:
-    subject = words(proposal.steps[-1] if proposal.steps else proposal.text.partition(": ")[2])
+    about = proposal.text.partition(": ")[2] if proposal.records else proposal.text
+    subject = words(proposal.steps[-1] if proposal.steps else about)
     name = "-".join([*[w[:12] for w in subject if w.isascii()][:4], proposal.id[:4]])
     path = os.path.join(project.repo.root, ".claude", "skills", name, "SKILL.md")
     if project.repo.relative(path) is None:

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from gitsentry.recorder.nudges import SMALL_TALK, is_nudge
 from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 from gitsentry.base import clock
 from gitsentry.base.events import Event, Tool
@@ -38,15 +39,22 @@ def record(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
         text = bodies.keep(event.text, project.settings.get(BODY_LIMIT), project.redact)
         tape.put_prompt(Prompt(clock.iso(), text))
         tape.clear_slate()
+        # Until the agent does something, its reply to "thanks" is no outcome.
+        state["nudged_at"] = state.get("calls", 0) if is_nudge(event.text) else None
     elif event.kind == "before_compact" and not event.agent:
         tape.add("compactions")
-    elif event.kind == "turn_end" and event.text and not event.agent:
+    elif event.kind == "turn_end" and event.text and not event.agent and _tells(tape, event):
         limit = min(project.settings.get(BODY_LIMIT), LAST_MESSAGE_LIMIT)
         state["last_message"] = bodies.keep(event.text, limit, project.redact)
     behind = _read_transcripts(project, tape, event, savepoint)
     if event.kind == "session_start" and event.source == "compact" and not event.agent:
         state["context_tokens"] = 0
     return behind
+
+
+def _tells(tape: Tape, event: Event) -> bool:
+    idle = tape.state.get("nudged_at") == tape.state.get("calls", 0)
+    return not (idle and tape.state.get("last_message") and len(event.text) <= SMALL_TALK)
 
 
 def new_calls(tape: Tape, event: Event) -> list[Tool]:

@@ -2,6 +2,7 @@
 
 import re
 
+SMALL_TALK = 300  # characters; a shorter reply to a nudge tells nothing
 _NUDGES = frozenset(
     """a again ahead and carry continue cool do done fine for from go going good great handoff hello
     hey hi it job keep last left lgtm looks me nice no now off ok okay on pick please proceed resume

@@ -27,7 +27,7 @@ def warning_for(project: Project, session: str, agent: str, files: Iterable[str]
     from gitsentry.memory.incidents import on_files
     from gitsentry.routing.label import item_for, pack
 
-    records = [*must_apply(project, paths), *on_files(project, paths)[:MOST_INCIDENTS]]
+    records = [*must_apply(project, paths), *on_files(project, paths, stale=False)[:MOST_INCIDENTS]]
     with context.telling() as told:
         fresh = {record.id: record for record in records if record.id not in told}
         items = (item_for(project, record) for record in fresh.values())

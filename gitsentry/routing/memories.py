@@ -7,9 +7,9 @@ plentiful, and some of it resembles any request, so it has to match far more clo
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from math import log10
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from gitsentry.brain.kinds import AUDIT_KINDS
+from gitsentry.brain.kinds import AUDIT_KINDS, kinds_with
 from gitsentry.memory.classify import entities_of
 from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.memory.facts import brains
@@ -19,11 +19,10 @@ from gitsentry.project import Project
 from gitsentry.routing.label import Item, record_item
 from gitsentry.routing.relevance import Evidence, by_words
 
-if TYPE_CHECKING:
-    from gitsentry.routing.vectors import Leaning
+from gitsentry.routing.vectors import Leaning
 
-HISTORY = ("commit", "exchange", "digest")
-_NOT_ROUTED = ("handoff",)  # `wake` knows which one belongs to this branch
+HISTORY = kinds_with(history=True)
+_NOT_ROUTED = (*AUDIT_KINDS, *kinds_with(routed=False))
 _CANDIDATES = 10
 
 
@@ -31,14 +30,14 @@ class Wording(NamedTuple):
     """One way to put a request."""
 
     text: str
-    leaning: "Leaning | None"  # None without a model
+    leaning: Leaning | None  # None without a model
     doubt: float = 0  # how much more a match with it has to show
 
 
 def routed_kinds(project: Project) -> Counter[str]:
     """How many records there are of each kind that may be routed."""
     counts = sum((Counter(brain.catalog.counts()) for brain in brains(project)), Counter[str]())
-    return Counter({k: n for k, n in counts.items() if k not in (*AUDIT_KINDS, *_NOT_ROUTED)})
+    return Counter({k: n for k, n in counts.items() if k not in _NOT_ROUTED})
 
 
 def matching_memories(
@@ -70,7 +69,7 @@ def matching_memories(
 
 
 def note_margin(
-    evidence: Evidence, specific: float | None, leaning: "Leaning | None", among: int
+    evidence: Evidence, specific: float | None, leaning: Leaning | None, among: int
 ) -> float:
     """Relevant from 0 up. `specific` is the similarity that routine talk does not account for."""
     chance = 0.04 * log10(max(among, 2) / 20)
@@ -85,7 +84,7 @@ def note_margin(
 
 
 def history_margin(
-    evidence: Evidence, specific: float | None, leaning: "Leaning | None", among: int
+    evidence: Evidence, specific: float | None, leaning: Leaning | None, among: int
 ) -> float:
     if specific is None:
         return (evidence.coverage - 0.85) / 4 if evidence.matched > 4 else -1
@@ -98,7 +97,7 @@ def _evidence(hit: Hit, names: list[str]) -> Evidence:
     return Evidence(hit.similarity, min(hit.coverage, 1), len(hit.matched), named)
 
 
-def _specific(hit: Hit, leaning: "Leaning | None") -> float | None:
+def _specific(hit: Hit, leaning: Leaning | None) -> float | None:
     return leaning.specific_to(hit.vectors) if leaning and hit.vectors else None
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, Self
 
+from gitsentry.ops.past_sessions import ImportedSessions, import_sessions
 from gitsentry.brain.record import Record
 from gitsentry.memory import exchange
 from gitsentry.memory.index.refresh import local_index
@@ -56,6 +57,9 @@ class Brain:
         self, revisions: str = "HEAD", limit: int | None = None
     ) -> exchange.Imported:
         return exchange.import_git_log(self.project, revisions, limit=limit)
+
+    def import_sessions(self) -> ImportedSessions:
+        return import_sessions(self.project)
 
     def export(self) -> Iterator[dict[str, Any]]:
         """Every record, oldest first, as `git sentry export` writes it."""

@@ -3,7 +3,7 @@
 import pytest
 
 from gitsentry.base.events import Event, Tool
-from gitsentry.continuity.past_sessions import import_sessions
+from gitsentry.ops.past_sessions import import_sessions
 from gitsentry.continuity.proposals import proposals
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.memory.facts import current

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitsentry.continuity.past_sessions import count_sessions, import_sessions
+from gitsentry.ops.past_sessions import count_sessions, import_sessions
 from gitsentry.memory.recall import recall
 from gitsentry.ops.erasure import erase_session
 from gitsentry.recorder import past, read

@@ -9,6 +9,7 @@ from typing import Any, TextIO
 
 import click
 
+from gitsentry.ops.past_sessions import ImportedSessions, import_sessions
 from gitsentry.base import disk
 from gitsentry.base.text import plural
 from gitsentry.cli.options import global_option, json_option, open_project
@@ -20,6 +21,7 @@ from gitsentry.memory.exchange import export_records, import_file, import_git_lo
 @click.command()
 @click.argument("source", metavar="[FILE | RANGE]", required=False)
 @click.option("--git-log", is_flag=True, help="Read this repository's commits, or those in RANGE.")
+@click.option("--sessions", is_flag=True, help="Read the agent sessions that were run here.")
 @click.option("-n", "--max-count", type=click.IntRange(1), help="Only the newest N commits.")
 @click.option(
     "--format",
@@ -31,27 +33,32 @@ from gitsentry.memory.exchange import export_records, import_file, import_git_lo
 def import_command(
     source: str | None,
     git_log: bool,
+    sessions: bool,
     max_count: int | None,
     format: str | None,
     user_wide: bool,
     as_json: bool,
 ) -> None:
-    """Add records from JSON lines, an AgentSentry export, Markdown notes or git's history.
+    """Add past agent sessions, git's history, JSON lines, an AgentSentry export or Markdown notes.
 
+    Sessions are those of Claude Code, Codex, Gemini CLI and OpenCode, in any worktree.
     A JSON line needs only "text". FILE may be a folder of notes, or `-` for standard input.
-    One bad line stops the whole import, and importing again adds nothing twice.
+    One bad line in it stops the whole import. Importing again adds nothing twice.
     """
     project = open_project(user_wide)
     progress = partial(show_progress, doing="Importing")
+    if sessions:
+        if source or git_log or max_count or format or user_wide:
+            raise click.UsageError("--sessions takes no FILE, and no option but --json.")
+        return _show_sessions(import_sessions(project, progress), as_json)
     if git_log:
         result = import_git_log(project, source or "HEAD", limit=max_count, progress=progress)
     elif source and not max_count:
         result = import_file(project, source, format=format or "", progress=progress)
     else:
-        raise click.UsageError("give a FILE, or --git-log (which alone takes --max-count).")
+        raise click.UsageError("give a FILE, --sessions, or --git-log (which alone takes --max-count).")
     if as_json:
-        print_json(result)
-        return
+        return print_json(result)
     say(f"Imported {plural(result.imported, 'record')}.")
     for count, why in (
         (result.skipped, "already here"),
@@ -60,6 +67,26 @@ def import_command(
     ):
         if count:
             say((f"  Left out {count:,}: {why}.", "dim"))
+    return None
+
+
+def _show_sessions(result: ImportedSessions, as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        return
+    hosts = ", ".join(f"{count:,} of {host}" for host, count in result.hosts.items())
+    say(f"Imported {plural(result.sessions, 'session')}" + (f" ({hosts})." if hosts else "."))
+    kept = {"exchange": result.exchanges, "lesson": result.lessons, "note": result.notes}
+    if listed := ", ".join(plural(count, noun) for noun, count in kept.items() if count):
+        say(f"  `git sentry recall` now also finds {listed}.")
+    for count, noun, why in (
+        (result.skipped, "session", "nothing new"),
+        (result.unknown_lines, "line", "damaged, or of an unknown type"),
+    ):
+        if count:
+            say((f"  Left out {plural(count, noun)}: {why}.", "dim"))
+    for problem in result.problems:
+        say((problem, "yellow"), err=True)
 
 
 @click.command()

@@ -36,7 +36,7 @@ def recall_command(
 ) -> None:
     """Search the brain by meaning and by keyword, best first.
 
-    The first search downloads the embedding model, and any search first embeds the records that
+    A search first fetches the embedding model if it is missing, and embeds the records that
     are new. Superseded, expired and forgotten records are left out.
     """
     if not (query := " ".join(words)).strip():
@@ -77,10 +77,12 @@ def _show(hit: Hit, full: bool) -> None:
     stale = f"  stale: {hit.stale}" if hit.stale else ""
     heading = one_line(" ".join(labels), 200)
     say((one_line(hit.id, 200), "cyan"), "  ", (heading, "dim"), (stale, "yellow"))
-    for line in hit.text.splitlines() if full else [one_line(hit.text, 300)]:
+    for line in hit.text.splitlines() if full else [hit.passage]:
         say(f"    {line}")
     if record.files:
         say((f"    {one_line(some(record.files), 300)}", "dim"))
+    if hit.kind == "exchange" and hit.source == "project" and not record.teammate:
+        say((f"    git sentry replay {one_line(record.session, 200)}", "dim"))
 
 
 @click.command()

@@ -3,17 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from gitsentry.recorder.nudges import is_nudge
 from gitsentry.base.text import one_line
 from gitsentry.continuity.handoff.render import OPENING
 from gitsentry.recorder.model import Call, Prompt
 
-# A prompt made only of these words keeps the work going without saying what it is.
-_NUDGES = frozenset(
-    """a again ahead and carry continue cool do done fine for from go going good great handoff hello
-    hey hi it job keep last left lgtm looks me nice no now off ok okay on pick please proceed resume
-    session sounds stopped sure task thank thanks that the then this try up we where with work write
-    y yeah yep yes you""".split()
-)
 _RUNNER = re.compile(
     r"(?:^|[;&|(\n]) *(?:\w+=\S* +|timeout \S+ +|time +|(?:uv|poetry|pdm|hatch|pipenv) run +"
     r"|(?:npx|bunx|bundle exec|pnpm exec) +)*(?:\S*/)?"
@@ -49,7 +43,7 @@ def requests(prompts: Sequence[Prompt]) -> list[str]:
             text = next(iter(re.findall(r"(?m)^Goal: (.*)", text)), "")
         if re.match(r"/(?:compact|clear|sentry:\w+)\b|/[\w:-]+$", text):
             continue
-        if not _NUDGES.issuperset(re.findall(r"\w+", text[:200].lower())):
+        if not is_nudge(text):
             found.append(text)
     return list(dict.fromkeys(found))
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gitsentry.continuity.lessons import standing
 from gitsentry.base import clock
 from gitsentry.base.text import one_line
 from gitsentry.continuity.wake.counters import open_counters
@@ -17,7 +18,7 @@ from gitsentry.recorder.breaker.status import tripped
 from gitsentry.savepoints import health, points
 
 URGENCY = (
-    *("fault", "breaker", "hooks", "settings", "must_apply", "budget", "handoff", "session"),
+    *("fault", "breaker", "hooks", "settings", "must_apply", "lesson", "budget", "handoff", "session"),
     *("savepoints", "data", "step_back", "loop", "attempt", "notes"),
 )
 
@@ -50,6 +51,11 @@ def protection(project: Project) -> Iterator[Item]:
 def facts(project: Project) -> Iterator[Item]:
     for record in must_apply(project):
         yield Item("must_apply", f"Must apply: {record.signed_text}", record.id)
+
+
+def lessons(project: Project, session: str) -> Iterator[Item]:
+    for lesson in standing(project, session):
+        yield Item("lesson", f"The user said on {lesson.time[:10]}: {lesson.text}", lesson.id)
 
 
 def counters(project: Project) -> Iterator[Item]:

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from gitsentry.base.text import one_line
 from gitsentry.brain.kinds import kinds_with
 from gitsentry.mcp.replies import MOST_LISTED, Texts
 from gitsentry.ops.orientation import orient
-from gitsentry.ops.records import remember as _remember
+from gitsentry.ops import records
 from gitsentry.ops.routing import route as _route
 from gitsentry.ops.search import search
 from gitsentry.project import Project
@@ -28,7 +29,7 @@ def remember(
     supersedes: Texts = (),
 ) -> object:
     """Store what later sessions should know. must_apply: shown to every one of them."""
-    record = _remember(
+    record = records.remember(
         project,
         text,
         kind=kind,
@@ -39,6 +40,27 @@ def remember(
         supersedes=supersedes,
     )
     return {"id": record.id}
+
+
+def memories(project: Project, kind: str = "", limit: int = 20, before: str = "") -> object:
+    """List stored notes, newest first. before: the last id seen."""
+    found = records.in_force(project, kind, min(limit, MOST_LISTED), before)
+    return [{"id": r.id, "kind": r.kind, "text": one_line(r.signed_text, 300)} for r in found]
+
+
+def correct(project: Project, id: str, text: str) -> object:
+    """Replace a record that is wrong or outdated."""
+    return {"id": records.correct(project, id, text).id}
+
+
+def forget(project: Project, id: str, reason: str = "") -> object:
+    """Hide a record from search and routing."""
+    return {"id": records.forget(project, id, reason=reason)[0].id}
+
+
+def rate(project: Project, id: str, useful: bool) -> object:
+    """Say whether a recalled record helped. Ranking uses it."""
+    return {"id": records.rate(project, id, useful=useful).id}
 
 
 def recall(

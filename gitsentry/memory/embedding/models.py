@@ -15,6 +15,7 @@ from gitsentry.memory.embedding.settings import DOWNLOAD, FOLDER, NAME, URL
 from gitsentry.project import Project, user_data_dir
 
 RETRY_SECONDS = 3600
+_FAILED = "pull-failed"
 OPTIMIZED = "optimized-"  # begins the names of copies that are made from the pinned weights
 
 
@@ -66,19 +67,28 @@ def pull(model: Model) -> bool:
     return bool(wanted)
 
 
-def pull_on_first_use(project: Project) -> None:
+def is_due(project: Project) -> bool:
     """A failure is not retried for an hour, so that searches are quick without a network."""
     model = configured(project)
     if not model or model.present or not project.settings.get(DOWNLOAD):
-        return
-    failed = os.path.join(model.folder, "pull-failed")
-    if os.path.exists(failed) and time.time() - os.path.getmtime(failed) < RETRY_SECONDS:
-        return
-    with suppress(OSError):  # a read-only folder leaves search by keywords
-        try:
-            pull(model)
-        except ModelUnavailable:
-            disk.write_atomic(failed, b"", durable=False)
+        return False
+    failed = os.path.join(model.folder, _FAILED)
+    return not os.path.exists(failed) or time.time() - os.path.getmtime(failed) >= RETRY_SECONDS
+
+
+def pull_on_first_use(project: Project) -> None:
+    if is_due(project) and (model := configured(project)):
+        with suppress(OSError):  # a read-only folder leaves search by keywords
+            try:
+                pull(model)
+            except ModelUnavailable:
+                disk.write_atomic(os.path.join(model.folder, _FAILED), b"", durable=False)
+
+
+def pull_soon(project: Project) -> None:
+    """Maintenance fetches it."""
+    if is_due(project):
+        project.maintain_soon()
 
 
 def _download(model: Model, file: str) -> bytes:

@@ -29,7 +29,7 @@ DOWNLOAD = Setting(
     "model.download",
     boolean,
     True,
-    "Download the model when a search from the command line or from Python first needs it.",
+    "Download the model in the background after `init` or an agent's start, or at a search.",
     shared=False,
 )
 POOLING = Setting(

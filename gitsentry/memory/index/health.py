@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from gitsentry.memory.embedding.settings import DOWNLOAD
 from gitsentry.base.checks import Check
 from gitsentry.base.text import plural
 from gitsentry.memory.embedding import models
@@ -17,7 +18,9 @@ def check(project: Project) -> Iterator[Check]:
     if status.state in ("ready", "off"):
         yield Check("model", "ok", f"{status.name}: {status.state}")
     elif status.state == "not downloaded":
-        yield Check("model", "ok", "not downloaded yet; the first `git sentry recall` fetches it")
+        fix = partial(models.pull, model) if model and project.settings.get(DOWNLOAD) else None
+        remedy = "Run `git sentry model pull`, or set `model.name` to none."
+        yield Check("model", "warn", "not downloaded yet, so only keywords match", remedy, fix)
     else:
         fix = partial(models.pull, model) if model else None
         yield Check("model", "warn", status.detail, "Search is by keyword only.", fix)
