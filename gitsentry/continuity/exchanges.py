@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from gitsentry.recorder.nudges import SMALL_TALK
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.continuity.handoff.evidence import requests
 from gitsentry.memory.passage import ASKED
 from gitsentry.recorder.activity import Activity
 from gitsentry.recorder.model import Call, Summary, Turn
+from gitsentry.recorder.nudges import SMALL_TALK
 
 PART = 2400  # characters; the model reads little more of one record
 MOST_FILES = 30

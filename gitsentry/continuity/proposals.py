@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from gitsentry.continuity.remarks import remarks
 from gitsentry.base import clock
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.continuity.fixes import Fix, fixes_in
+from gitsentry.continuity.remarks import remarks
 from gitsentry.memory.classify import words
 from gitsentry.memory.facts import current
 from gitsentry.memory.terms import listed
@@ -44,7 +44,11 @@ def proposals(project: Project, days: int = DAYS) -> list[Proposal]:
     verdicts = project.catalog.find(kinds=["verdict"])
     judged = {id for verdict in verdicts for id in (verdict.key, *listed(verdict.data, "covers"))}
     since = clock.iso(time.time() - days * 86400)
-    found = [p for find in (_from_violations, _from_commands, _from_prompts) for p in find(project, since)]
+    found = [
+        p
+        for find in (_from_violations, _from_commands, _from_prompts)
+        for p in find(project, since)
+    ]
     waiting = [p for p in found if judged.isdisjoint((p.id, *p.evidence))]
     return sorted(waiting, key=lambda proposal: (proposal.times, proposal.last), reverse=True)
 
@@ -67,7 +71,9 @@ def _from_violations(project: Project, since: str) -> Iterator[Proposal]:
             usual = Counter(one_line(record.text, 300) for record in group).most_common(1)[0][0]
             ids = tuple(record.id for record in reversed(group))
             text = f"Do not repeat this violation: {usual}"
-            yield Proposal(_id(group[0].id), "rule", text, len(group), group[-1].time, ids, records=True)
+            yield Proposal(
+                _id(group[0].id), "rule", text, len(group), group[-1].time, ids, records=True
+            )
 
 
 def _from_commands(project: Project, since: str) -> Iterator[Proposal]:

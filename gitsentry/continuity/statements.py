@@ -14,8 +14,8 @@ _FILLER = (
 )
 _NOT_AN_ORDER = (
     r"(?:mind|again|ever\b(?! \w)|the|a|an|on|in|at|be(?:en)?|ha[ds]|got|did|was|were|saw|seen|ran"
-    r"|made|went|thought|knew|heard|done|said|came|took|wrote|built|gets?|ha(?:ve)\b(?! to)|sees?"
-    r"|true|false|null|empty|same|\w+(?<!e)ed(?<!embed)|\w{3,}ing|\w+[^su\W]s"
+    r"|made|went|thought|knew|heard|done|said|came|took|wrote|built|gets?|have(?! to)"
+    r"|sees?|true|false|null|empty|same|\w+(?<!e)ed(?<!embed)|\w{3,}ing|\w+[^su\W]s"
     # These order the product about, not the agent.
     r"|show|display|render|hide|return|redirect|appear|open|close|scroll|fail)\b"
 )

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from gitsentry.memory.staleness import file_states, stale_reason
-from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.base.patterns import covers
 from gitsentry.brain.record import Record
+from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.memory.facts import binding, brains, current, gravest_first
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import former_names, present_name, track
+from gitsentry.memory.staleness import file_states, stale_reason
 from gitsentry.memory.terms import conditions, with_folders
 from gitsentry.project import Project
 

@@ -7,7 +7,6 @@ import os
 import time
 
 from gitsentry.base.state import State, file_name
-from gitsentry.memory.known_paths import git_stamp
 from gitsentry.memory.sources.git_log import commit_id, read_commits
 from gitsentry.project import Project
 
@@ -27,7 +26,7 @@ def add_new_commits(project: Project) -> int:
     """It costs a few file look-ups unless git has done something since."""
     if project.is_global:
         return 0
-    state, stamp = _state(project), git_stamp(project)
+    state, stamp = _state(project), project.repo.stamp()
     if "since" not in (seen := state.read()) or seen.get("stamp") == stamp:
         return 0
     with state.edit() as seen:

@@ -6,8 +6,6 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitsentry.memory.feedback import usefulness
-from gitsentry.memory.new_commits import add_new_commits
 from gitsentry.base import clock, disk
 from gitsentry.base.dates import boundary
 from gitsentry.base.errors import SentryError
@@ -17,6 +15,7 @@ from gitsentry.brain.record import SEVERITIES
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
 from gitsentry.memory.embedding.models import pull_on_first_use
+from gitsentry.memory.feedback import usefulness
 from gitsentry.memory.index.filters import Filter
 from gitsentry.memory.index.local import LocalIndex
 from gitsentry.memory.index.refresh import (
@@ -27,6 +26,7 @@ from gitsentry.memory.index.refresh import (
     local_index,
 )
 from gitsentry.memory.index.settings import EMBED_LIMIT, INCLUDE_GLOBAL
+from gitsentry.memory.new_commits import add_new_commits
 from gitsentry.memory.ranking.hit import Hit as Hit
 from gitsentry.memory.ranking.query import parse
 from gitsentry.memory.remember import inside

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterable, Iterator
 
 from gitsentry.base.errors import SentryError
+from gitsentry.brain.kinds import kinds_with, named_kinds
+from gitsentry.brain.record import Record
 from gitsentry.memory.facts import current
 from gitsentry.memory.feedback import rate as rate
 from gitsentry.memory.forget import forget as forget
-from gitsentry.brain.kinds import kinds_with, named_kinds
-from gitsentry.brain.record import Record
 from gitsentry.memory.remember import remember as remember
 from gitsentry.project import Project
 
@@ -24,7 +24,9 @@ def in_force(project: Project, kinds: Iterable[str], limit: int, before: str = "
     """Newest first; by default what was written down. `before` is the last id of a page."""
     wanted = named_kinds(kinds) or kinds_with(writable=True, history=False, routed=True)
     last, found = project.catalog.resolve(before) if before else None, list[Record]()
-    while len(found) < limit and (page := project.catalog.find(kinds=wanted, before=last, limit=200)):
+    while len(found) < limit and (
+        page := project.catalog.find(kinds=wanted, before=last, limit=200)
+    ):
         found, last = found + current(project, page), page[-1]
     return found[:limit]
 
@@ -33,7 +35,9 @@ def correct(project: Project, id: str, text: str) -> Record:
     """A record with this text takes the place of the other, and keeps its terms and audience."""
     old = project.catalog.resolve(id.strip())
     if not current(project, [old]):
-        raise SentryError(f"{old.id} is no longer in force", "`git sentry show` finds its successor.")
+        raise SentryError(
+            f"{old.id} is no longer in force", "`git sentry show` finds its successor."
+        )
     data = {name: value for name, value in old.data.items() if name not in _DERIVED}
     kept = {name: getattr(old, name) for name in ("kind", "files", "tags", "severity", "key")}
     return remember(project, text, supersedes=[old.id], data=data, **kept)

@@ -3,16 +3,16 @@
 import os
 from contextlib import suppress
 
-from gitsentry.recorder.nudges import SMALL_TALK, is_nudge
-from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 from gitsentry.base import clock
 from gitsentry.base.events import Event, Tool
 from gitsentry.config.general import AUTO_MAINTAIN
 from gitsentry.project import Project
 from gitsentry.recorder import bodies, following
 from gitsentry.recorder.model import Prompt
+from gitsentry.recorder.nudges import SMALL_TALK, is_nudge
 from gitsentry.recorder.settings import BODY_LIMIT
 from gitsentry.recorder.tape import Tape
+from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 
 LAST_MESSAGE_LIMIT = 1500
 _AFTER_A_WAIT = ("session_start", "prompt", "session_end")
@@ -71,7 +71,9 @@ def _read_transcripts(project: Project, tape: Tape, event: Event, savepoint: str
     if event.host not in HOSTS:
         return False
     subagents = event.kind != "after_tool" and not event.agent
-    sources = format_of(event.host).live(tape.id, event.transcript, event.agent, subagents=subagents)
+    sources = format_of(event.host).live(
+        tape.id, event.transcript, event.agent, subagents=subagents
+    )
     if not sources or not sources[0].path:
         return False
     if not sources[0].agent:

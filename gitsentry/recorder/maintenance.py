@@ -10,18 +10,18 @@ from typing import Any
 
 import apsw
 
-from gitsentry.recorder.following import cursor_name
-from gitsentry.recorder.transcripts import lines
-from gitsentry.recorder.transcripts.entries import Source
-from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 from gitsentry.base import clock, disk
 from gitsentry.brain.cache import drop_old_pages
 from gitsentry.project import Project
 from gitsentry.recorder import following, read, store
 from gitsentry.recorder.breaker import status
 from gitsentry.recorder.filing import file_summary
+from gitsentry.recorder.following import cursor_name
 from gitsentry.recorder.settings import KEEP_BODIES
 from gitsentry.recorder.tape import Tape, edit
+from gitsentry.recorder.transcripts import lines
+from gitsentry.recorder.transcripts.entries import Source
+from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 
 QUIET = 3600  # a session that has been silent for this long is summarised as it stands
 RECENT = 30 * 86400  # clients delete their transcripts after about this long

@@ -18,7 +18,6 @@ from gitsentry.memory.recall import Hit, search
 from gitsentry.project import Project
 from gitsentry.routing.label import Item, record_item
 from gitsentry.routing.relevance import Evidence, by_words
-
 from gitsentry.routing.vectors import Leaning
 
 HISTORY = kinds_with(history=True)

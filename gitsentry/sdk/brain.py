@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from typing import Any, Self
 
-from gitsentry.ops.past_sessions import ImportedSessions, import_sessions
 from gitsentry.brain.record import Record
 from gitsentry.memory import exchange
 from gitsentry.memory.index.refresh import local_index
@@ -12,6 +11,7 @@ from gitsentry.memory.index.reindex import Indexed
 from gitsentry.memory.recall import Hit, Results
 from gitsentry.memory.remember import Path
 from gitsentry.ops.checkpoint import save
+from gitsentry.ops.past_sessions import ImportedSessions, import_sessions
 from gitsentry.ops.records import remember
 from gitsentry.ops.search import reindex, search
 from gitsentry.project import Project

@@ -3,12 +3,12 @@
 import pytest
 
 from gitsentry.base.events import Event, Tool
-from gitsentry.ops.past_sessions import import_sessions
 from gitsentry.continuity.proposals import proposals
 from gitsentry.hosts.pipeline import answer_agent
 from gitsentry.memory.facts import current
 from gitsentry.memory.forget import forget
 from gitsentry.memory.recall import recall
+from gitsentry.ops.past_sessions import import_sessions
 from gitsentry.recorder import read
 from gitsentry.recorder.nudges import is_nudge
 from tests.recorder import stores

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitsentry.ops.past_sessions import count_sessions, import_sessions
 from gitsentry.memory.recall import recall
 from gitsentry.ops.erasure import erase_session
+from gitsentry.ops.past_sessions import count_sessions, import_sessions
 from gitsentry.recorder import past, read
 from gitsentry.recorder.transcripts.entries import Source
 from gitsentry.recorder.transcripts.hosts import format_of
@@ -75,7 +75,8 @@ def test_erased_text_and_a_lost_recorder_bring_nothing_back_or_twice(repo):
     assert not any(prompt.text for prompt in read.prompts(project, "claude-1"))
     for file in (repo / ".git/sentry").glob("recorder*"):
         file.unlink()
-    assert import_sessions(project := repo.project())[:4] == (2, {"claude": 1, "codex": 1}, 0, 0)
+    project = repo.project()
+    assert import_sessions(project)[:4] == (2, {"claude": 1, "codex": 1}, 0, 0)
     assert len(texts(project)) == 1
 
 
@@ -87,7 +88,8 @@ def test_only_this_repository_and_its_worktrees_are_read(repo, tmp_path, host):
     places["nested"] = Sandbox.create(repo / "vendor").path
     for name, place in places.items():
         work(host(place, name))
-    assert count_sessions(project := repo.project()) == 2
+    project = repo.project()
+    assert count_sessions(project) == 2
     import_sessions(project)
     files = {record.session: record.files for record in project.catalog.find(kinds=["exchange"])}
     assert files == {"tree": ("src/app.py",), "below": ("src/src/app.py",)}
@@ -206,7 +208,8 @@ def test_claude_codes_own_notes_follow_their_file(repo):
     append(
         notes, b"\xef\xbb\xbf# Build\r\n- The linker needs 8 GB\r\n- Staging is on port 5433\r\n"
     )
-    assert import_sessions(project := repo.project()).notes == 2
+    project = repo.project()
+    assert import_sessions(project).notes == 2
     notes.write_text("# Build\n- The linker needs 8 GB\n- Staging is on port 6000\n")
     assert import_sessions(project).notes == 1
     assert [hit.text for hit in recall(project, "staging port")] == [

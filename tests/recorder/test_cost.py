@@ -1,12 +1,12 @@
 """Each figure is Claude Code's own total for the same usage, or follows from the list price."""
 
 import pytest
-from gitsentry.sdk.replies import read_reply
 from langchain_core.messages import AIMessage
 from langchain_openai.chat_models.base import _create_usage_metadata
 
 from gitsentry.recorder import read, store
 from gitsentry.recorder.prices import price
+from gitsentry.sdk.program.replies import read_reply
 from tests.session.recording import Agent, response
 
 OPUS = "claude-opus-5-6"

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitsentry.project import redact
-from gitsentry.recorder import bodies, read, store, transcript
+from gitsentry.recorder import bodies, following, read, store
 from gitsentry.recorder.model import Usage
 from gitsentry.recorder.prices import price
 from tests.sandbox import ROOT
@@ -169,7 +169,7 @@ def test_a_hook_leaves_a_long_backlog_for_later(repo, monkeypatch):
     from gitsentry.recorder.maintenance import catch_up
 
     monkeypatch.setenv("GITSENTRY_MAINTENANCE_AUTO", "true")
-    monkeypatch.setattr(transcript, "BACKLOG", 2000)
+    monkeypatch.setattr(following, "BACKLOG", 2000)
     agent, asked = Agent(repo), []
     monkeypatch.setattr(agent.project, "maintain_soon", lambda: asked.append(True))
     agent.write(*(response(f"m{n}", input_tokens=n) for n in range(300)))

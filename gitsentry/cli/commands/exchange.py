@@ -9,13 +9,13 @@ from typing import Any, TextIO
 
 import click
 
-from gitsentry.ops.past_sessions import ImportedSessions, import_sessions
 from gitsentry.base import disk
 from gitsentry.base.text import plural
 from gitsentry.cli.options import global_option, json_option, open_project
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.progress import show_progress
 from gitsentry.memory.exchange import export_records, import_file, import_git_log
+from gitsentry.ops.past_sessions import ImportedSessions, import_sessions
 
 
 @click.command()
@@ -56,7 +56,9 @@ def import_command(
     elif source and not max_count:
         result = import_file(project, source, format=format or "", progress=progress)
     else:
-        raise click.UsageError("give a FILE, --sessions, or --git-log (which alone takes --max-count).")
+        raise click.UsageError(
+            "give a FILE, --sessions, or --git-log (which alone takes --max-count)."
+        )
     if as_json:
         return print_json(result)
     say(f"Imported {plural(result.imported, 'record')}.")

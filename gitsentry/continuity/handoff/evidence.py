@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from gitsentry.recorder.nudges import is_nudge
 from gitsentry.base.text import one_line
 from gitsentry.continuity.handoff.render import OPENING
 from gitsentry.recorder.model import Call, Prompt
+from gitsentry.recorder.nudges import is_nudge
 
 _RUNNER = re.compile(
     r"(?:^|[;&|(\n]) *(?:\w+=\S* +|timeout \S+ +|time +|(?:uv|poetry|pdm|hatch|pipenv) run +"

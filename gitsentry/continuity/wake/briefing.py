@@ -87,7 +87,9 @@ def fit(found: Sequence[Item], handoffs: Sequence[Delivery], room: int) -> Brief
     # The first of each kind comes before the second of any, except that facts come in threes.
     places, seen, kept = [], Counter[str](), []
     for item in _by_urgency(found):
-        places.append((seen[item.kind] // (3 if item.kind in ("must_apply", "lesson") else 1), item))
+        places.append(
+            (seen[item.kind] // (3 if item.kind in ("must_apply", "lesson") else 1), item)
+        )
         seen[item.kind] += 1
     for _, item in sorted(places, key=lambda place: place[0]):
         text = one_line(item.text, ITEM_WIDTH)

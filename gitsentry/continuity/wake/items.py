@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitsentry.continuity.lessons import standing
 from gitsentry.base import clock
 from gitsentry.base.text import one_line
+from gitsentry.continuity.lessons import standing
 from gitsentry.continuity.wake.counters import open_counters
 from gitsentry.continuity.wake.data import findings
 from gitsentry.continuity.wake.notes import overgrown
@@ -18,7 +18,17 @@ from gitsentry.recorder.breaker.status import tripped
 from gitsentry.savepoints import health, points
 
 URGENCY = (
-    *("fault", "breaker", "hooks", "settings", "must_apply", "lesson", "budget", "handoff", "session"),
+    *(
+        "fault",
+        "breaker",
+        "hooks",
+        "settings",
+        "must_apply",
+        "lesson",
+        "budget",
+        "handoff",
+        "session",
+    ),
     *("savepoints", "data", "step_back", "loop", "attempt", "notes"),
 )
 

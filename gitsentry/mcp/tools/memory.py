@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Literal
 from gitsentry.base.text import one_line
 from gitsentry.brain.kinds import kinds_with
 from gitsentry.mcp.replies import MOST_LISTED, Texts
-from gitsentry.ops.orientation import orient
 from gitsentry.ops import records
+from gitsentry.ops.orientation import orient
 from gitsentry.ops.routing import route as _route
 from gitsentry.ops.search import search
 from gitsentry.project import Project

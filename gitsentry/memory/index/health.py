@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gitsentry.memory.embedding.settings import DOWNLOAD
 from gitsentry.base.checks import Check
 from gitsentry.base.text import plural
 from gitsentry.memory.embedding import models
+from gitsentry.memory.embedding.settings import DOWNLOAD
 from gitsentry.memory.embedding.status import model_status
 from gitsentry.memory.index.refresh import local_index
 from gitsentry.memory.index.reindex import reindex

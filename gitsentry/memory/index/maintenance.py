@@ -1,9 +1,9 @@
 """Indexing in the background, so that no search has to."""
 
 from gitsentry.config.general import AUTO_MAINTAIN
-from gitsentry.memory.embedding.models import pull_on_first_use
 from gitsentry.memory.embedding.base import ModelUnavailable
 from gitsentry.memory.embedding.load import embedder
+from gitsentry.memory.embedding.models import pull_on_first_use
 from gitsentry.memory.index.refresh import embed_backlog, local_index, refresh
 from gitsentry.project import Project
 

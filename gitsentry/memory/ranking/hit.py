@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from gitsentry.memory.passage import passage
 from gitsentry.brain.record import Record
+from gitsentry.memory.passage import passage
 
 
 class Hit(NamedTuple):

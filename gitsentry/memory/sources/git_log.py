@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from gitsentry.memory.commit_text import tells_of_trouble
 from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import Repo
 from gitsentry.memory.classify import cause_of, classified
+from gitsentry.memory.commit_text import tells_of_trouble
 
 BATCH = 2000
 MAX_FILES = 50

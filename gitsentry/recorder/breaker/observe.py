@@ -1,6 +1,5 @@
 """Recording one hook event, and judging the session by it."""
 
-from gitsentry.recorder.transcripts.hosts import HOSTS
 from gitsentry.base.events import Event
 from gitsentry.config.general import EVERYTHING
 from gitsentry.project import Project
@@ -11,6 +10,7 @@ from gitsentry.recorder.breaker.judge import Stuck, Verdict, judge, stuck
 from gitsentry.recorder.breaker.rules import Budget, Notice, Rule
 from gitsentry.recorder.tape import Tape, edit
 from gitsentry.recorder.tools import current_savepoint, record_call
+from gitsentry.recorder.transcripts.hosts import HOSTS
 
 # The events that a request to the model follows. At the others, there is nothing to stop.
 STOPPABLE = ("prompt", "after_tool", "after_batch")

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from gitsentry.recorder.usage import count
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import (
     Compacted,
@@ -23,7 +22,7 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
-from gitsentry.recorder.usage import read_usage
+from gitsentry.recorder.usage import count, read_usage
 
 _MAX_FOLDER_NAME = 200  # a longer one is cut, and ends in a hash
 _ROUTINE = frozenset(

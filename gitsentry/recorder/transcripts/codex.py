@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from gitsentry.recorder.usage import count
 from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import (
@@ -28,6 +27,7 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
+from gitsentry.recorder.usage import count
 
 _FAILED = r'(?m)^(?:Exit code:|Process exited with code) -?[1-9]|"exit_code": ?-?[1-9]'
 _MAX_NESTING = 32

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Any
 
-from gitsentry.recorder.usage import count
 from gitsentry.base import disk
 from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts import lines
@@ -28,6 +27,7 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
+from gitsentry.recorder.usage import count
 
 WINDOW = 1 << 20  # of every Gemini model that the client offers
 _ADDED = r"(?s)<(hook_context|session_context|state_snapshot)>.*?(?:</\1>|\Z)"

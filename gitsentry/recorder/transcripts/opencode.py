@@ -8,7 +8,6 @@ from typing import Any
 
 import apsw
 
-from gitsentry.recorder.usage import count
 from gitsentry.recorder.model import Usage
 from gitsentry.recorder.transcripts.entries import (
     Compacted,
@@ -27,6 +26,7 @@ from gitsentry.recorder.transcripts.entries import (
     table,
     tables,
 )
+from gitsentry.recorder.usage import count
 
 _ROUTINE = ("system", "synthetic", "shell", "agent-switched", "model-switched")
 _FAMILY = """

@@ -55,7 +55,9 @@ def _usage(response: Any) -> Usage | None:
     about = field(response, "response_metadata")
     # LangChain's own counts leave out the region, the speed and an advisor's calls.
     original = field(about, "usage")
-    usage = read_usage(original if field(original, "cache_read_input_tokens") is not None else report)
+    usage = read_usage(
+        original if field(original, "cache_read_input_tokens") is not None else report
+    )
     if tier := text_field(response, "service_tier") or text_field(about, "service_tier"):
         usage = usage._replace(service_tier=tier)
     return usage if usage.context + usage.output_tokens else None
