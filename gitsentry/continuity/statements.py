@@ -10,7 +10,8 @@ MAX_SENTENCE = 400
 TYPED = 1500  # characters; a longer prompt is mostly pasted, so only its ends are read
 _FILLER = (
     r"(?:(?:ok(?:ay)?|also|and|but|so|oh|btw|by the way|please|pls|just|yes|yeah|no|nope|thanks"
-    r"|great|good|now|again|actually|important|note|fyi|one more thing|hey|ugh)\b[\s,:;!.\u2014-]*)*"
+    r"|great|good|now|again|actually|important|note|fyi|one more thing|hey|ugh)"
+    r"\b[\s,:;!.\u2014-]*)*"
 )
 _NOT_AN_ORDER = (
     r"(?:mind|again|ever\b(?! \w)|the|a|an|on|in|at|be(?:en)?|ha[ds]|got|did|was|were|saw|seen|ran"

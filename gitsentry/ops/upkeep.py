@@ -6,11 +6,14 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
-from gitsentry.base import disk
+from gitsentry.base import clock, disk
+from gitsentry.config.general import EVERYTHING
+from gitsentry.continuity.memorise import memorise_idle
 from gitsentry.continuity.wake.counters import open_counters
 from gitsentry.guard import safety
 from gitsentry.memory import maintenance as memory
 from gitsentry.memory.index import maintenance as index
+from gitsentry.memory.new_commits import add_new_commits
 from gitsentry.memory.settings import INJECT
 from gitsentry.memory.team import maintenance as team
 from gitsentry.plugins.deliver import deliver
@@ -56,6 +59,12 @@ def _drop_old_sessions(project: Project) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def _memorise(project: Project) -> None:
+    if project.level >= EVERYTHING:
+        memorise_idle(project, clock.iso(time.time() - recorder.QUIET))
+        add_new_commits(project)
+
+
 def _expire_safety_branches(project: Project) -> None:
     safety.migrate(project.repo)
     safety.expire(project)
@@ -64,10 +73,11 @@ def _expire_safety_branches(project: Project) -> None:
 JOBS: Jobs = {
     "journal": _fold,
     "session state": _drop_old_sessions,
+    "recorder": recorder.maintain,
+    "sessions as memory": _memorise,
     "memory index": index.maintain,
     "memory": memory.maintain,
     "memory team": team.maintain,
-    "recorder": recorder.maintain,
 }
 REPOSITORY_JOBS: Jobs = {
     "guard": _expire_safety_branches,

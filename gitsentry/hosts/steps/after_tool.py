@@ -10,6 +10,7 @@ from gitsentry.guard import gate
 from gitsentry.hosts.steps import plugins, progress
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.project import Project
+from gitsentry.routing.large_reads import advice
 
 
 def _redact_output(project: Project, event: Event, answer: Answer) -> None:
@@ -49,6 +50,11 @@ def _follow_moved_files(project: Project, event: Event, answer: Answer) -> None:
         known_paths.drop_watch(project)
 
 
+def _suggest_peek(project: Project, event: Event, answer: Answer) -> None:
+    if event.tool and project.level >= EVERYTHING and (text := advice(project, event, event.tool)):
+        answer.context.append(text)
+
+
 STEPS: dict[str, AgentSteps] = {
     "after_tool": {
         "breaker": progress.record_and_judge,
@@ -58,6 +64,7 @@ STEPS: dict[str, AgentSteps] = {
         "savepoints": progress.save_if_due,
         "continuity": progress.watch_context,
         "memory": _follow_moved_files,
+        "peek": _suggest_peek,
     },
     "after_batch": {
         "breaker": progress.record_and_judge,

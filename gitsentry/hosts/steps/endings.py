@@ -6,7 +6,7 @@ from gitsentry.config.general import CONTEXT_HEALTH
 from gitsentry.continuity.context import pressure
 from gitsentry.continuity.handoff import session_state
 from gitsentry.continuity.handoff.close import close_session
-from gitsentry.hosts.steps import plugins, progress
+from gitsentry.hosts.steps import learning, plugins, progress
 from gitsentry.hosts.steps.saving import save
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.orders import directives
@@ -68,12 +68,14 @@ STEPS: dict[str, AgentSteps] = {
         "breaker": _record_turn,
         "savepoints": _save_turn,
         "continuity": _note_turn,
+        "learning": learning.keep_exchange,
         "plugins": plugins.deliver,
     },
     "subagent_end": {"breaker": progress.record_and_judge},
     "before_compact": {
         "breaker": progress.record_and_judge,
         "continuity": _hand_off_before_compaction,
+        "learning": learning.keep_exchange,
         "memory": _forget_what_was_told,
     },
     "session_end": {
@@ -81,6 +83,7 @@ STEPS: dict[str, AgentSteps] = {
         "orders": _close_directives,
         "savepoints": _note_absence,
         "continuity": _hand_off,
+        "learning": learning.keep_exchange,
         "sync": lambda project, event, answer: sync_soon(project),
         "plugins": plugins.deliver,
     },

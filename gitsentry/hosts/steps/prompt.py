@@ -2,7 +2,7 @@
 
 from gitsentry.base.events import Answer, Event
 from gitsentry.config.general import EVERYTHING
-from gitsentry.hosts.steps import plugins, progress
+from gitsentry.hosts.steps import learning, plugins, progress
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.memory.settings import INJECT
 from gitsentry.ops.routing import route
@@ -14,7 +14,9 @@ def _hand_over_route(project: Project, event: Event, answer: Answer) -> None:
     if project.level < EVERYTHING or answer.decision or not project.settings.get(INJECT):
         return
     with Context(project, event.session, event.agent).telling() as told:
-        found = route(project, event.text, told=told, wait=False)
+        found = route(
+            project, event.text, told=told, host=event.host, session=event.session, wait=False
+        )
         told += (item.id for item in found.items)
     if found.text:
         answer.context.append(found.text)
@@ -25,6 +27,7 @@ STEPS: AgentSteps = {
     "orders": progress.remind_of_directives,
     "savepoints": progress.save_if_due,
     "continuity": progress.watch_context,
+    "lessons": learning.keep_rules,
     "memory": _hand_over_route,
     "plugins": plugins.monitor,
 }
