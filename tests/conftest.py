@@ -48,6 +48,7 @@ def home(tmp_path_factory, shared_cache, monkeypatch):
         "XDG_CACHE_HOME": shared_cache,
         "GIT_CONFIG_NOSYSTEM": 1,
         "GITSENTRY_MAINTENANCE_AUTO": "false",
+        "GITSENTRY_MODEL_DOWNLOAD": "false",
         "GITSENTRY_RESIDENT": 0,
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",

@@ -26,15 +26,15 @@ def outgrown(project: Project) -> str | None:
     most_files, most_lines = map(project.settings.get, (MAX_FILES, MAX_LINES))
     files = len(counts) + len(new)
     if files > most_files:
-        size = f"{plural(files, 'file')} (the project's limit is {most_files:,})"
+        size = f"{plural(files, 'file')} (the limit is {most_files:,})"
     else:
         lines = sum(counts.values()) + sum(_lines(os.path.join(repo.root, name)) for name in new)
         if lines <= most_lines:
             return None
-        size = f"{plural(lines, 'line')} (the project's limit is {most_lines:,})"
+        size = f"{plural(lines, 'line')} (the limit is {most_lines:,})"
     return (
         f"gitsentry: the uncommitted change has grown to {size}. "
-        "This project prefers that a finished part is tested and committed before more is added."
+        "A smaller change is easier to check: test and commit a finished part before adding more."
     )
 
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from gitsentry.base.events import Answer, Event
+from gitsentry.base.tools import Json
 from gitsentry.hosts import claude, codex, copilot, cursor, gemini, opencode, relay, repair
 from gitsentry.hosts.approvals import settle
 from gitsentry.hosts.pipeline import answer_agent, project_of
-from gitsentry.hosts.tools import Json
 from gitsentry.project import Project, residence, safe_description
 
 MAX_PAYLOAD = 64 << 20

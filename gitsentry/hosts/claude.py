@@ -3,7 +3,7 @@
 import os
 
 from gitsentry.base.events import Answer, Event, EventKind, Tool
-from gitsentry.hosts.tools import Json, translate
+from gitsentry.base.tools import Json, translate
 
 CAN_ASK = True
 CONTEXT_LIMIT = 10_000  # past this the client shows the model only a preview

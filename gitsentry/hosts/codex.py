@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 
 from gitsentry.base.events import Answer, Event
+from gitsentry.base.tools import Json
 from gitsentry.hosts import claude
 from gitsentry.hosts.foreign import read_event
-from gitsentry.hosts.tools import Json
 
 CAN_ASK = False
 _TAIL = 1 << 20

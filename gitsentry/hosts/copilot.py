@@ -1,9 +1,9 @@
 """The payloads and answers of Copilot CLI and VS Code, which read the same hook files."""
 
 from gitsentry.base.events import Answer, Event
+from gitsentry.base.tools import Json
 from gitsentry.hosts import claude
 from gitsentry.hosts.foreign import read_event
-from gitsentry.hosts.tools import Json
 
 CAN_ASK = True
 _UNUSED = ("PostToolBatch", "SubagentStop")

@@ -3,8 +3,8 @@
 import os
 
 from gitsentry.base.events import Answer, Event, EventKind
+from gitsentry.base.tools import Json
 from gitsentry.hosts.foreign import read_event
-from gitsentry.hosts.tools import Json
 
 CAN_ASK = False  # preToolUse accepts "ask" and then runs the tool
 EVENTS: dict[str, EventKind] = {

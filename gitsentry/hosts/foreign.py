@@ -4,7 +4,7 @@ import os
 import sys
 
 from gitsentry.base.events import Event, EventKind
-from gitsentry.hosts.tools import Json, shell_folder, translate
+from gitsentry.base.tools import Json, shell_folder, translate
 
 
 def read_event(

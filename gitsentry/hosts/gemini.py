@@ -1,8 +1,8 @@
 """Gemini CLI's payloads and answers."""
 
 from gitsentry.base.events import Answer, Event, EventKind
+from gitsentry.base.tools import Json
 from gitsentry.hosts.foreign import read_event
-from gitsentry.hosts.tools import Json
 
 CAN_ASK = False  # it accepts "ask", but a headless run then waits for ever
 EVENTS: dict[str, EventKind] = {

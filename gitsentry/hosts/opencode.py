@@ -1,8 +1,8 @@
 """What our OpenCode plugin, `hooks/opencode.js`, sends and expects."""
 
 from gitsentry.base.events import Answer, Event
+from gitsentry.base.tools import Json
 from gitsentry.hosts.foreign import read_event
-from gitsentry.hosts.tools import Json
 
 CAN_ASK = False
 TAKES_CONTEXT = {"session_start", "prompt", "after_tool"}

@@ -15,6 +15,7 @@ from gitsentry.memory.facts import current
 from gitsentry.memory.forget import retract
 from gitsentry.memory.sources.notes import read_notes
 from gitsentry.project import Project
+from gitsentry.recorder import read
 from gitsentry.recorder.past import find_sessions, record_source, working_trees
 from gitsentry.recorder.transcripts import claude
 
@@ -33,7 +34,9 @@ class ImportedSessions(NamedTuple):
 
 
 def count_sessions(project: Project) -> int:
-    return len(find_sessions(working_trees(project)))
+    """Those that are not recorded yet."""
+    found = find_sessions(working_trees(project))
+    return sum(not read.summary(project, sources[0].session) for sources in found)
 
 
 def import_sessions(
@@ -70,16 +73,16 @@ def import_sessions(
 
 def _import_notes(project: Project, paths: Sequence[str], problems: list[str]) -> int:
     """The agent rewrites these files, so what has left one since the last import is forgotten."""
-    records, read = dict[str, Record](), set[str]()
+    records, seen = dict[str, Record](), set[str]()
     for path in paths:
         try:
             records |= {note.id: note for note in _notes(project, path)}
-            read.add(os.path.basename(path))
+            seen.add(os.path.basename(path))
         except (SentryError, OSError) as error:
             problems.append(describe(error))
-    earlier = project.catalog.find(kinds=["host_note"]) if read and project.store.exists else []
+    earlier = project.catalog.find(kinds=["host_note"]) if seen and project.store.exists else []
     gone = (
-        old for old in earlier if old.key in read and old.id not in records and not old.teammate
+        old for old in earlier if old.key in seen and old.id not in records and not old.teammate
     )
     if outdated := [record.id for record in current(project, gone)]:
         retract(project, outdated, "no longer in Claude Code's memory")

@@ -8,8 +8,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from gitsentry.base import clock, disk
+from gitsentry.base.tools import translate
 from gitsentry.git.process import nul_split
-from gitsentry.hosts.tools import translate
 from gitsentry.project import Project
 from gitsentry.recorder import bodies, store
 from gitsentry.recorder.following import Cursor, cursor_name

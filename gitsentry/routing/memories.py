@@ -33,7 +33,7 @@ class Wording(NamedTuple):
     doubt: float = 0  # how much more a match with it has to show
 
 
-def routed_kinds(project: Project) -> Counter[str]:
+def _routed_kinds(project: Project) -> Counter[str]:
     """How many records there are of each kind that may be routed."""
     counts = sum((Counter(brain.catalog.counts()) for brain in brains(project)), Counter[str]())
     return Counter({k: n for k, n in counts.items() if k not in _NOT_ROUTED})
@@ -41,13 +41,13 @@ def routed_kinds(project: Project) -> Counter[str]:
 
 def matching_memories(
     project: Project,
-    counts: Counter[str],
     wordings: Sequence[Wording],
     wanted: Callable[[Hit], bool],
     *,
     wait: bool,
 ) -> list[Item]:
     """Best first: notes, then at most one piece of history, which only the first wording finds."""
+    counts = _routed_kinds(project)
 
     def relevant(kinds: list[str], wordings: Sequence[Wording]) -> Iterator[tuple[float, Hit]]:
         among = sum(counts[kind] for kind in kinds)

@@ -2,31 +2,34 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from gitsentry.base.errors import SentryError
 from gitsentry.base.words import terms
 from gitsentry.brain.kinds import kinds_with
-from gitsentry.memory.classify import entities_of, tags_of, words
+from gitsentry.memory.classify import tags_of, words
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable
 from gitsentry.memory.embedding.load import require_embedder
 from gitsentry.memory.embedding.models import pull_on_first_use
 from gitsentry.memory.facts import brains, must_apply
 from gitsentry.memory.incidents import on_files
-from gitsentry.memory.recall import search
+from gitsentry.memory.recall import Hit
 from gitsentry.memory.remember import inside
 from gitsentry.memory.settings import MAX_TOKENS, PHASE
 from gitsentry.memory.terms import conditions
 from gitsentry.project import Project
 from gitsentry.routing.briefing import note_route
+from gitsentry.routing.focus import with_focus
 from gitsentry.routing.guides import applies, guide_item, matching_guides, rules_for
-from gitsentry.routing.label import Item, item_for, pack, record_item, tokens_in
+from gitsentry.routing.label import Item, item_for, pack, tokens_in
 from gitsentry.routing.library import Library
-from gitsentry.routing.relevance import NEAR_BEST, Evidence, chance_among, margin
+from gitsentry.routing.listed import has_read, lists_guide
+from gitsentry.routing.memories import HISTORY, Wording, matching_memories
+from gitsentry.routing.relevance import NEAR_BEST
 from gitsentry.routing.shorthand import spelled_out
 from gitsentry.routing.vectors import Leaning, Progress, leaning, library_vectors
 
@@ -34,7 +37,7 @@ MOST = {"memory": 3, "skill": 3, "rule": 3, "subagent": 3}
 MAX_REQUEST = 2000  # characters; the start and the end of a longer one are read
 HOOK_EMBEDS = 64
 HOOK_SECONDS = 1.5  # of reading skill files
-_NOT_ROUTED = kinds_with(routed=False)  # `wake` knows which handoff belongs to this branch
+FOCUS_DOUBT = 0.03  # a prompt may have left its session's goal behind
 
 
 class Route(NamedTuple):
@@ -51,6 +54,8 @@ class Request(NamedTuple):
     paths: list[str]
     tags: set[str]
     phases: set[str]
+    host: str = ""
+    session: str = ""
 
 
 def route(
@@ -62,6 +67,8 @@ def route(
     tags: Iterable[str] = (),
     phase: str = "",
     told: Collection[str] = (),
+    host: str = "",
+    session: str = "",
     wait: bool = True,
     download: bool = False,
     progress: Progress | None = None,
@@ -70,12 +77,14 @@ def route(
 
     `paths` are absolute or from the root; `told` are ids to leave out. A hook passes `wait=False`,
     which leaves any backlog to the background. `download` allows the model to be fetched.
+    What `host` loads by itself is left out, and a short request is read with its `session`'s goal.
     """
     if max_tokens is None:
         max_tokens = project.settings.get(MAX_TOKENS)
     if max_tokens < 1:
         raise SentryError(f"a route cannot fit in {max_tokens} tokens", "Allow at least 100.")
     request = _request(project, text, [inside(project, path) for path in paths], tags, phase)
+    request = request._replace(host=host, session=session)
     facts = must_apply(project, request.paths, tags=request.tags, phases=request.phases)
     library, notes = Library(project), list[str]()
     if not library.absent and not library.refresh(*() if wait else (HOOK_SECONDS,)):
@@ -83,7 +92,7 @@ def route(
     size = None if library.absent else library.size()
     if download and (size or _has_memories(project)):
         pull_on_first_use(project)
-    incidents = [] if project.is_global else on_files(project, request.paths)
+    incidents = [] if project.is_global else on_files(project, request.paths, stale=False)
     found = _search(
         project, library if size and size.guides else None, request, wait, progress, notes
     )
@@ -153,13 +162,18 @@ def _search(
     notes: list[str],
 ) -> list[Item]:
     memories = _has_memories(project)
-    if not (terms(request.text) and (library or memories)):
+    focused = with_focus(project, request.session, request.text) if memories else ""
+    if not (terms(focused or request.text) and (library or memories)):
         return []  # and the model is not loaded
+    wordings = [Wording(request.text, None)]
     leaning = embedded = None
     spelled = spelled_out(request.text)
     try:
         model = require_embedder(project)
         leaning = _leaning(project, model, request.text, wait)
+        wordings = [Wording(request.text, leaning)]
+        if focused and leaning:
+            wordings.append(Wording(focused, _leaning(project, model, focused, wait), FOCUS_DOUBT))
         most = None if wait else HOOK_EMBEDS * model.local
         if library and leaning and (vectors := library_vectors(library, model, most, progress)):
             embedded = (vectors, model.query(spelled), leaning)
@@ -167,7 +181,7 @@ def _search(
             project.maintain_soon()
     except ModelUnavailable as error:
         notes.append(f"Routed by keyword only: {error}")
-    items = list(_memories(project, request, leaning, wait)) if memories else []
+    items = _memories(project, request, wordings, wait) if memories else []
     if library:
         root = "" if project.is_global else project.repo.root
         matches = [
@@ -177,7 +191,8 @@ def _search(
         ]
         floor = min((score for guide, score in matches if guide.type == "rule"), default=0)
         matches += [(rule, floor) for rule in rules_for(library, request.paths)]
-        items += (guide_item(guide, root, score) for guide, score in matches)
+        listed = lists_guide(project, request.host, library.size().guides)
+        items += (guide_item(guide, root, score) for guide, score in matches if not listed(guide))
     return items
 
 
@@ -192,17 +207,16 @@ def _has_memories(project: Project) -> bool:
 
 
 def _memories(
-    project: Project, request: Request, leaning: Leaning | None, wait: bool
-) -> Iterator[Item]:
-    names = [name for name in entities_of(request.text) if len(name) > 5]
-    counts = sum((Counter(brain.catalog.counts()) for brain in brains(project)), Counter[str]())
-    for hit in search(project, request.text, limit=10, wait=wait).hits:
-        named = any(name in hit.text for name in names)
-        evidence = Evidence(hit.similarity, hit.coverage, len(hit.matched), named)
-        score = margin(evidence, leaning, chance_among(counts[hit.kind]))
+    project: Project, request: Request, wordings: list[Wording], wait: bool
+) -> list[Item]:
+    known = cache(lambda: has_read(project, request.host))
+
+    def wanted(hit: Hit) -> bool:
+        own = hit.kind in HISTORY and request.session and hit.record.session == request.session
         holds = conditions(hit.record).met(request.paths, request.tags, request.phases)
-        if score >= 0 and holds and hit.kind not in _NOT_ROUTED:
-            yield record_item(hit.record, source=hit.source, stale=hit.stale, score=score)
+        return holds and not own and not known()(hit.record)
+
+    return matching_memories(project, wordings, wanted, wait=wait)
 
 
 def _best(items: Sequence[Item], type: str) -> list[Item]:

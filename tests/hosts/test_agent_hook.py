@@ -7,8 +7,8 @@ import pytest
 
 from gitsentry.base.errors import Refused
 from gitsentry.base.events import Edit
+from gitsentry.base.tools import translate
 from gitsentry.hosts import agent_hook, approvals
-from gitsentry.hosts.tools import translate
 from gitsentry.savepoints.points import list_points
 from tests.hosts.scenery import token
 from tests.sandbox import Sandbox

@@ -3,7 +3,7 @@
 from gitsentry import Brain
 from gitsentry.ops import handoff, proposals, replay, sessions
 from gitsentry.ops.orientation import orient
-from gitsentry.ops.records import remember
+from gitsentry.ops.records import correct, forget, in_force, rate, remember
 from gitsentry.ops.routing import route
 from gitsentry.project import Project
 from tests.parity.harness import Case, cli, dashboard, mcp, python
@@ -79,7 +79,41 @@ def user_wide_record(repo):
     return Project.user_wide().catalog.find(kinds=["note"])[0].id
 
 
+def newest_fact(repo):
+    return in_force(repo.project(), "fact", 1)[0].id
+
+
 CASES = [
+    Case(
+        "memories",
+        [mcp("memories").showing(ids), cli("log", "--kind", "fact").showing(ids)],
+        prepare=facts,
+    ),
+    Case(
+        "correct",
+        [
+            stored(mcp("correct", id=newest_fact, text="Use cents")),
+            stored(python(lambda repo: correct(repo.project(), newest_fact(repo), "Use cents"))),
+        ],
+        expect=lambda found: found[0] == "fact",
+        prepare=facts,
+    ),
+    Case(
+        "rate",
+        [
+            mcp("rate", id=newest_fact, useful=True),
+            python(lambda r: rate(r.project(), newest_fact(r), useful=True)).showing(keys("id")),
+        ],
+        prepare=facts,
+    ),
+    Case(
+        "forget",
+        [
+            stored(mcp("forget", id=newest_fact)),
+            stored(python(lambda repo: forget(repo.project(), newest_fact(repo))[0])),
+        ],
+        prepare=facts,
+    ),
     Case(
         "remember",
         [

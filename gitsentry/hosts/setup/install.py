@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitsentry.base.errors import SentryError, describe
+from gitsentry.base.text import plural
 from gitsentry.config.edit import set_value
-from gitsentry.config.general import LEVEL
-from gitsentry.git.process import nul_split
+from gitsentry.config.general import EVERYTHING, LEVEL
 from gitsentry.guard.safety import migrate
 from gitsentry.hosts.setup import agents, git_hooks
 from gitsentry.hosts.setup.hosts import HOSTS, Scope, every_host, uses_claude
+from gitsentry.memory.embedding.models import pull_soon
+from gitsentry.memory.new_commits import start_following
+from gitsentry.ops.past_sessions import count_sessions
 from gitsentry.project import Project, residence
+from gitsentry.recorder.past import working_trees
 from gitsentry.savepoints.checkpoint import checkpoint
 
 
@@ -23,6 +27,7 @@ class Setup(NamedTuple):
     savepoint: str | None
     problems: list[str]
     notes: list[str]
+    past_sessions: int  # that `import --sessions` would read
 
 
 def init(
@@ -53,12 +58,20 @@ def init(
     savepoint = None
     if not project.is_global:
         migrate(project.repo)
+        start_following(project)
         try:
             savepoint = checkpoint(project, reason="init").point.id
         except (SentryError, OSError) as error:
             problems.append(f"The first save point failed: {describe(error)}")
     notes = [HOSTS[n].next_step for n in scopes if n not in known and HOSTS[n].next_step]
-    return Setup(project.level, hooks, list(known | scopes), changed, savepoint, problems, notes)
+    past = 0 if project.is_global else count_sessions(project)
+    if past:
+        found = plural(past, "past session")
+        notes.append(f"Found {found}. `git sentry import --sessions` makes them searchable.")
+    if project.level >= EVERYTHING:
+        pull_soon(project)
+    agents_set_up = list(known | scopes)
+    return Setup(project.level, hooks, agents_set_up, changed, savepoint, problems, notes, past)
 
 
 class Removal(NamedTuple):
@@ -81,8 +94,7 @@ def uninstall(project: Project) -> Removal:
 
 
 def _working_trees(project: Project) -> list[Project]:
-    fields = nul_split(project.repo.run("worktree", "list", "--porcelain", "-z"))
-    roots = [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
+    roots = working_trees(project)
     live = [Project.open(r, lenient=True) for r in roots if os.path.exists(os.path.join(r, ".git"))]
     return [
         project,
