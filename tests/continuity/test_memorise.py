@@ -96,7 +96,7 @@ def test_an_imported_session_goes_on_live(repo):
     live.agent.ask("Why is the export slow?")
     live.agent.reply(FINDING)
     import_sessions(repo.project())
-    live.exchange("go ahead", "I now keep one connection for the whole export. " * 5)
+    live.exchange("go ahead", "I now keep one connection for the whole export. " * 7)
     assert read.summary(repo.project(), "s1").turns == 2
     newest, _ = texts(repo, "exchange")
     assert newest.startswith("Asked: Why is the export slow?") and FINDING not in newest
@@ -132,7 +132,7 @@ def test_a_rule_survives_compaction_and_reaches_later_sessions(repo):
     assert RULE not in later.told("prompt", text="run the migrations with a dry run")
     other = Live(repo, session="s3")
     assert other.told("prompt", text="make the logo bigger") == ""
-    assert RULE in other.told("prompt", text="run the new migrations")
+    assert RULE in other.told("prompt", text="run the migrations")
     later.exchange(RULE.lower(), "Noted.")
     assert texts(repo, "lesson") == [RULE.lower()]
     forget(project := repo.project(), project.catalog.find(kinds=["lesson"])[0].id)

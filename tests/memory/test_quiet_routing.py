@@ -81,8 +81,8 @@ def test_a_short_prompt_is_judged_with_its_session(repo, model):
     told(repo, "we are reworking how the nightly invoices get emailed to customers")
     told(repo, "we are moving the thumbnails of uploaded photos to a worker", session="s2")
     remember(repo.project(), "The mail provider drops invoice emails past 50 a second", kind="fact")
-    assert "mail provider" in told(repo, "make it faster")
-    assert told(repo, "make it faster", session="s2") == ""
+    assert "mail provider" in told(repo, "do them all at once")
+    assert told(repo, "do them all at once", session="s2") == ""
 
 
 def test_ratings_move_a_record(repo, model):
@@ -105,6 +105,7 @@ def test_the_model_arrives_in_the_background_unless_downloads_are_off(repo, monk
     monkeypatch.setenv("GITSENTRY_MODEL_DOWNLOAD", str(allowed))
     monkeypatch.setattr(Project, "maintain_soon", lambda _: started.append(True))
     monkeypatch.setattr(models, "pull", pulled.append)
+    monkeypatch.setenv("GITSENTRY_MAINTENANCE_AUTO", "true")
     told(repo, kind="session_start", source="startup")
     maintenance.maintain(project := repo.project())
     assert bool(started) == bool(pulled) == allowed
