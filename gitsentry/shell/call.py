@@ -42,7 +42,8 @@ class Call(NamedTuple):
 
     def tidy_path(self, name: str) -> str:
         """The same without `.` and `..`. Another system's paths keep their slashes on Windows."""
-        return (posixpath if self.remote else os.path).normpath(self.path(name))
+        path = self.path(name)
+        return posixpath.normpath(path) if self.remote else os.path.normpath(path)
 
 
 class Args:
