@@ -41,7 +41,7 @@ def proposals(project: Project, days: int = DAYS) -> list[Proposal]:
     """Those not yet approved or rejected, the commonest first."""
     if not os.path.isdir(project.home):
         return []
-    verdicts = project.catalog.find(kinds=["verdict"])
+    verdicts = standing_verdicts(project)
     judged = {id for verdict in verdicts for id in (verdict.key, *listed(verdict.data, "covers"))}
     since = clock.iso(time.time() - days * 86400)
     found = [
@@ -51,6 +51,12 @@ def proposals(project: Project, days: int = DAYS) -> list[Proposal]:
     ]
     waiting = [p for p in found if judged.isdisjoint((p.id, *p.evidence))]
     return sorted(waiting, key=lambda proposal: (proposal.times, proposal.last), reverse=True)
+
+
+def standing_verdicts(project: Project) -> list[Record]:
+    """The last on each proposal, unless that reopened it."""
+    last = {v.key: v for v in reversed(project.catalog.find(kinds=["verdict"]))}
+    return [verdict for verdict in last.values() if verdict.data.get("verdict") != "reopened"]
 
 
 def _from_violations(project: Project, since: str) -> Iterator[Proposal]:

@@ -162,7 +162,7 @@ def restore(project: Project, id: str, paths: Sequence[str] = (), confirmed: boo
     return result._asdict() | {"working": [s.name for s in lately if not s.ended]}
 
 
-def approve(project: Project, id: str, text: str = "") -> proposals.Promoted:
+def approve(project: Project, id: str, text: str | None = None) -> proposals.Promoted:
     return proposals.approve(project, id, text=text)
 
 

@@ -46,6 +46,11 @@ def classified(record: Record) -> Record:
     return record._replace(tags=tuple(dict.fromkeys((*record.tags, *found[:4]))), data=data)
 
 
+def forbids_silently(record: Record) -> bool:
+    """Whether it is marked as something not to do, though its words do not say so."""
+    return bool(record.data.get("negative")) and not re.match(_PROHIBITION, record.text)
+
+
 def _matching(topics: Sequence[Topic], text: str) -> list[str]:
     line = f" {' '.join(words(text[:READ_CHARS]))} "
     return [topic.name for topic in topics if any(s in line for s in _needles(topic.signs))]

@@ -1,15 +1,21 @@
-"""Turning a proposal into a rule or a skill draft, or turning it down."""
+"""Turning a proposal into a rule or a skill draft, turning it down, and taking either back."""
 
 import json
 import os
 import re
-from typing import NamedTuple
+from contextlib import suppress
+from glob import escape, glob
+from hashlib import sha256
+from typing import Any, NamedTuple
 
+from gitsentry.base import disk
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.brain.record import Record
 from gitsentry.continuity.proposals import Proposal as Proposal
 from gitsentry.continuity.proposals import proposals as proposals
+from gitsentry.continuity.proposals import standing_verdicts
 from gitsentry.memory.classify import words
+from gitsentry.memory.forget import forget
 from gitsentry.memory.remember import remember
 from gitsentry.project import Project, current_session
 
@@ -20,17 +26,28 @@ class Promoted(NamedTuple):
     path: str = ""  # the draft
 
 
-def approve(project: Project, id: str, *, text: str = "", becomes: str = "") -> Promoted:
+class Reopened(NamedTuple):
+    id: str
+    record: str = ""  # the rule that was forgotten
+    path: str = ""  # the draft that was removed
+
+
+def approve(project: Project, id: str, *, text: str | None = None, becomes: str = "") -> Promoted:
     """A rule is a must-apply fact; a skill is a draft in the project's `.claude/skills`."""
     proposal = _find(project, id)
-    proposal = proposal._replace(text=text.strip() or proposal.text)
+    if text is not None:
+        if not text.strip():
+            raise SentryError("the wording is empty", "Write it out, or reject the proposal.")
+        proposal = proposal._replace(text=text.strip())
     if (becomes or proposal.becomes) == "skill":
         result = Promoted(proposal, path=_write_draft(project, proposal))
+        made = {"draft": _checksum(result.path)}
     else:
         related = {"related": list(proposal.evidence[:10])} if proposal.records else {}
         rule = remember(project, proposal.text, kind="fact", must_apply=True, data=related)
         result = Promoted(proposal, record=rule.id)
-    _judge(project, proposal, "approved")
+        made = {"record": rule.id}
+    _judge(project, proposal, "approved", **made)
     return result
 
 
@@ -40,6 +57,30 @@ def reject(project: Project, id: str) -> Proposal:
     return proposal
 
 
+def reopen(project: Project, id: str) -> Reopened:
+    """Take a verdict back. Its rule is forgotten, and its draft removed unless it was edited."""
+    found = [v for v in standing_verdicts(project) if v.key.startswith(id.lower())]
+    if len(found) != 1 or len(id) < 4:
+        raise SentryError(f"no decided proposal has the id {id!r}")
+    result, made = Reopened(found[0].key), found[0].data
+    if rule := str(made.get("record", "")):
+        forget(project, rule, reason="its proposal was reopened")
+        result = result._replace(record=rule)
+    skills = escape(os.path.join(project.repo.root, ".claude", "skills"))
+    for path in glob(os.path.join(skills, f"*{escape(result.id[:4])}", "SKILL.md")):
+        if _checksum(path) == made.get("draft") and project.repo.relative(path):
+            os.remove(path)
+            with suppress(OSError):  # something else was put there
+                os.rmdir(os.path.dirname(path))
+            result = result._replace(path=path)
+    _note(project, result.id, {"verdict": "reopened"})
+    return result
+
+
+def _checksum(path: str) -> str:
+    return sha256(disk.read_bytes(path)).hexdigest()
+
+
 def _find(project: Project, id: str) -> Proposal:
     found = [proposal for proposal in proposals(project) if proposal.id.startswith(id.lower())]
     if len(found) != 1 or len(id) < 4:
@@ -47,12 +88,15 @@ def _find(project: Project, id: str) -> Proposal:
     return found[0]
 
 
-def _judge(project: Project, proposal: Proposal, verdict: str) -> None:
+def _judge(project: Project, proposal: Proposal, verdict: str, **made: str) -> None:
     """It names the violations too, since a group's id moves as old ones drop out of view."""
     data = {"verdict": verdict, "covers": list(proposal.evidence[:200]) if proposal.records else []}
-    text = f"Proposal {proposal.id} was {verdict}"
-    record = Record("verdict", text, session=current_session(), key=proposal.id, data=data)
-    project.ledger.append(record)
+    _note(project, proposal.id, data | made)
+
+
+def _note(project: Project, id: str, data: dict[str, Any]) -> None:
+    text = f"Proposal {id} was {data['verdict']}"
+    project.ledger.append(Record("verdict", text, session=current_session(), key=id, data=data))
 
 
 def _write_draft(project: Project, proposal: Proposal) -> str:

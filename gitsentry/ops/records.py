@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.kinds import kinds_with, named_kinds
 from gitsentry.brain.record import Record
+from gitsentry.memory.classify import forbids_silently
 from gitsentry.memory.facts import current
 from gitsentry.memory.feedback import rate as rate
 from gitsentry.memory.forget import forget as forget
@@ -40,7 +41,8 @@ def correct(project: Project, id: str, text: str) -> Record:
         )
     data = {name: value for name, value in old.data.items() if name not in _DERIVED}
     kept = {name: getattr(old, name) for name in ("kind", "files", "tags", "severity", "key")}
-    return remember(project, text, supersedes=[old.id], data=data, **kept)
+    negative = forbids_silently(old)
+    return remember(project, text, supersedes=[old.id], negative=negative, data=data, **kept)
 
 
 def follow(

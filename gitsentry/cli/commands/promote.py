@@ -31,9 +31,9 @@ def list_proposals(as_json: bool) -> None:
 @command.command()
 @click.argument("id")
 @click.option("--as", "becomes", type=click.Choice(["rule", "skill"]), help="What to make of it.")
-@click.option("-m", "--text", default="", help="Your own wording.")
+@click.option("-m", "--text", help="Your own wording.")
 @json_option
-def approve(id: str, becomes: str | None, text: str, as_json: bool) -> None:
+def approve(id: str, becomes: str | None, text: str | None, as_json: bool) -> None:
     """Make a must-apply rule, or a draft in .claude/skills."""
     result = proposals.approve(open_project(), id, text=text, becomes=becomes or "")
     if as_json:
@@ -51,3 +51,12 @@ def reject(id: str, as_json: bool) -> None:
     """Drop a proposal, so that it is not made again."""
     proposal = proposals.reject(open_project(), id)
     answer(as_json, proposal, f"Rejected {proposal.id}.")
+
+
+@command.command()
+@click.argument("id")
+@json_option
+def reopen(id: str, as_json: bool) -> None:
+    """Take back an approval or a rejection, with its rule or its unedited draft."""
+    result = proposals.reopen(open_project(), id)
+    answer(as_json, result, f"Reopened {result.id}.")
