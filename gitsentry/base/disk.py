@@ -4,18 +4,17 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from threading import Thread
 from typing import TypeVar
 
 from gitsentry.base import paths
 from gitsentry.base.errors import SentryError
+from gitsentry.base.together import together
 
 BINARY: int = getattr(os, "O_BINARY", 0)
 F_FULLFSYNC, F_BARRIERFSYNC = 51, 85  # macOS; Python names only the first
-_MOST_THREADS = 12
 _IN_USE = 5  # seconds that another program may have a file open on Windows
 T = TypeVar("T")
 
@@ -142,41 +141,19 @@ def write_all(files: Mapping[str, bytes]) -> None:
         for draft, path in drafts.items():
             with open(os.open(draft, os.O_WRONLY | os.O_CREAT | BINARY, 0o600), "wb") as out:
                 out.write(files[path])
-        _together(_sync_file, drafts)
+        together(_sync_file, drafts)
         for draft, path in drafts.items():
             replace(draft, path)
     except BaseException:
         for draft in drafts:
             remove(draft)
         raise
-    _together(partial(sync_folder, wait=False), {os.path.dirname(path) for path in files})
+    together(partial(sync_folder, wait=False), {os.path.dirname(path) for path in files})
 
 
 def _sync_file(path: str) -> None:
     with open(path, "r+b", buffering=0) as file:
         sync(file.fileno(), wait=False)
-
-
-def _together(work: Callable[[str], None], files: Iterable[str]) -> None:
-    """A pool of threads would take a hook longer to import than the disk takes."""
-    queue, errors = list(files), []
-
-    def take_turns() -> None:
-        try:
-            with suppress(IndexError):
-                while True:
-                    work(queue.pop())
-        except OSError as error:
-            errors.append(error)
-
-    helpers = [Thread(target=take_turns) for _ in queue[1:_MOST_THREADS]]
-    for helper in helpers:
-        helper.start()
-    take_turns()
-    for helper in helpers:
-        helper.join()
-    if errors:
-        raise errors[0]
 
 
 def read_bytes(path: str) -> bytes:

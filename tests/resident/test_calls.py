@@ -110,6 +110,22 @@ def test_git_hooks_and_the_status_line_are_served(served):
     until(lambda: served.calls() == 4)
 
 
+@pytest.mark.parametrize("origin", ["shared", "plugin"])
+def test_hooks_that_name_no_path_need_no_python_either(served, origin, monkeypatch):
+    forbid(served)
+    served.sentry("init", "--shared")
+    if origin == "plugin":
+        served.command = lambda: f"sh {ROOT}/hooks/plugin.sh"
+    with monkeypatch.context() as without_ours:
+        without_ours.setenv("PATH", os.path.dirname(tool("git")) + os.pathsep + os.defpath)
+        served.git("config", "--unset", "alias.sentry")
+        assert served.before_bash(FORBIDDEN)["permissionDecision"] == "deny"
+        until(lambda: served.calls() == 1)
+        os.kill(served.pid(), signal.SIGKILL)
+        assert served.before_bash(FORBIDDEN)["permissionDecision"] == "deny"
+    until(served.pid)
+
+
 def test_a_long_answer_arrives_whole(served):
     text = "".join(f"line {n} é\n" for n in range(20_000))
     reply = served.hook(

@@ -19,6 +19,7 @@ from gitsentry.project.background import LAUNCHER
 Scope = Literal["local", "shared", "global"]
 PERSONAL_SETTINGS = ".claude/settings.local.json"  # never for committing
 TIMEOUT = 600  # seconds: the first save point of a large repository is slow
+_SHORTCUT = "${CLAUDE_PROJECT_DIR:-.}/.git/sentry/resident.sh"  # a resident process leaves it
 _BROKEN = "gitsentry could not start, so nothing is guarded. Reinstall it and run: git sentry init"
 
 
@@ -70,8 +71,11 @@ def hook_command(host: str, origin: str, field: str = "systemMessage") -> str:
     else:
         command = (
             f"if command -v git-sentry >/dev/null; then git-sentry {words}; "
-            f"elif git config alias.sentry >/dev/null; then git sentry {words}; fi || {alarm}"
+            f"elif git config alias.sentry >/dev/null; then git sentry {words}; fi"
         )
+        if host == "claude":
+            command = f'(set -- {words}; f={_SHORTCUT}; [ ! -O "$f" ] || . "$f"; {command})'
+        command += f" || {alarm}"
     if host == "claude" and (sys.platform == "win32" or origin == "shared"):
         return _also_for_powershell(command, f"git sentry {words}")
     return command
