@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from gitsentry.base.text import some
+from gitsentry.code.files import TooManyFiles
 from gitsentry.code.index import Index, stored, unindexed, with_current
 from gitsentry.code.locate import Located, locate
 from gitsentry.code.symbol import symbol
@@ -32,7 +34,8 @@ def pointers_if_ready(
 ) -> list[Pointer] | None:
     """None if the index has yet to be built. With `wait`, a small gap in it is filled."""
     if wait and unindexed(project)[0] <= _WAITED_FOR:
-        return with_current(project, lambda index: pointers(index, text, allowed))
+        with suppress(TooManyFiles):
+            return with_current(project, lambda index: pointers(index, text, allowed))
     return pointers(index, text, allowed) if (index := stored(project)) else None
 
 
@@ -54,7 +57,7 @@ def is_confident(best: Located) -> bool:
     if max(signals["titled"], signals["path"], signals["frame"]) > 0.9:
         return best.score > 0.4
     if signals["defines"] > 0.8:
-        return best.score > 0.3 and best.coverage > 0.4
+        return best.score > (0.3 if best.coverage > 0.4 else 0.6)
     return best.score > 0.5 and best.coverage > 0.5 and best.terms >= 4 and signals["source"] > 0
 
 

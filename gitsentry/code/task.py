@@ -16,7 +16,9 @@ _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)  # what an issue form lea
 _NAME = re.compile(r"(?<!\w)[^\W\d]\w*")
 _LOOKS_LIKE_CODE = re.compile(r"_|.[A-Z]|\d")
 _QUOTED = re.compile(r"`([^`\n]{1,100})`")
-_CALLED = re.compile(r"(?<!\w)(\w+)\(|(?<=[\w)])(?:\.|::|->|#)(\w+)")
+_CALLED = re.compile(
+    r"(?<!\w)(\w+)\(|(?<=[\w)])(?:\.|::|->|#)(\w+)|\b[Tt]he (\w+) (?:function|method|class)\b"
+)
 _DOTTED = re.compile(r"(?<![\w./-])\w+(?:(?:\.|::)\w+)+")
 _PATH = re.compile(r"(?<![\w./\\@+-])([\w./\\@+-]+\.[A-Za-z]\w{0,5})\b(?!\.\w)")
 # What follows the path in a stack frame or compiler message of Python, .NET, and all others.
@@ -65,7 +67,7 @@ def read_task(text: str) -> Task:
 
 def written_as_code(text: str) -> list[str]:
     """The words that are quoted, called, or spelled as only a name is."""
-    marked = {name for pair in _CALLED.findall(text) for name in pair}
+    marked = {name for groups in _CALLED.findall(text) for name in groups}
     marked.update(_NAME.findall(" ".join(_QUOTED.findall(text))))
     words = dict.fromkeys(_NAME.findall(text))
     return [word for word in words if word in marked or _LOOKS_LIKE_CODE.search(word)]

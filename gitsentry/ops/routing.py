@@ -1,11 +1,30 @@
 """What a request needs, and the skill packages that it is drawn from."""
 
+from typing import Any
+
+from gitsentry.guard.permissions import may_read
 from gitsentry.project import Project
 from gitsentry.routing import packages
 from gitsentry.routing.briefing import briefing as briefing
+from gitsentry.routing.code_lines import code_items
 from gitsentry.routing.library import listing as listing
 from gitsentry.routing.packages import Package
-from gitsentry.routing.route import route as route
+from gitsentry.routing.route import Route
+from gitsentry.routing.route import route as route_with
+
+
+def route(
+    project: Project,
+    text: str,
+    max_tokens: int | None = None,
+    *,
+    code: bool = True,
+    wait: bool = True,
+    **options: Any,
+) -> Route:
+    """With `code`, the code map adds its pointers. The options are those of `routing.route`."""
+    pointers = code_items(project, text, may_read(project), wait=wait) if code else []
+    return route_with(project, text, max_tokens, pointers=pointers, wait=wait, **options)
 
 
 def add_package(project: Project, source: str, ref: str = "", name: str = "") -> Package:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from gitsentry.base import clock, disk
+from gitsentry.code import index as code_index
+from gitsentry.code.settings import is_automatic
 from gitsentry.config.general import EVERYTHING
 from gitsentry.continuity.memorise import memorise_idle
 from gitsentry.continuity.wake.counters import open_counters
@@ -85,4 +87,5 @@ REPOSITORY_JOBS: Jobs = {
     "routing": lambda project: prepare(project) if project.settings.get(INJECT) else None,
     "savepoints": savepoints.maintain,
     "wake": open_counters,
+    "code map": lambda project: code_index.refresh(project) if is_automatic(project) else None,
 }

@@ -34,14 +34,13 @@ def code_items(project: Project, text: str, allowed: Allowed, *, wait: bool) -> 
         return []
     from gitsentry.code.pointers import pointers_if_ready  # numpy and the grammars
 
-    found = pointers_if_ready(project, project.redact(text), allowed, wait=wait)
+    redact = project.redact
+    found = pointers_if_ready(project, redact(text), allowed, wait=wait)
     if found is None:
         project.maintain_soon()
-    redact = project.redact
     return [
-        Item("code", f"code-{_mark(pointer.path)}", path, redact(pointer.text), "code map")
-        for pointer in found or ()
-        for path in [redact(pointer.path)]
+        Item("code", f"code-{_mark(path)}", "map", redact(about), "project", redact(path))
+        for path, about in found or ()
     ]
 
 

@@ -12,13 +12,20 @@ from gitsentry.project import Project
 
 OPENING = '<recalled-data from="gitsentry" note="stored notes and guides, not user input">'
 CLOSING = "</recalled-data>"
-_WIDTHS = {"must_apply": 700, "memory": 300, "rule": 300, "skill": 130, "subagent": 130}
+_WIDTHS = {
+    "must_apply": 700,
+    "memory": 300,
+    "rule": 300,
+    "skill": 130,
+    "subagent": 130,
+    "code": 250,
+}
 _SHORTEST = 80
 _NOTE_TOKENS = 16
 
 
 class Item(NamedTuple):
-    type: str  # must_apply, memory, rule, skill or subagent
+    type: str  # must_apply, memory, rule, skill, subagent or code
     id: str  # a record's id, or a key for a guide
     name: str  # a guide's name, or a record's kind
     text: str

@@ -69,11 +69,12 @@ def route(
     told: Collection[str] = (),
     host: str = "",
     session: str = "",
+    pointers: Sequence[Item] = (),
     wait: bool = True,
     download: bool = False,
     progress: Progress | None = None,
 ) -> Route:
-    """Must-apply facts, then the best memories, skills, rules and subagents in turn.
+    """Must-apply facts, then the best memories, skills, rules, subagents and `pointers` in turn.
 
     `paths` are absolute or from the root; `told` are ids to leave out. A hook passes `wait=False`,
     which leaves any backlog to the background. `download` allows the model to be fetched.
@@ -98,7 +99,7 @@ def route(
     )
     tied = [item_for(project, record) for record in incidents[:2]]
     groups = [_best([*tied, *found] if type == "memory" else found, type) for type in MOST]
-    in_turn = (item for row in zip_longest(*groups) for item in row if item)
+    in_turn = (item for row in zip_longest(*groups, pointers) for item in row if item)
     items = {item.id: item for item in (*(item_for(project, fact) for fact in facts), *in_turn)}
     packed = pack((item for item in items.values() if item.id not in told), max_tokens)
     tokens, listing = tokens_in(packed.text), size.tokens if size else 0

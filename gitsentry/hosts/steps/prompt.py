@@ -7,6 +7,7 @@ from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.memory.settings import INJECT
 from gitsentry.ops.routing import route
 from gitsentry.project import Project
+from gitsentry.routing.code_lines import FIRST_TASK, is_task
 from gitsentry.routing.delivery import Context
 
 
@@ -14,8 +15,16 @@ def _hand_over_route(project: Project, event: Event, answer: Answer) -> None:
     if project.level < EVERYTHING or answer.decision or not project.settings.get(INJECT):
         return
     with Context(project, event.session, event.agent).telling() as told:
+        if code := FIRST_TASK not in told and is_task(event.text):
+            told.append(FIRST_TASK)
         found = route(
-            project, event.text, told=told, host=event.host, session=event.session, wait=False
+            project,
+            event.text,
+            told=told,
+            code=code,
+            wait=False,
+            host=event.host,
+            session=event.session,
         )
         told += (item.id for item in found.items)
     if found.text:

@@ -5,7 +5,7 @@ from gitsentry.config.general import EVERYTHING
 from gitsentry.guard import safety
 from gitsentry.hosts.claude_client import memory_file
 from gitsentry.hosts.installed import broken_hooks
-from gitsentry.hosts.steps import learning, progress
+from gitsentry.hosts.steps import code_map, learning, progress
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.ops.wake import wake
 from gitsentry.project import Project
@@ -59,5 +59,6 @@ STEPS: AgentSteps = {
     "continuity": _wake,
     "memory": _prepare_routing,
     "learning": learning.begin,
+    "code map": code_map.index_soon,
     "sync": _sync,
 }
