@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from math import log10
 from typing import NamedTuple
 
+from gitsentry.base.words import terms
 from gitsentry.brain.kinds import AUDIT_KINDS, kinds_with
 from gitsentry.memory.classify import entities_of
 from gitsentry.memory.commit_text import is_bare_commit
@@ -51,12 +52,11 @@ def matching_memories(
 
     def relevant(kinds: list[str], wordings: Sequence[Wording]) -> Iterator[tuple[float, Hit]]:
         among = sum(counts[kind] for kind in kinds)
-        for text, leaning, doubt in wordings if kinds else ():
-            names = [name for name in entities_of(text) if len(name) > 5]
-            for hit in search(project, text, limit=_CANDIDATES, kinds=kinds, wait=wait).hits:
-                judge = history_margin if hit.kind in HISTORY else note_margin
-                score = judge(_evidence(hit, names), _specific(hit, leaning), leaning, among)
-                score += 0.15 * hit.useful - doubt
+        for wording in wordings if kinds else ():
+            hits = search(project, wording.text, limit=_CANDIDATES, kinds=kinds, wait=wait).hits
+            for hit in hits:
+                judge = _history_margin if hit.kind in HISTORY else _note_margin
+                score = judge(hit, wording, among) + 0.15 * hit.useful - wording.doubt
                 if score >= 0 and not hit.stale and not is_bare_commit(hit.record) and wanted(hit):
                     yield score, hit
 
@@ -67,37 +67,27 @@ def matching_memories(
     return notes + best(relevant([kind for kind in counts if kind in HISTORY], wordings[:1]))[:1]
 
 
-def note_margin(
-    evidence: Evidence, specific: float | None, leaning: Leaning | None, among: int
-) -> float:
-    """Relevant from 0 up. `specific` is the similarity that routine talk does not account for."""
-    chance = 0.04 * log10(max(among, 2) / 20)
-    if specific is None or leaning is None or evidence.similarity is None:
-        return by_words(evidence) - 0.03 - chance / 2
+def _note_margin(hit: Hit, wording: Wording, among: int) -> float:
+    """Relevant from 0 up. Among more notes, the closest comes closer by chance."""
+    chance, leaning = 0.04 * log10(max(among, 2) / 20), wording.leaning
+    named = any(len(name) > 5 and name in hit.text for name in entities_of(wording.text))
+    if not leaning or hit.similarity is None:
+        return by_words(Evidence(None, hit.coverage, len(hit.matched), named)) - 0.015 - chance / 4
     # One shared word lifts the similarity of short texts, whatever it means in each.
-    lucky = 0.04 * (evidence.matched == 1 and not evidence.named)
-    by_subject = specific + 0.08 * leaning.work + 0.05 * evidence.named - lucky - 0.25 - chance
-    # A note may itself be about routine work, such as how to run the tests.
-    by_likeness = leaning.scaled(evidence.similarity) - 0.55 - chance
-    return max(by_subject, by_likeness if evidence.matched else -1)
+    lucky = len(hit.matched) == 1 and not named and hit.matched[0] in terms(hit.text[:2000])
+    by_subject = leaning.specific_to(hit.vectors) + 0.08 * leaning.work - 0.25
+    by_subject += 0.05 * named - 0.04 * lucky
+    # A note may itself be about routine work, such as how to run the tests. Most rules are.
+    by_likeness = leaning.scaled(hit.similarity) - (0.42 if hit.kind == "lesson" else 0.55)
+    return max(by_subject, by_likeness if hit.matched else -1) - chance
 
 
-def history_margin(
-    evidence: Evidence, specific: float | None, leaning: Leaning | None, among: int
-) -> float:
-    if specific is None:
-        return (evidence.coverage - 0.85) / 4 if evidence.matched > 4 else -1
+def _history_margin(hit: Hit, wording: Wording, among: int) -> float:
+    if not wording.leaning or hit.similarity is None:
+        return (hit.coverage - 0.85) / 4 if len(hit.matched) > 4 else -1
     chance = 0.03 * log10(max(among, 30) / 300)
-    return specific + 0.2 * evidence.coverage - 0.53 - chance if evidence.matched > 1 else -1
-
-
-def _evidence(hit: Hit, names: list[str]) -> Evidence:
-    named = any(name in hit.text for name in names)
-    return Evidence(hit.similarity, min(hit.coverage, 1), len(hit.matched), named)
-
-
-def _specific(hit: Hit, leaning: Leaning | None) -> float | None:
-    return leaning.specific_to(hit.vectors) if leaning and hit.vectors else None
+    closeness = wording.leaning.specific_to(hit.vectors) + 0.2 * hit.coverage
+    return closeness - 0.53 - chance if len(hit.matched) > 1 else -1
 
 
 def _item(hit: Hit, score: float) -> Item:

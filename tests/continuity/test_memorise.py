@@ -170,6 +170,7 @@ def test_commits_are_found_as_they_are_made(repo):
 
 
 def test_the_agent_is_told_once_of_remember_and_of_peek(repo):
+    repo.sentry("init", "--agent", "claude")
     live = Live(repo)
     assert "git sentry remember" in live.told("session_start", source="startup")
     assert "remember" not in live.told("session_start", source="resume")

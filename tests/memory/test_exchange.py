@@ -175,6 +175,9 @@ def test_git_log(repo):
     assert import_git_log(project)[:2] == (2, 2)
     added = next(r for r in stored(repo) if r["text"] == "Retry refunds\n\nWhy.")
     assert (added["files"], added["author"]) == (["pay é.py"], "Test")
+    assert on_files(project, ["pay é.py"]) == []
+    repo.commit({"pay é.py": "retry = 0\n"}, "Revert the retries\n\nThey caused double charges.")
+    import_git_log(project)
     assert on_files(project, ["pay é.py"])[0].text.startswith("Revert")
 
 

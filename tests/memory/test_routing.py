@@ -25,9 +25,10 @@ def skill(name, description, more=""):
     return f"---\nname: {name}\ndescription: {description}\n{more}---\nSteps.\n"
 
 
+# In folders that Claude Code does not list by itself.
 SKILLS = {
-    ".claude/skills/pdf/SKILL.md": skill("pdf", "Extract text and tables from PDF documents."),
-    ".claude/skills/k8s/SKILL.md": skill("k8s", "Troubleshoot Kubernetes pods that crash."),
+    ".cursor/skills/pdf/SKILL.md": skill("pdf", "Extract text and tables from PDF documents."),
+    ".cursor/skills/k8s/SKILL.md": skill("k8s", "Troubleshoot Kubernetes pods that crash."),
     ".agents/skills/leaks/SKILL.md": skill("leaks", "Track down memory leaks with heap dumps."),
 }
 
@@ -61,13 +62,13 @@ def test_paraphrases_are_routed_and_small_talk_is_not(repo, model):
     assert "k8s" in context(repo, "our containers keep restarting in the cluster")
 
 
-def test_a_long_history_needs_a_closer_match_than_a_few_incidents(repo, model, monkeypatch):
+def test_history_needs_a_closer_match_than_an_incident(repo, model):
     project = repo.project()
-    for kind in ("commit", "incident"):
-        remember(project, "A retried refund charged the customer twice", kind=kind)
-    assert set(names(project, "fix the checkout payment flow")) == {"commit", "incident"}
-    monkeypatch.setattr(project.catalog, "counts", lambda: {"commit": 5000, "incident": 1})
+    incident = remember(project, "A retried refund charged the customer twice", kind="incident")
+    message = "Reuse the key\n\nA retried refund charged the customer twice"
+    remember(project, message, kind="commit")
     assert names(project, "fix the checkout payment flow") == ["incident"]
+    forget(project, incident.id)
     assert "commit" in names(project, "why was this customer charged twice for a refund?")
 
 
@@ -133,7 +134,7 @@ def test_the_library_follows_its_files(repo):
     repo.write(SKILLS)
     project = repo.project()
     assert names(project, "extract tables from a PDF") == ["pdf"]
-    repo.write({".claude/skills/pdf/SKILL.md": skill("pdf", "Print paper.")})
+    repo.write({".cursor/skills/pdf/SKILL.md": skill("pdf", "Print paper.")})
     assert names(project, "extract tables from a PDF") == []
     repo.write({".cursor/skills/new/SKILL.md": skill("new", "Extract tables from a PDF.")})
     assert names(project, "extract tables from a PDF") == ["new"]
@@ -173,7 +174,7 @@ def test_the_label_and_the_budget_hold(parts, budget):
 def test_nothing_is_told_twice_in_one_context(repo):
     repo.write(SKILLS)
     prompt = "extract tables from a PDF"
-    assert "skill pdf, project, .claude/skills/pdf/SKILL.md" in context(repo, prompt)
+    assert "skill pdf, project, .cursor/skills/pdf/SKILL.md" in context(repo, prompt)
     repo.hook("SessionStart", source="resume")
     assert context(repo, prompt) == ""
     assert context(repo, prompt, session="s2")

@@ -6,6 +6,7 @@ from gitsentry.base.text import one_line
 from gitsentry.config.general import EVERYTHING
 from gitsentry.continuity.lessons import learn
 from gitsentry.continuity.memorise import memorise
+from gitsentry.hosts.installed import agents_state
 from gitsentry.memory.embedding.models import pull_soon
 from gitsentry.memory.new_commits import add_new_commits, start_following
 from gitsentry.memory.settings import INJECT, SESSIONS
@@ -27,7 +28,8 @@ def begin(project: Project, event: Event, answer: Answer) -> None:
     start_following(project)
     if event.source != "compact":
         pull_soon(project)
-    if event.source != "resume" and project.store.exists and project.settings.get(INJECT):
+    is_set_up = agents_state(project).read() or agents_state(Project.user_wide(lenient=True)).read()
+    if event.source != "resume" and is_set_up and project.settings.get(INJECT):
         answer.context.append(_WHEN_TO_REMEMBER)
 
 

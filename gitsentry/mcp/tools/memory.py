@@ -28,7 +28,7 @@ def remember(
     must_apply: bool = False,
     supersedes: Texts = (),
 ) -> object:
-    """Store what later sessions should know. must_apply: shown to every one of them."""
+    """Store a decision with its reason, or a trap. must_apply: shown to every later session."""
     record = records.remember(
         project,
         text,
