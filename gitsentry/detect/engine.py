@@ -1,21 +1,21 @@
 """From bytes to the secrets in them."""
 
-from importlib import import_module
+from functools import partial
 from typing import TYPE_CHECKING
 
-from gitsentry.detect import matcher
-from gitsentry.detect.rules.formats import FORMATS
-from gitsentry.detect.rules.phrases import PHRASES
-from gitsentry.detect.rules.triggers import DETECTORS
-from gitsentry.detect.source import Source
+from gitsentry.secrets import matcher
+from gitsentry.secrets.rules.formats import FORMATS
+from gitsentry.secrets.rules.phrases import PHRASES
+from gitsentry.secrets.rules.triggers import TRIGGERS
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from gitsentry.detect.custom import Rules
-    from gitsentry.detect.source import Hit, Source
+    from gitsentry.secrets.custom import Rules
+    from gitsentry.secrets.source import Hit, Source
 
-_FORMAT_RULES = tuple(FORMATS)
+_DETECTORS, _FORMAT_RULES = tuple(TRIGGERS), tuple(FORMATS)
+_DEEPEST = 2  # encodings inside one another
 
 
 def find(data: bytes, path: str = "", depth: int = 0, rules: "Rules" = ()) -> "list[Hit]":
@@ -25,10 +25,12 @@ def find(data: bytes, path: str = "", depth: int = 0, rules: "Rules" = ()) -> "l
         places.setdefault(id, []).append(offset)
     if not places and not rules:
         return []
-    source = Source(data, path, depth)
+    from gitsentry.secrets.source import Source
+
+    source = Source(data, path, partial(find, depth=depth + 1) if depth < _DEEPEST else None)
     hits = [hit for id in sorted(places, key=_rank) for hit in _confirm(source, id, places[id])]
     if rules:
-        from gitsentry.detect import custom
+        from gitsentry.secrets import custom
 
         hits[:0] = custom.find(data, rules)
     return _distinct(hits)
@@ -42,17 +44,16 @@ def _rank(id: int) -> tuple[bool, bool, int]:
 def _confirm(source: "Source", id: int, offsets: list[int]) -> "Iterable[Hit]":
     offsets.sort()
     if id >= matcher.FIRST_FORMAT:
-        from gitsentry.detect.detectors import tokens
+        from gitsentry.secrets.detectors import tokens
 
         return tokens.confirm(source, _FORMAT_RULES[id - matcher.FIRST_FORMAT], offsets)
     if id >= matcher.FIRST_PHRASE:
-        from gitsentry.detect.detectors import phrases
+        from gitsentry.secrets.detectors import phrases
 
         return phrases.confirm(source, PHRASES[id - matcher.FIRST_PHRASE], offsets)
-    module, function, _ = DETECTORS[id]
-    detect = getattr(import_module(f"gitsentry.detect.detectors.{module}"), function)
-    found: Iterable[Hit] = detect(source, offsets)
-    return found
+    from gitsentry.secrets.detectors.table import DETECTORS
+
+    return DETECTORS[_DETECTORS[id]](source, offsets)
 
 
 def _distinct(hits: "list[Hit]") -> "list[Hit]":

@@ -12,12 +12,12 @@ from zlib import crc32
 
 import hyperscan
 
-from gitsentry.base import disk
-from gitsentry.detect.rules.formats import FORMATS
-from gitsentry.detect.rules.phrases import PHRASES
-from gitsentry.detect.rules.triggers import DETECTORS
+from gitsentry import disk
+from gitsentry.secrets.rules.formats import FORMATS
+from gitsentry.secrets.rules.phrases import PHRASES
+from gitsentry.secrets.rules.triggers import TRIGGERS
 
-FIRST_PHRASE = len(DETECTORS)
+FIRST_PHRASE = len(TRIGGERS)
 FIRST_FORMAT = FIRST_PHRASE + len(PHRASES)
 _KEEP_SECONDS = 30 * 86400
 
@@ -54,7 +54,7 @@ def cache_file() -> str:
         default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
         folder = os.environ.get("LOCALAPPDATA") or os.path.expanduser(default)
     notation = disk.read_bytes(os.path.join(os.path.dirname(__file__), "rules", "shape.py"))
-    texts = (*(d[2] for d in DETECTORS), *(p.trigger for p in PHRASES), *FORMATS.values())
+    texts = (*TRIGGERS.values(), *(p.trigger for p in PHRASES), *FORMATS.values())
     version = hyperscan.__version__  # type: ignore[attr-defined]  # its stubs leave it out
     digest = crc32("\n".join((*texts, version)).encode(), crc32(notation))
     return os.path.join(folder, "gitsentry", f"secret-rules-{digest:08x}.db")
@@ -77,10 +77,10 @@ def _seal(path: str, content: bytes) -> bytes:
 
 
 def _build(path: str) -> hyperscan.Database:
-    from gitsentry.detect.rules.shape import trigger
+    from gitsentry.secrets.rules.shape import trigger
 
     patterns = [
-        *(pattern for _, _, pattern in DETECTORS),
+        *TRIGGERS.values(),
         *(f"(?i){phrase.trigger}" for phrase in PHRASES),
         *map(trigger, FORMATS.values()),
     ]

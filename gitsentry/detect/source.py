@@ -1,6 +1,7 @@
 """What the detectors work on, and what they report."""
 
 import re
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
@@ -46,10 +47,10 @@ def regex(pattern: str, flags: int = 0) -> "re.Pattern[str]":
 class Source:
     """`text` has one character for each byte, so the matcher's offsets hold in it."""
 
-    def __init__(self, data: bytes, path: str, depth: int = 0) -> None:
+    def __init__(self, data: bytes, path: str, rescan: Callable[[bytes, str], list[Hit]] | None = None) -> None:
         self.text = data.decode("latin-1")
         self.path = path
-        self.depth = depth  # how many encodings were undone to get here
+        self.rescan = rescan  # for what an encoding hides; None when too many were undone
 
     @cached_property
     def kind(self) -> Kind:

@@ -4,10 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from gitsentry.detect import engine, values
-from gitsentry.detect.source import Hit, Source, regex
+from gitsentry.secrets import values
+from gitsentry.secrets.source import Hit, Source, regex
 
-_DEEPEST = 2
 _TRIGGER = 20
 _BACK, _AHEAD, _MARGIN = 300, 2000, 1000
 _BASE64 = r"[A-Za-z0-9+/]++(?:(?<=[A-Za-z0-9+/]{60})\r?\n[ \t]*[A-Za-z0-9+/]++(?![^\s=\x22']))*+=*"
@@ -28,8 +27,10 @@ _SPELT = {
 
 
 def base64(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
+    if not source.rescan:
+        return
     done = 0
-    for end in ends if source.depth < _DEEPEST else ():
+    for end in ends:
         found = end > done and regex(_BASE64).match(source.text, end - _TRIGGER)
         if not found:
             continue
@@ -38,20 +39,22 @@ def base64(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
             continue  # part of a JWT
         if decoded := values.from_base64(found[0]):
             path = "example" if source.illustrative else ""
-            for hit in engine.find(decoded.encode(), path, source.depth + 1)[:1]:
+            for hit in source.rescan(decoded.encode(), path)[:1]:
                 yield Hit(found.start(), done, hit.rule, found[0])
 
 
 def escaped(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
+    if not source.rescan:
+        return
     covered = 0
-    for end in ends if source.depth < _DEEPEST else ():
+    for end in ends:
         if end <= covered:
             continue
         low, high = source.line_start(end, _BACK), source.line_end(end, _AHEAD + _MARGIN)
         covered = min(high, end + _AHEAD)
         plain, marks = _unescape(source.text[low:high])
         cut = high == end + _AHEAD + _MARGIN
-        for hit in engine.find(plain.encode("latin-1"), source.path, source.depth + 1):
+        for hit in source.rescan(plain.encode("latin-1"), source.path):
             if not (cut and hit.end == len(plain)):
                 start, stop = (low + _original(marks, offset) for offset in (hit.start, hit.end))
                 yield hit._replace(start=start, end=stop)

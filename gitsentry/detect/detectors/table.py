@@ -1,0 +1,24 @@
+"""The detectors. Each is given the places where its trigger in `rules/triggers.py` ends."""
+
+from collections.abc import Callable, Iterable
+
+from gitsentry.secrets.detectors import assignments, encoded, keys, kubernetes, nearby, tables
+from gitsentry.secrets.rules.triggers import Detector
+from gitsentry.secrets.source import Hit, Source
+
+DETECTORS: dict[Detector, Callable[[Source, list[int]], Iterable[Hit]]] = {
+    "quoted": assignments.quoted,
+    "bare": assignments.bare,
+    "paired": assignments.paired,
+    "spaced": assignments.spaced,
+    "armoured": keys.armoured,
+    "delimited": tables.delimited,
+    "inserted": tables.inserted,
+    "unpacked": tables.unpacked,
+    "arguments": nearby.arguments,
+    "members": nearby.members,
+    "named_later": nearby.named_later,
+    "kubernetes": kubernetes.secret_data,
+    "base64": encoded.base64,
+    "escaped": encoded.escaped,
+}
