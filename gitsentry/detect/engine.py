@@ -3,34 +3,32 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from gitsentry.secrets import matcher
-from gitsentry.secrets.rules.formats import FORMATS
-from gitsentry.secrets.rules.phrases import PHRASES
-from gitsentry.secrets.rules.triggers import TRIGGERS
+from gitsentry.detect import matcher
+from gitsentry.detect.rules.formats import FORMATS
+from gitsentry.detect.rules.phrases import PHRASES
+from gitsentry.detect.rules.triggers import TRIGGERS
+from gitsentry.detect.source import Hit, Source
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from gitsentry.secrets.custom import Rules
-    from gitsentry.secrets.source import Hit, Source
+    from gitsentry.detect.custom import Rules
 
 _DETECTORS, _FORMAT_RULES = tuple(TRIGGERS), tuple(FORMATS)
 _DEEPEST = 2  # encodings inside one another
 
 
-def find(data: bytes, path: str = "", depth: int = 0, rules: "Rules" = ()) -> "list[Hit]":
+def find(data: bytes, path: str = "", depth: int = 0, rules: "Rules" = ()) -> list[Hit]:
     """The secrets in `data`, in order, none overlapping. `path` hints at the kind of text."""
     places: dict[int, list[int]] = {}
     for id, offset in matcher.places(data):
         places.setdefault(id, []).append(offset)
     if not places and not rules:
         return []
-    from gitsentry.secrets.source import Source
-
     source = Source(data, path, partial(find, depth=depth + 1) if depth < _DEEPEST else None)
     hits = [hit for id in sorted(places, key=_rank) for hit in _confirm(source, id, places[id])]
     if rules:
-        from gitsentry.secrets import custom
+        from gitsentry.detect import custom
 
         hits[:0] = custom.find(data, rules)
     return _distinct(hits)
@@ -41,22 +39,22 @@ def _rank(id: int) -> tuple[bool, bool, int]:
     return id < matcher.FIRST_FORMAT, id < matcher.FIRST_PHRASE, id
 
 
-def _confirm(source: "Source", id: int, offsets: list[int]) -> "Iterable[Hit]":
+def _confirm(source: Source, id: int, offsets: list[int]) -> "Iterable[Hit]":
     offsets.sort()
     if id >= matcher.FIRST_FORMAT:
-        from gitsentry.secrets.detectors import tokens
+        from gitsentry.detect.detectors import tokens
 
         return tokens.confirm(source, _FORMAT_RULES[id - matcher.FIRST_FORMAT], offsets)
     if id >= matcher.FIRST_PHRASE:
-        from gitsentry.secrets.detectors import phrases
+        from gitsentry.detect.detectors import phrases
 
         return phrases.confirm(source, PHRASES[id - matcher.FIRST_PHRASE], offsets)
-    from gitsentry.secrets.detectors.table import DETECTORS
+    from gitsentry.detect.detectors.table import DETECTORS
 
     return DETECTORS[_DETECTORS[id]](source, offsets)
 
 
-def _distinct(hits: "list[Hit]") -> "list[Hit]":
+def _distinct(hits: list[Hit]) -> list[Hit]:
     """Join those that overlap. The one that comes first in `hits` names the result."""
     joined: list[tuple[int, Hit]] = []
     for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].start):

@@ -12,10 +12,10 @@ from zlib import crc32
 
 import hyperscan
 
-from gitsentry import disk
-from gitsentry.secrets.rules.formats import FORMATS
-from gitsentry.secrets.rules.phrases import PHRASES
-from gitsentry.secrets.rules.triggers import TRIGGERS
+from gitsentry.base import disk
+from gitsentry.detect.rules.formats import FORMATS
+from gitsentry.detect.rules.phrases import PHRASES
+from gitsentry.detect.rules.triggers import TRIGGERS
 
 FIRST_PHRASE = len(TRIGGERS)
 FIRST_FORMAT = FIRST_PHRASE + len(PHRASES)
@@ -77,7 +77,7 @@ def _seal(path: str, content: bytes) -> bytes:
 
 
 def _build(path: str) -> hyperscan.Database:
-    from gitsentry.secrets.rules.shape import trigger
+    from gitsentry.detect.rules.shape import trigger
 
     patterns = [
         *TRIGGERS.values(),

@@ -47,7 +47,9 @@ def regex(pattern: str, flags: int = 0) -> "re.Pattern[str]":
 class Source:
     """`text` has one character for each byte, so the matcher's offsets hold in it."""
 
-    def __init__(self, data: bytes, path: str, rescan: Callable[[bytes, str], list[Hit]] | None = None) -> None:
+    def __init__(
+        self, data: bytes, path: str, rescan: Callable[[bytes, str], list[Hit]] | None = None
+    ) -> None:
         self.text = data.decode("latin-1")
         self.path = path
         self.rescan = rescan  # for what an encoding hides; None when too many were undone

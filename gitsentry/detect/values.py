@@ -6,46 +6,23 @@ from functools import lru_cache
 from zlib import crc32
 
 from gitsentry.detect.rules import vocabulary as words
+from gitsentry.detect.rules.exceptions import MADE_UP, NOT_SECRET, REFERENCES
 from gitsentry.detect.source import regex
 
-_REFERENCE = r"""(?x)
-    \$\{ | \$\( | \{\{ | \{% | <% | <\? | \#\{ | %[({]\w+[)}] | \{[\w.\[\]:!$]*\} | <[\w .,:/|-]+>
-  | ^\$[A-Za-z_]+(?:[:.>\[\\-]|\d?$) | ^\$[A-Z][A-Z\d_]+$ | ^\$\d$ | \$[A-Z]+_[A-Z]
-  | ^%[\w.():]+% | (?:^|[:=_-])%[sdvq](?:\W|$) | ^@[\w.]+@$ | ^__\w+__$ | ^\[.*\]$ | ^<.*>$
-  | ^[!&*@:\#.][a-z_][a-z_./-]*$ | ^\(\(.*\)\)$ | ^--?[a-z][a-z-]+=?$ | ^\\ | ^@[\w.]+[(/]
-  | ^(?:!?vault:|env[:(.]|file:|ref\+|secret:|ssm:|sm:|arn:|urn:|AgB|AgA|AgC)
-  | ^(?:projects/|encrypted:|data:|process\.env|os\.env|var\.|local\.|secrets\.|\$ANSIBLE_VAULT)
-  | ^(?:[a-z][\w+.-]*:)?// | ^(?:~|\.\.?)/ | ^[A-Za-z]:\\ | ^(?:/[a-z_.][\w.-]*){2,}/?$
-  | \.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|env|html?|php|js|py|png|svg|pub|conf|xml)$
-  | ^[a-z\d._+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]{0,2}\d+(?:\.[\dx*]+){1,3}(?:[-+][\w.]+)?$
-  | ^\d{1,4}-[a-z]+$ | /aws4_request | ^\d+/\d*[a-z]+\b | ^0[xX][\da-fA-F]{1,8}[uUlL]*$
-  | ^[*_@\#%!]+[A-Z_]+[*_@\#%!]*$ | ^![01][,}] | ^\d\*[A-Z]+$ | ^\$[A-Za-z]+\d\d[A-Z][a-z]+$
-  | ^\d{4}-\d\d-\d\d | ^\#[\da-fA-F]{6}$ | ^[A-Za-z_.]+\(.*\)$ | \[[a-z0A]-[z9Z] | \\[dswx] | \(\?
-"""
-_NOT_SECRET = r"""(?x)
-    ^\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156PHy])\$ | ^(?:pbkdf2|scrypt|argon2)[_:$]
-  | ^(?i:sha-?(?:1|256|384|512)|md5|h1)[-:=$] | ^\{(?:S?SHA|bcrypt|MD5|CRYPT) | ^SCRAM-SHA
-  | ^(?:pk_(?:live|test)_|pk\.eyJ|pk-lf-|sb_publishable_|phc_|pub-c-|pub[0-9a-f]{32}|age1|6L.{38}$)
-  | ^(?:ssh-|ecdsa-sha2|AAAA[BCE][32]|MIIBIjAN|MIGfMA0|MFkwEwYH|MCowBQYD|-----|0x[0-9a-fA-F]{40}$)
-  | ^(?:price|prod|cus|acct|sub|evt|req|pi|ch)_[A-Za-z0-9]{14,24}$ | ^rzp_(?:live|test)_
-  | ^[A-Z\d]+[wW]ith[A-Z]\w+$
-  | ^ENC[\[(] | ^\{cipher\} | ^eyJ[\w-]+\.ey | \.apps\.googleusercontent\.com$
-"""
+_MADE_UP, _NOT_SECRET, _REFERENCE = (
+    "|".join(pattern for pattern, *_ in table.values())
+    for table in (MADE_UP, NOT_SECRET, REFERENCES)
+)
 # Too well-formed to be chance: a variable, a pattern, a date format.
 _SYNTAX = (
     r"\$\{\w+|^\$\(|\{\{|\{\w+\}|<[\w:,-]+>"
     r"|\[\^?[a0A]-[zfF9Z]|\\[dswx]|\(\?[:=!]|%\w.?%\w.?%\w"
-)
-_SEQUENCES = (
-    r"(?i)abcdefg|0102030405|00112233|1234567(?:8|$)|1a2b3c4d-|abc123.{0,3}(?:def|xyz)"
-    r"|a1b2c3d4e5|1a2b3c4d5e|\(\)\*\+,|(.)\1{7}"
 )
 # Numbers that belong to a technical word: sha256, utf-8, OAuth2, v4.
 _NUMBERED = (
     r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:sha|md|utf|base|oauth|pkcs|aes|rsa|[xv]|ed|ec|latin|u?int"
     r"|float|argon|pbkdf|ipv|win|krb|ntlmv?|tlsv?|sslv?|s(?=3\b))-?\d{1,5}+(?![a-z]{3})|base64"
 )
-_PLACEHOLDER = "|".join(words.PLACEHOLDER_PARTS)
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
@@ -64,20 +41,12 @@ def is_published(value: str) -> bool:
 
 def is_made_up(value: str) -> bool:
     """Whether something of a generated credential's shape was typed to stand for one."""
-    lower = value.lower()
-    return (
-        bool(regex(_PLACEHOLDER).search(lower))
-        or (len(value) >= 16 and bool(regex(_SEQUENCES).search(value)))
-        or len(set(lower)) < 4
-        or is_published(value)
-    )
+    return bool(regex(_MADE_UP).search(value)) or len(set(value.lower())) < 4 or is_published(value)
 
 
 def is_stand_in(value: str) -> bool:
     """Whether the value only points at a secret, holds its place, or is meant to be public."""
-    if is_made_up(value) or regex(r"\.\.\.|\*\*\*|\xe2\x80[\xa2\xa6]|(?i:xxxx)").search(value):
-        return True
-    if regex(_NOT_SECRET).search(value) or regex(r"\W0?1234567\d*$").search(value):
+    if is_made_up(value) or regex(_NOT_SECRET).search(value):
         return True
     if regex(_REFERENCE).search(value):
         return not is_scrambled(value)

@@ -1,17 +1,22 @@
 import base64
 import random
 import re
+from typing import get_args
 
 import pytest
 
 from benchmarks.secrets_corpus import corpus
 from gitsentry.detect import engine
+from gitsentry.detect.detectors.table import DETECTORS
 from gitsentry.detect.redaction import redact
 from gitsentry.detect.rules import shape
 from gitsentry.detect.rules.code import DANGERS
+from gitsentry.detect.rules.exceptions import MADE_UP, NOT_SECRET, REFERENCES
 from gitsentry.detect.rules.formats import FORMATS
 from gitsentry.detect.rules.named import NAMED
 from gitsentry.detect.rules.phrases import PHRASES
+from gitsentry.detect.rules.triggers import TRIGGERS, Detector
+from gitsentry.detect.values import is_stand_in
 from gitsentry.ops.audit import dangers_in
 from tests.secrets.finding import found_in
 
@@ -85,3 +90,15 @@ def test_the_table_of_cases():
             if bool(found_in(text + "\n", path)) != (sign == "+"):
                 wrong.append(line)
     assert not wrong
+
+
+def test_every_exception_excuses_its_examples():
+    for reason, (pattern, *examples) in (MADE_UP | NOT_SECRET | REFERENCES).items():
+        assert examples, reason
+        for example in examples:
+            assert re.search(pattern, example) and is_stand_in(example), reason
+            assert not found_in(f"PASSWORD='{example}'\n", ".env"), reason
+
+
+def test_every_trigger_has_its_detector():
+    assert set(TRIGGERS) == set(DETECTORS) == set(get_args(Detector))

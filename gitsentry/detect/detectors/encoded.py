@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from gitsentry.secrets import values
-from gitsentry.secrets.source import Hit, Source, regex
+from gitsentry.detect import values
+from gitsentry.detect.source import Hit, Source, regex
 
 _TRIGGER = 20
 _BACK, _AHEAD, _MARGIN = 300, 2000, 1000

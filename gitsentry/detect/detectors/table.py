@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from gitsentry.secrets.detectors import assignments, encoded, keys, kubernetes, nearby, tables
-from gitsentry.secrets.rules.triggers import Detector
-from gitsentry.secrets.source import Hit, Source
+from gitsentry.detect.detectors import assignments, encoded, keys, kubernetes, nearby, tables
+from gitsentry.detect.rules.triggers import Detector
+from gitsentry.detect.source import Hit, Source
 
 DETECTORS: dict[Detector, Callable[[Source, list[int]], Iterable[Hit]]] = {
     "quoted": assignments.quoted,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from gitsentry.secrets.rules.syntax import (
+from gitsentry.detect.rules.syntax import (
     KEY_WORDS,
     LOGS_IN,
     NAME_REST,
@@ -46,7 +46,8 @@ TRIGGERS: dict[Detector, str] = {
     "unpacked": r"""(?i), *\w*(?:pass|pwd|secret|key)\w* *:?= *["'][^"'\n]+["'] *, *["']""",
     "arguments": rf"(?i)(?:{PASSWORD_WORDS}|{KEY_WORDS}|{LOGS_IN}|{USES_KEY}|crypt\.hash|\s[-/]p\b)"
     rf"""[^\n]*["' ]{_NUMBERED}""",
-    "members": r"""(?i)(?:secrets|passwords|tokens|keys|credentials)["']? ?(?::|[:=] ?[\[({])\r?\n""",
+    "members": r"""(?i)(?:secrets|passwords|tokens|keys|credentials)["']? ?"""
+    r"""(?::|[:=] ?[\[({])\r?\n""",
     "named_later": r"""(?i)",\s*"?(?:name|key|for\w+)"?: ?"[\w.-]*(?:pass|secret|token|key)""",
     "kubernetes": r"""kind"?: *["']?Secret\b""",
     "base64": rf"""(?:^|[\s"'`=:>(])(?:{_ENCODED_ASCII}){{5}}""",
