@@ -12,6 +12,7 @@ Role = Literal["password", "secret", "loose"]
 
 _TELLING = words.PASSWORD_NAMES | words.SECRET_NAMES | words.LOOSE_NAMES
 _GLUED = r"(.{2,}?)(password|passwd|passphrase|secret|token|key|pwd|pass|pw)"
+_FORM_TOKEN = r"(?:[cx]srf\w*|authenticity|antiforgery|form)token$"  # guards a form, opens nothing
 _ORDINARY = r"(?:by|com|sur|tres|over|under|multi|low|high|band|render|sub|one|old)pass|.*monkey"
 
 
@@ -31,6 +32,15 @@ def describes(name: str) -> bool:
     return not words.DESCRIBING_ENDINGS.isdisjoint(split(name)[-1:])
 
 
+def insists(name: str) -> bool:
+    """Whether it calls its value a secret in so many words."""
+    return _insists(split(name))
+
+
+def _insists(parts: list[str]) -> bool:
+    return any(part in ("secret", "private") or part in words.PASSWORD_NAMES for part in parts)
+
+
 @lru_cache(4096)
 def role(name: str) -> Role | None:
     parts = split(name)
@@ -41,9 +51,13 @@ def role(name: str) -> Role | None:
     if "public key" in " ".join(parts):
         return None
     last = max((n for n, word in enumerate(parts) if word in _TELLING), default=None)
-    if last is None or not words.PUBLIC_QUALIFIERS.isdisjoint(parts):
+    if last is None or not words.UNREAL_QUALIFIERS.isdisjoint(parts):
         return None
     word, before, after = parts[last], parts[:last], parts[last + 1 :]
+    if not words.PUBLIC_QUALIFIERS.isdisjoint(parts) and not _insists(parts):
+        return None
+    if not words.DIGEST_QUALIFIERS.isdisjoint(parts) and "secret" not in parts:
+        return None
     if not words.DESCRIBING_ENDINGS.isdisjoint(after):
         return None
     plain = words.NEUTRAL_ENDINGS.issuperset(after)
@@ -54,6 +68,8 @@ def role(name: str) -> Role | None:
     if word in words.SECRET_NAMES:
         return "secret" if plain and word not in ("secrets", "cred") else "loose"
     if before and before[-1] in words.NOT_CREDENTIALS:
+        return "loose" if before[-2:-1] in (["secret"], ["private"]) and name.isupper() else None
+    if regex(_FORM_TOKEN).search("".join(parts)):
         return None
     if before[-1:] == ["client"] and word == "token":
         return "loose"  # in cloud APIs, it only tells a repeated request from a new one

@@ -2,13 +2,14 @@
 
 import re
 
-from gitsentry.detect import names, values
+from gitsentry.detect import names, public, values
 from gitsentry.detect.rules import shape
 from gitsentry.detect.rules.named import NAMED
 from gitsentry.detect.source import Source, regex
 
 _SHORTEST = {"password": 5, "secret": 8, "loose": 16}
 _KEPT_ELSEWHERE = ("existing", "pull", "tls")  # before `secret`, these name a Kubernetes Secret
+_GRANTS = ("token", "authorization")  # a UUID under any other loose name is an id
 _FILE_NAME = r"\.(?:[cm]?[jt]sx?|s?css|html?|py|rb|php|go|rs|java|[ch]|md|svg|png|map|json|ya?ml)$"
 _NEAR_PUBLIC = r"public|pubkey|cache|finger|checksum|digest|gpg|apt_key|keyserver|<\w+ [^<>]*$"
 _NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|username|login|[?&]key=$"
@@ -26,10 +27,12 @@ def classify(source: Source, name: str, value: str, offset: int, *, wordy: bool)
     generated = values.is_generated(value, least) or values.is_scrambled(value)
     if not generated and not _may_be_chosen(source, role, name, value, offset, wordy):
         return None
-    if _stands_in(value) or not _fits_place(source, role, name, value, offset):
+    if _stands_in(name, value) or not _fits_place(source, role, name, value, offset):
         return None
     if _is_digest(source, name, value, offset) or (role == "password" and len(value) > 200):
         return None  # so long a password is an encrypted one
+    if public.is_for_clients(source, name, value, offset):
+        return None
     if vendor := _vendor(name, value):
         return vendor
     if role == "loose" and not _is_key(source, name, value, offset):
@@ -68,8 +71,8 @@ def _may_be_chosen(
     return wordy and len(value) >= 16 and "secret" in parts and values.is_wordy_password(value)
 
 
-def _stands_in(value: str) -> bool:
-    if values.is_stand_in(value):
+def _stands_in(name: str, value: str) -> bool:
+    if values.is_stand_in(value, named=names.insists(name)):
         return True
     if len(value) % 4 or not regex(r"[\w+/]+=*").fullmatch(value):
         return False
@@ -86,7 +89,11 @@ def _fits_place(source: Source, role: names.Role, name: str, value: str, offset:
     if source.is_illustration(offset):
         recorded = role == "loose" or _letters(name).endswith(("accesstoken", "refreshtoken"))
         return not recorded and values.is_strong(value)
-    return not source.is_readme or values.is_generated(value, 12) or values.is_elaborate(value)
+    return (
+        not source.shows_weak_passwords
+        or values.is_generated(value, 12)
+        or values.is_elaborate(value)
+    )
 
 
 def _is_digest(source: Source, name: str, value: str, offset: int) -> bool:
@@ -109,7 +116,7 @@ def _is_key(source: Source, name: str, value: str, offset: int) -> bool:
     if parts == ["auth"] and source.kind == "text" and len(value) == 40 and values.is_hex(value):
         return False  # a topic and its commit
     if parts[-1] not in ("key", "keys") or (len(parts) > 1 and name.isupper()):
-        return not values.is_uuid(value) or name.isupper()
+        return not values.is_uuid(value) or name.isupper() or parts[-1] in _GRANTS
     if values.is_uuid(value) or regex(r"[.:]|-[0-9a-f]{16}").search(value):
         return False
     nearby = source.text[max(0, offset - 160) : offset].lower()

@@ -24,6 +24,7 @@ _TRANSLATED = (
     r"|\.(?:pot?|mo|xlf|xliff|strings|arb)$"
     r"|(?:^|/)messages\w*\.properties$|(?:resources|messages|bundle)_[a-z]{2}(?:_[a-z]{2})?\.\w+$"
 )
+_SEEDS = r"(?:^|/)(?:seeds?|seeders?|factories)[/._-]|seed(?:s|ers?|_?data)?\.\w+$"
 _COMPILED = (".pyc", ".so", ".dll", ".exe", ".node", ".a", ".dylib", ".rlib")  # hold docstrings
 _GENERATES = r"token_(?:hex|urlsafe)|urandom|openssl rand|randombytes|pwgen|uuidgen"
 _MANUAL_REACH = 30_000
@@ -84,6 +85,11 @@ class Source:
             )
             and self.kind == "text"
         )
+
+    @cached_property
+    def shows_weak_passwords(self) -> bool:
+        """So does a script that fills a database for development."""
+        return self.is_readme or bool(regex(_SEEDS, re.I).search(self.path))
 
     @cached_property
     def translated(self) -> bool:

@@ -5,16 +5,25 @@ import re
 from functools import lru_cache
 from zlib import crc32
 
+from gitsentry.detect.rules import exceptions
 from gitsentry.detect.rules import vocabulary as words
-from gitsentry.detect.rules.exceptions import MADE_UP, NOT_SECRET, REFERENCES
 from gitsentry.detect.source import regex
 
-_MADE_UP, _NOT_SECRET, _REFERENCE = (
-    "|".join(pattern for pattern, *_ in table.values())
-    for table in (MADE_UP, NOT_SECRET, REFERENCES)
-)
+
+def _any_of(*tables: exceptions.Exceptions) -> str:
+    return "|".join(pattern for table in tables for pattern, *_ in table.values())
+
+
+_NOT_SECRET = _any_of(exceptions.NOT_SECRET)
+_PUBLIC_SHAPE = _any_of(exceptions.PUBLIC_SHAPES)
+_PLACEHOLDER = _any_of(exceptions.PLACEHOLDERS)
+_MADE_UP = _any_of(exceptions.PLACEHOLDERS, exceptions.COUNTING)
+_FRAGMENT = _any_of(exceptions.FRAGMENTS)
+_SYNTAX = _any_of(exceptions.SYNTAX)
+_REFERENCE = _any_of(exceptions.REFERENCES)
+_LONG = 16  # as long as a key
 # Too well-formed to be chance: a variable, a pattern, a date format.
-_SYNTAX = (
+_WELL_FORMED = (
     r"\$\{\w+|^\$\(|\{\{|\{\w+\}|<[\w:,-]+>"
     r"|\[\^?[a0A]-[zfF9Z]|\\[dswx]|\(\?[:=!]|%\w.?%\w.?%\w"
 )
@@ -41,14 +50,42 @@ def is_published(value: str) -> bool:
 
 def is_made_up(value: str) -> bool:
     """Whether something of a generated credential's shape was typed to stand for one."""
-    return bool(regex(_MADE_UP).search(value)) or len(set(value.lower())) < 4 or is_published(value)
+    if "EXAMPLE" in value or len(set(value.lower())) < 4 or is_published(value):
+        return True  # issuers spell their examples so
+    return _explains(_MADE_UP if len(value) >= _LONG else _PLACEHOLDER, value)
 
 
-def is_stand_in(value: str) -> bool:
-    """Whether the value only points at a secret, holds its place, or is meant to be public."""
-    if is_made_up(value) or regex(_NOT_SECRET).search(value):
+def _explains(pattern: str, value: str) -> bool:
+    """Whether it matches, and leaves no long random remainder."""
+    rest, matches = regex(pattern).subn("", value[:400])
+    if not matches or len(rest) < max(_LONG, 0.6 * len(value[:400])):
+        return bool(matches)
+    runs = regex(rf"[\w+/-]{{{_LONG},}}").findall(rest)
+    random = is_scrambled(rest) or any(is_hex(run) or _is_noise(run) for run in runs)
+    return not random or _counts(rest)
+
+
+def _is_noise(run: str) -> bool:
+    return is_generated(run) and (naturalness(run) < 0.58 or is_uuid(run.strip("-_")))
+
+
+def _counts(text: str) -> bool:
+    """Whether a good share of its characters follow from the one or two before."""
+    codes = text.lower().encode()
+    steps = (sum(b - a in (0, 1) for a, b in zip(codes, codes[n:], strict=False)) for n in (1, 2))
+    return max(steps) > 0.3 * len(codes)
+
+
+def is_stand_in(value: str, *, named: bool = False) -> bool:
+    """Whether the value only points at a secret, holds its place, or is meant to be public.
+
+    `named` says that its name calls it a secret in so many words.
+    """
+    if is_made_up(value) or regex(_NOT_SECRET).search(value) or _explains(_FRAGMENT, value):
         return True
-    if regex(_REFERENCE).search(value):
+    if not named and regex(_PUBLIC_SHAPE).search(value):
+        return True
+    if regex(_REFERENCE).search(value) or _explains(_SYNTAX, value):
         return not is_scrambled(value)
     if regex(rf"(?:{words.FILLER}[ _.-]?){{1,5}}\d{{0,6}}!?").fullmatch(value.lower()):
         return value.islower() or value.isupper() or not regex(r"\d").search(value)
@@ -107,7 +144,7 @@ def is_scrambled(value: str) -> bool:
         return False
     if " " in value and (len(value) < 40 or value.count(" ") > len(value) / 12):
         return False
-    if regex(_SYNTAX).search(value) or not _has_random_case(regex("[^A-Za-z]").sub("", value)):
+    if regex(_WELL_FORMED).search(value) or not _has_random_case(regex("[^A-Za-z]").sub("", value)):
         return False
     return len(set(regex(r"[^\w./:-]").findall(value))) >= 2 and naturalness(value) < 0.6
 
@@ -182,7 +219,9 @@ def _kinds(value: str) -> int:
 
 
 def is_strong(value: str) -> bool:
-    """Too much trouble for a made-up password."""
+    """Too much trouble for a made-up password, and not labelled as one."""
+    if regex(_MADE_UP).search(value):
+        return False
     if is_generated(value, 20):
         return True
     spelt = value.translate(str.maketrans("4@31057$", "aaeiosts"))

@@ -9,9 +9,8 @@ from benchmarks.secrets_corpus import corpus
 from gitsentry.detect import engine
 from gitsentry.detect.detectors.table import DETECTORS
 from gitsentry.detect.redaction import redact
-from gitsentry.detect.rules import shape
+from gitsentry.detect.rules import exceptions, shape
 from gitsentry.detect.rules.code import DANGERS
-from gitsentry.detect.rules.exceptions import MADE_UP, NOT_SECRET, REFERENCES
 from gitsentry.detect.rules.formats import FORMATS
 from gitsentry.detect.rules.named import NAMED
 from gitsentry.detect.rules.phrases import PHRASES
@@ -49,7 +48,7 @@ def test_every_named_format_is_found_by_its_name():
 @pytest.mark.parametrize("phrase", PHRASES, ids=lambda phrase: phrase.example)
 def test_every_phrase_finds_its_example(phrase):
     value = "Hollow" + "Oak_71x"
-    if phrase.expects in ("key", "anything"):
+    if phrase.expects in ("key", "user", "anything"):
         value = shape.example("<b32:43>", random.Random(1))
     elif phrase.expects == "grouped":
         value = " ".join(("qzvk", "wjxp", "hgtz", "bqmf"))
@@ -89,15 +88,21 @@ def test_the_table_of_cases():
             text = re.sub(r"<(?:\w+:\d+|uuid)>", lambda m: shape.example(m[0], rng), text)
             if bool(found_in(text + "\n", path)) != (sign == "+"):
                 wrong.append(line)
-    assert not wrong
+    assert not wrong, "".join(wrong)
 
 
 def test_every_exception_excuses_its_examples():
-    for reason, (pattern, *examples) in (MADE_UP | NOT_SECRET | REFERENCES).items():
+    tables = [
+        table
+        for name, table in vars(exceptions).items()
+        if isinstance(table, dict) and name.isupper()
+    ]
+    assert len(tables) == 7
+    for reason, (pattern, *examples) in (row for table in tables for row in table.items()):
         assert examples, reason
         for example in examples:
             assert re.search(pattern, example) and is_stand_in(example), reason
-            assert not found_in(f"PASSWORD='{example}'\n", ".env"), reason
+            assert not found_in(f"API_TOKEN='{example}'\n", ".env"), reason
 
 
 def test_every_trigger_has_its_detector():

@@ -7,7 +7,7 @@ from gitsentry.detect.source import Hit, Source, regex
 
 _REACH = 8000
 _SECTION = r"""(?m)^([ \t]*)"?(data|stringData)"?:[ {\r]*\n((?:\1[ \t]+.*\n?|[ \t\r]*\n)+)"""
-_ENTRY = r"""(?m)^[ \t]+"?([\w.-]+)"?: +["']?([^\s"']{8,})["']?,?[ \t\r]*(?:#.*)?$"""
+_ENTRY = r"""(?m)^[ \t]+"?([\w.-]+)"?: +(?:[|>]-?\s+)?["']?([^\s"']{8,})["']?,?[ \t\r]*(?:#.*)?$"""
 
 
 def secret_data(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
@@ -21,6 +21,8 @@ def secret_data(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
         for section in regex(_SECTION).finditer(text, low, done):
             for entry in regex(_ENTRY).finditer(text, *section.span(3)):
                 value = values.from_base64(entry[2]) if section[2] == "data" else entry[2]
+                if value is None and names.role(entry[1]):
+                    value = entry[2]  # a key of raw bytes
                 if value and _is_secret(source, entry[1], value.strip()):
                     yield Hit(*entry.span(2), "kubernetes-secret", entry[2])
 

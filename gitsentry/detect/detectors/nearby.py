@@ -130,5 +130,7 @@ def _is_key(value: str) -> bool:
 
 def _hit(source: Source, rule: str, start: int, end: int) -> Iterator[Hit]:
     value = source.text[start:end]
-    if not values.is_stand_in(value) and not source.is_illustration(start) and not source.is_readme:
+    weak = source.shows_weak_passwords and not values.is_strong(value)
+    shown = weak or source.is_readme or source.is_illustration(start)
+    if not shown and not values.is_stand_in(value):
         yield Hit(start, end, rule, value)

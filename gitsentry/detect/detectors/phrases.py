@@ -31,6 +31,13 @@ def confirm(source: Source, phrase: Phrase, ends: Iterable[int]) -> Iterator[Hit
                 yield Hit(found.start("value"), found.end("value"), phrase.rule, found["value"])
 
 
+def _is_password_with_slash(value: str) -> bool:
+    """Rather than a port and a path, as in `host:8080/@scope`."""
+    if regex(r"(?:\d*|port|[$%{<:][^/]*)/|.*(?://|[?&]\w+=)", re.I).match(value):
+        return False
+    return values.is_generated(value, 12) or values.is_elaborate(value)
+
+
 def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
     fields = found.groupdict("")
     value, user, host = fields["value"], fields.get("user", ""), fields.get("host", "")
@@ -53,6 +60,12 @@ def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
             and not values.is_stand_in(value)
             and not (shown and (len(value) < 32 or source.is_quoted(found.start())))
         )
+    if phrase.expects == "user":
+        unlike_a_name = values.is_generated(value, 12) or (
+            values.is_elaborate(value) and values.naturalness(value) < 0.6
+        )
+        plain = "@" not in value and not values.is_stand_in(value)
+        return unlike_a_name and plain and (not shown or values.is_strong(value))
     if phrase.expects == "basic":
         if values.is_published(value):
             return False
@@ -61,11 +74,13 @@ def _is_real(source: Source, phrase: Phrase, found: "re.Match[str]") -> bool:
             return False
         if values.is_generated(user, 20) and len(value) < 20:
             value, user = user, ""
+    if phrase.expects == "url" and "/" in value and not _is_password_with_slash(value):
+        return False
     if value == user or values.is_stand_in(value) or regex(r"^\$\w+$|^[a-z]+\(").match(value):
         return False
     if shown or source.translated:
         return values.is_strong(regex(r"%[0-9A-F]{2}").sub("-", value))
-    if source.is_readme or regex(_NOWHERE).search(host):
+    if source.shows_weak_passwords or regex(_NOWHERE).search(host):
         return values.is_generated(value, 12) or values.is_elaborate(value)
     if values.is_generated(value, 12) or values.is_chosen(value):
         return phrase.expects != "spoken" or not regex(r"^\d+-|^\d+:|^[(\[<]|\w\(|&\w+;").search(

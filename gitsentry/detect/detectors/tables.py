@@ -8,6 +8,9 @@ from gitsentry.detect.source import Hit, Source, regex
 
 _TITLE = r"[^=:{}<>]{0,60}"
 _LONGEST_ROW = 2000
+_LONGEST_TABLE_ROW = 8000
+_HTML_ROW = r"(?is)<tr\b(?:(?!<tr\b).)*+"
+_HTML_CELL = r"(?i)<t[hd]\b[^<>]*>(?:\s|<(?!/?t[hdr]\b)[^<>]*>)*+([^<]*)"
 _INSERT = r"(?i)insert +into [^(;\n]{1,100}\((?P<columns>[^()]{1,600})\)\s*values\s*\("
 _SQL_CELL = r"\s*(?:N?'(?P<value>[^'\n]{0,400})'|[\w.-]{1,60}(?:\([^()]{0,200}\))?)\s*(?P<end>[,)])"
 _UNPACKING = r"""(\w+) *, *(?P<name>\w+) *:?= *["'][^"'\n]{1,100}["'] *, *["'](?P<value>[^"'\n]+)"""
@@ -45,6 +48,29 @@ def delimited(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
 def _may_be_csv(source: Source) -> bool:
     """What a command prints has no name to tell by."""
     return not source.path or source.path.lower().endswith((".csv", ".tsv"))
+
+
+def html(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
+    """A column under a telling heading, or a row of a name and its value."""
+    text, done = source.text, 0
+    for end in ends:
+        if end <= done:
+            continue
+        floor = max(done, end - _LONGEST_TABLE_ROW)
+        start = floor + text[floor:end].lower().rfind("<tr")
+        closing = regex(r"(?i)</table|\Z").search(text, end)
+        done = closing.end() if closing else end
+        header: list[str] = []
+        for row in regex(_HTML_ROW).finditer(text, max(floor, start), done):
+            found = regex(_HTML_CELL).finditer(text, *row.span())
+            cells = [(cell.start(1), cell[1].rstrip()) for cell in found]
+            if len(cells) == 2:
+                yield from _judge(source, cells[0][1], *cells[1])
+            if not header:
+                header = [name for _, name in cells]
+            elif len(cells) == len(header):
+                for name, cell in zip(header, cells, strict=True):
+                    yield from _judge(source, name, *cell)
 
 
 def inserted(source: Source, ends: Iterable[int]) -> Iterator[Hit]:

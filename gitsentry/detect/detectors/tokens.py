@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from gitsentry.detect import values
+from gitsentry.detect import public, values
 from gitsentry.detect.rules import shape
 from gitsentry.detect.rules.checksums import CHECKSUMS, sign
 from gitsentry.detect.rules.formats import FORMATS
@@ -14,6 +14,7 @@ from gitsentry.detect.source import Hit, Source, regex
 
 # A token may follow an escape, whose last character is a letter or digit: \n, %20, ESC[1m.
 _STARTS = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
+_BARELY_MARKED = r"(?:[A-Za-z]{2,4}[-_]?)?[0-9a-f-]{32,48}(?:-us\d+)?"  # a short word and an id
 _BLOB = 60
 _DEMO_CLAIMS = {"role": "anon", "iss": "supabase-demo", "name": "John Doe", "sub": "1234567890"}
 
@@ -56,6 +57,10 @@ def _is_real(source: Source, rule: str, found: "re.Match[str]") -> bool:
         return _grants_access(source, found.start(), token) and not values.is_made_up(found[3])
     body = max(found.groups(), key=len)
     if values.is_made_up(body if len(body) > 12 else "".join(found.groups())):
+        return False
+    if rule == "google-api-key" and public.is_firebase_key(source, found.start()):
+        return False
+    if regex(_BARELY_MARKED).fullmatch(token) and public.names_a_page(source, *found.span()):
         return False
     # A wrong checksum may be a slip in a real token, so it only raises the bar.
     if rule in CHECKSUMS and source.is_quoted(found.start()):

@@ -6,17 +6,25 @@ The matcher looks for `trigger`; `pattern` then finds the group `value` on that 
 
 from typing import Literal, NamedTuple
 
+Expected = Literal[
+    "password",  # a person may have chosen it
+    "url",  # the same, where a slash may also begin a path
+    "spoken",  # the same, but not a plain word
+    "key",  # generated
+    "user",  # a key in the place of a user's name
+    "grouped",  # generated and then spaced out
+    "words",  # drawn from a list
+    "basic",  # base64 of a user and a password
+    "anything",
+]
+
 
 class Phrase(NamedTuple):
     rule: str
     trigger: str
     pattern: str
     example: str
-    # `password` may be chosen by a person, `spoken` must not be a plain word, `key` is generated,
-    # `grouped` is generated and then spaced out, and `words` are drawn from a list.
-    expects: Literal["password", "spoken", "key", "grouped", "words", "basic", "anything"] = (
-        "password"
-    )
+    expects: Expected = "password"
     above: int = 0  # lines that the pattern also sees
     below: int = 0
 
@@ -36,6 +44,9 @@ _LOGINS = (
 _CONNECTS = r"(?:getConnection|mysqli?_connect|new (?:mysqli|PDO|Sequelize)|DBI->connect|PlainAuth)"
 _SIGNS = r"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)"
 _KEYED = r"(?:hmac\.new|HMAC(?:256|384|512)|Fernet|SecretKeySpec|hmacShaKeyFor|cookieParser)"
+_FETCHES = r"\b(?:curl|https?|wget|xh|etcdctl)\b[^|;]{0,600}?"
+_USER_OPTION = r"\s(?:-[sSLkfiv]{0,5}u|--user|--auth|--proxy-user)(?:=| *)"
+_NO_PASSWORD = r"""(?:x|X|api_token|x-oauth-basic)?["']{0,2}(?!\S)"""
 _TAKES_P = (
     r"(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore)?|sqlcmd|psexec)"
 )
@@ -43,9 +54,11 @@ _TAKES_P = (
 PHRASES = (
     Phrase(
         "url-password",
-        r"""://[^\s:/@"']*:[^\s/@"']+@""",
-        r"""://(?P<user>[^\s:/@"']{0,100}):(?P<value>[^\s/"'`]{3,300})@(?P<host>[\w.\[${-]{1,200})""",
+        r"""://[^\s:/"']*:[^\s@"']+@""",
+        r"""://(?P<user>[^\s:/"']{0,100}):(?P<value>[^\s/"'`]{3,300}|[^\s@"'`]{3,300})"""
+        r"@(?P<host>[\w.\[${-]{1,200})",
         "postgres://billing:@@@db.internal:5432/app",
+        "url",
     ),
     Phrase(
         "url-token",
@@ -117,12 +130,35 @@ PHRASES = (
     ),
     Phrase(
         "command-line-password",
-        r"\s(?:-u|--user|--auth|--proxy-user)[ =]?[^\s:]+:\S",
-        r"""\b(?:curl|https?|wget|xh|etcdctl)\b[^|;]{0,600}?"""
-        r"""\s(?:-u|--user|--auth|--proxy-user)[ =]?["']?(?P<user>[^\s:"']{1,100}):"""
+        rf"{_USER_OPTION}[^\s:]*:\S",
+        rf"""{_FETCHES}{_USER_OPTION}["']?(?P<user>[^\s:"']{{0,100}})["']?:["']?"""
         r"""(?P<value>[^\s"'`\\]{5,200})""",
         "curl -u deploy:@@ https://ci.internal/job",
         above=4,
+    ),
+    Phrase(
+        "command-line-password",
+        rf"{_USER_OPTION}[^\s:]{{8}}[^\s:]*:",
+        rf"""{_FETCHES}{_USER_OPTION}["']?(?P<value>[^\s:"']{{8,200}})["']?:{_NO_PASSWORD}""",
+        "curl -u @@: https://api.internal/charges",
+        "user",
+        above=4,
+    ),
+    Phrase(
+        "password-argument",
+        r"CURLOPT_(?:PROXY)?(?:USERPWD|PASSWORD)|CURLOPT_(?:KEYPASSWD|XOAUTH2_BEARER)|\.USERPWD",
+        r"""(?:USERPWD|CURLOPT_\w*(?:PASSW(?:OR)?D|BEARER))\s*(?:,|=>)\s*["']"""
+        r"""(?:(?P<user>[^\s:"']{0,100}):)?(?P<value>[^\s"']{5,400}?):?["']\s*[,)\]]""",
+        'curl_easy_setopt(handle, CURLOPT_USERPWD, "ops:@@");',
+        below=1,
+    ),
+    Phrase(
+        "password-entry",
+        r"BUNDLE_\w+__\w+\W+[^\s:]+:\S|bundle config [^\n]*:\S",
+        r"""(?:BUNDLE_(?!MIRROR|BUILD|LOCAL)\w+__\w+ ?[=:]"""
+        r"""|bundle config (?:\S+ ){0,2}\S+\.\w+) ?["']?"""
+        r"""(?P<user>[\w.@-]{1,100}):(?P<value>[^\s"':;/]{6,200})""",
+        "BUNDLE_GEMS__CORP__IO=deploy:@@",
     ),
     Phrase(
         "command-line-password",
@@ -147,7 +183,7 @@ PHRASES = (
     Phrase(
         "command-line-password",
         r"ConvertTo-SecureString",
-        rf"ConvertTo-SecureString +(?:-(?:String|AsPlainText|Force) +)*{_QUOTED}",
+        rf"ConvertTo-SecureString +(?:-(?:String|AsPlainText|Force) +)*+(?![$(]){_ARGUMENT}",
         "$p = ConvertTo-SecureString '@@' -AsPlainText -Force",
     ),
     Phrase(

@@ -14,7 +14,7 @@ USES_KEY = (
     r"|signwith)\("
 )
 
-_EQUALS = r"(?:===?|!==?|=>|[:?+|]{0,2}=|:|<-|->)"
+_EQUALS = r"(?:===?|!==?|=>|[:?+|.]{0,3}=|:|<-|->)"
 _TYPE = r"(?::[ \t]*&?[a-z'][\w.<>\[\]?|' ]*|[ \t]+(?:as )?string|\[\w*\]|\s*\{ get;[a-z; ]*\})"
 _FALLBACK = r"(?:\|\|=?|\?\?|\?:|or|\.unwrap_or\(|\.orElse\()"
 _WRAPPER = (
@@ -43,3 +43,10 @@ TO_PAIRED = (
     r"""|"?:(?: ?\{)?\s*(?:"?(?:type|description|noecho)"?:[^\n]*\s+)*"?(?:default|value)"?: ?"""
     r"""|" \{\s*(?:(?:type|description|sensitive) *=[^\n]*\s+)*default *= *)"""
 )
+
+# How the base64 of a private key begins: PKCS #1 and #8, plain and encrypted, SEC 1, OpenSSH.
+KEY_OPENING = (
+    r"MII[A-Za-z0-9+/]{2}[AQgw]IBA[AD]|MI[GH][A-Za-z0-9+/]AgE[AB]|M[C-H][A-Za-z0-9+/]CAQ[AE][wE]"
+    r"|MII[A-Za-z0-9+/]{2}[DTjz][A-Za-z0-9+/]{2}BgkqhkiG9w0BBQ0|b3BlbnNzaC1rZXktdjE"
+)
+BYTE = r"(?:\(byte\) ?)?(?:0x[0-9a-f]{1,2}|-?\d{1,3})"

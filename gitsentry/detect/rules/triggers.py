@@ -3,6 +3,8 @@
 from typing import Literal
 
 from gitsentry.detect.rules.syntax import (
+    BYTE,
+    KEY_OPENING,
     KEY_WORDS,
     LOGS_IN,
     NAME_REST,
@@ -26,8 +28,9 @@ _NUMBERED = r"[a-z\d][\w!@#$%^&*+/:,{}-]{4}[\w!@#$%^&*+/:,-]*(?:\d[a-z]*\d|\d[!@
 _ENCODED_ASCII = "[CDI-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/]"
 
 Detector = Literal[
-    "quoted", "bare", "paired", "spaced", "armoured", "delimited", "inserted", "unpacked",
-    "arguments", "members", "named_later", "kubernetes", "base64", "escaped",
+    "quoted", "bare", "paired", "spaced", "armoured", "headless", "byte_list", "delimited",
+    "html", "inserted", "unpacked", "arguments", "members", "named_later", "kubernetes",
+    "base64", "escaped",
 ]  # fmt: skip
 
 # Where each detector of `detectors/table.py` should look. An earlier one names what two find.
@@ -41,6 +44,11 @@ TRIGGERS: dict[Detector, str] = {
     "spaced": r"(?i)(?:pass(?:word|wd|phrase)?|secret|token|[_-]key|auth|pwd?)[ \t]+"
     r"(?:[a-z_]*[^\sa-z_.,():=]|[a-z]{7}[a-z]*\r?\n)",
     "armoured": r"PRIVATE KEY(?: BLOCK)?-----|PRIVATE KEY ----|OpenVPN Static key V1-",
+    "headless": KEY_OPENING,
+    "byte_list": rf"(?i)(?:key|secret|passw(?:or)?d|token|psk)[^\n,]*\s*[{{\[]"
+    rf"(?:\s|//[^\n]*\n|/\*[^*]*\*/)*{BYTE}, ?{BYTE}, ?{BYTE}, ?{BYTE},",
+    "html": r"(?i)>\s*[\w ]*(?:pass(?:word|phrase)|secret|token|api.?key):?\s*"
+    r"(?:</\w+>\s*)*</t[hd]>",
     "delimited": r"(?i)(?:^(?:[^\n]*\n){0,6}[^\n]*|\n\|[^\n]*)(?:password|secret|token|api.?key)",
     "inserted": r"(?i)insert into",
     "unpacked": r"""(?i), *\w*(?:pass|pwd|secret|key)\w* *:?= *["'][^"'\n]+["'] *, *["']""",
@@ -49,7 +57,7 @@ TRIGGERS: dict[Detector, str] = {
     "members": r"""(?i)(?:secrets|passwords|tokens|keys|credentials)["']? ?"""
     r"""(?::|[:=] ?[\[({])\r?\n""",
     "named_later": r"""(?i)",\s*"?(?:name|key|for\w+)"?: ?"[\w.-]*(?:pass|secret|token|key)""",
-    "kubernetes": r"""kind"?: *["']?Secret\b""",
+    "kubernetes": r"""kind"?: *["']?[Ss]ecret\b""",
     "base64": rf"""(?:^|[\s"'`=:>(])(?:{_ENCODED_ASCII}){{5}}""",
     "escaped": r"""(?i)(?:pass|pwd|secret|token|key|auth)[\w-]*[ :=(]*"""
     r"""(?:\\+["']|&quot;|%3d|%22|\x1b)"""

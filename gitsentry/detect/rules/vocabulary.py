@@ -23,10 +23,13 @@ QUALIFIERS = _words("""
     integration upload registration preshared sas ingest decryption secure developer dev vault
 """)
 # Anywhere in a name, these say that its value is no secret.
-PUBLIC_QUALIFIERS = _words("""
-    publishable pub anon site example sample dummy fake mock placeholder invalid wrong bad expired
-    incorrect md sha hashed encrypted masked redacted obfuscated
+UNREAL_QUALIFIERS = _words("""
+    example sample dummy fake mock placeholder invalid wrong bad expired incorrect hashed encrypted
+    masked redacted obfuscated
 """)
+# So do these, unless the name also says "secret": SITE_KEY and SITE_SECRET_KEY.
+PUBLIC_QUALIFIERS = _words("publishable pub anon site")
+DIGEST_QUALIFIERS = _words("md sha")
 # Just before `key` or `token`, these make it a look-up key, a cursor or a piece of syntax.
 NOT_CREDENTIALS = _words("""
     public cache primary foreign partition sort row range hash index idempotency object s3 storage
