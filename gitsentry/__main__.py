@@ -39,6 +39,10 @@ def _run(words: list[str]) -> int:
             from gitsentry.resident.minder import mind
 
             return mind(folder, slot)
+        case ["failed-output", root]:
+            from gitsentry.hosts.failed_output import run as redact_stdout
+
+            return redact_stdout(root)
         case _:
             from gitsentry.cli.start import run as run_cli
 

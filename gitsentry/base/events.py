@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 EventKind = Literal[
     "session_start",
     "prompt",  # typed by the person; a host's own notifications are not prompts
+    "notification",  # what the host tells the model of a background task
     "before_tool",
     "after_tool",  # one call ended, well or badly
     "after_batch",  # once per model turn, with every call of it, refused ones included
@@ -57,6 +58,7 @@ class Event(NamedTuple):
     window: int | None = None  # the model's context window in tokens, if the host says
     source: str = ""  # why a session starts (startup, resume, compact, clear), compacts or ends
     text: str = ""  # the prompt, or the agent's last message at the end of a turn
+    attached: tuple[str, ...] = ()  # files that go with the prompt without being named in it
     tool: Tool | None = None
     batch: tuple[Tool, ...] = ()
 

@@ -103,6 +103,7 @@ KINDS = {
     "risk": Kind(_figures, routine=True, event=True),
     "override": Kind(_figures, routine=True, event=True, digest="counted"),
     "session": Kind(_usage, routine=True, digest="counted"),
+    "secret_name": Kind(team, routine=True),
     "drop": Kind(team, routine=True),
     "verdict": Kind(team, routine=True),
     "handoff_done": Kind(team, routine=True),

@@ -24,6 +24,7 @@ TOPICS = {
     },
     "Secrets": {
         "scan": "gitsentry.cli.commands.scan",
+        "secret": "gitsentry.cli.commands.secret",
         "allow": "gitsentry.cli.commands.secrets:allow_command",
         "audit": "gitsentry.cli.commands.secrets:audit_command",
     },

@@ -2,14 +2,11 @@
 
 import codecs
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gitsentry.detect import engine
 from gitsentry.detect.source import Source
-
-if TYPE_CHECKING:
-    from gitsentry.detect.custom import Rules
-    from gitsentry.detect.source import Hit
+from gitsentry.detect.source import BUILT_IN, Hit, Rules
 
 Read = Callable[[int], bytes]
 
@@ -35,7 +32,7 @@ class Secret(NamedTuple):
     commented: bool  # its line has an allow comment
 
 
-def secrets_in(read: Read, path: str, rules: "Rules" = ()) -> Iterator[Secret]:
+def secrets_in(read: Read, path: str, rules: Rules = BUILT_IN) -> Iterator[Secret]:
     """`read` gives as many bytes as it is asked for, until the end."""
     before, piece = b"", read(PIECE)
     encoding = _MARKS.get(piece[:4]) or _MARKS.get(piece[:2])
@@ -57,7 +54,7 @@ def secrets_in(read: Read, path: str, rules: "Rules" = ()) -> Iterator[Secret]:
         before, piece = piece[-MARGIN:], following
 
 
-def _whole_file(data: bytes, path: str, rules: "Rules") -> Iterator[Secret]:
+def _whole_file(data: bytes, path: str, rules: Rules) -> Iterator[Secret]:
     if data[:1] in b"0\xfe\xce" or len(data.split()) == 1:
         from gitsentry.detect.detectors.keys import whole_file
 
@@ -78,7 +75,7 @@ def _widened(parts: tuple[bytes, ...], encoding: str | None) -> tuple[bytes, ...
     return None
 
 
-def _in_piece(parts: tuple[bytes, ...], line: int, path: str, rules: "Rules") -> list[Secret]:
+def _in_piece(parts: tuple[bytes, ...], line: int, path: str, rules: Rules) -> list[Secret]:
     """Those that start in the middle part, whose first line is `line`."""
     if not parts[0]:
         parts = (b"", parts[1].removeprefix(codecs.BOM_UTF8), parts[2])
@@ -97,7 +94,7 @@ def _in_piece(parts: tuple[bytes, ...], line: int, path: str, rules: "Rules") ->
     return found
 
 
-def _first_line(data: bytes, hit: "Hit") -> int:
+def _first_line(data: bytes, hit: Hit) -> int:
     """A private key is reported where its armour begins."""
     if hit.rule != "private-key":
         return hit.start

@@ -1,14 +1,12 @@
 """The user's own rules. RE2 runs them, since a cloned repository can bring any pattern."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 import re2
 
 from gitsentry.detect.source import Hit
-
-Rules = tuple[tuple[str, str], ...]
 
 
 @cache
@@ -25,8 +23,8 @@ def compiled(pattern: str) -> Any:
     return found
 
 
-def find(data: bytes, rules: Rules) -> Iterator[Hit]:
-    for id, pattern in rules:
+def find(data: bytes, patterns: Iterable[tuple[str, str]]) -> Iterator[Hit]:
+    for id, pattern in patterns:
         group = compiled(pattern).groupindex.get(b"secret", 0)
         for found in compiled(pattern).finditer(data):
             start, end = found.span(group)

@@ -1,36 +1,32 @@
 """From bytes to the secrets in them."""
 
+from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from gitsentry.detect import matcher
+from gitsentry.detect import exact, matcher
 from gitsentry.detect.rules.formats import FORMATS
 from gitsentry.detect.rules.phrases import PHRASES
 from gitsentry.detect.rules.triggers import TRIGGERS
-from gitsentry.detect.source import Hit, Source
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from gitsentry.detect.custom import Rules
+from gitsentry.detect.source import BUILT_IN, Hit, Rules, Source
 
 _DETECTORS, _FORMAT_RULES = tuple(TRIGGERS), tuple(FORMATS)
 _DEEPEST = 2  # encodings inside one another
 
 
-def find(data: bytes, path: str = "", depth: int = 0, rules: "Rules" = ()) -> list[Hit]:
+def find(data: bytes, path: str = "", depth: int = 0, rules: Rules = BUILT_IN) -> list[Hit]:
     """The secrets in `data`, in order, none overlapping. `path` hints at the kind of text."""
     places: dict[int, list[int]] = {}
     for id, offset in matcher.places(data):
         places.setdefault(id, []).append(offset)
-    if not places and not rules:
+    if not places and rules == BUILT_IN:
         return []
     source = Source(data, path, partial(find, depth=depth + 1) if depth < _DEEPEST else None)
     hits = [hit for id in sorted(places, key=_rank) for hit in _confirm(source, id, places[id])]
-    if rules:
+    hits += exact.find(source.text, rules.known)
+    if rules.patterns:
         from gitsentry.detect import custom
 
-        hits[:0] = custom.find(data, rules)
+        hits[:0] = custom.find(data, rules.patterns)
     return _distinct(hits)
 
 
@@ -39,7 +35,7 @@ def _rank(id: int) -> tuple[bool, bool, int]:
     return id < matcher.FIRST_FORMAT, id < matcher.FIRST_PHRASE, id
 
 
-def _confirm(source: Source, id: int, offsets: list[int]) -> "Iterable[Hit]":
+def _confirm(source: Source, id: int, offsets: list[int]) -> Iterable[Hit]:
     offsets.sort()
     if id >= matcher.FIRST_FORMAT:
         from gitsentry.detect.detectors import tokens

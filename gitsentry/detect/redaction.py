@@ -1,25 +1,24 @@
 """Replacing secrets in text."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gitsentry.base.scrub import scrub
 from gitsentry.detect import engine
+from gitsentry.detect.exact import MARK as MARK
+from gitsentry.detect.exact import SHORTEST
+from gitsentry.detect.source import BUILT_IN, Hit, Rules
 
-if TYPE_CHECKING:
-    from gitsentry.detect.custom import Rules
-
-MARK = "[REDACTED:"
 _SHORTEST = 10
 _REPEATED_LEAST, _REPEATED_MOST = 8, 50
 _ROUNDS = 8
 
 
-def redact(text: str, path: str = "", rules: "Rules" = ()) -> str:
+def redact(text: str, path: str = "", rules: Rules = BUILT_IN) -> str:
     """`text` with `[REDACTED:rule]` for each secret. Its lines keep their numbers.
 
     `path` names the file that the text is from, if any.
     """
-    if len(text) < _SHORTEST:
+    if len(text) < (SHORTEST if rules.known else _SHORTEST):
         return text
     original = data = text.encode("utf-8", "surrogatepass")
     # Taking one secret out can bring a name and another value together.
@@ -35,7 +34,7 @@ def redact(text: str, path: str = "", rules: "Rules" = ()) -> str:
         return data.decode(errors="replace")
 
 
-def _redact_once(data: bytes, path: str, rules: "Rules") -> bytes:
+def _redact_once(data: bytes, path: str, rules: Rules) -> bytes:
     hits = engine.find(data, path, rules=rules)
     if not hits:
         return data
@@ -54,5 +53,5 @@ def _redact_once(data: bytes, path: str, rules: "Rules") -> bytes:
     return data
 
 
-def redact_json(value: Any, path: str = "", rules: "Rules" = ()) -> Any:
+def redact_json(value: Any, path: str = "", rules: Rules = BUILT_IN) -> Any:
     return scrub(value, lambda text: redact(text, path, rules))

@@ -39,6 +39,26 @@ class Hit(NamedTuple):
     value: str  # decoded, if the source holds it encoded
 
 
+class Known(NamedTuple):
+    """A value that is a secret wherever it stands."""
+
+    name: str
+    value: str
+
+    def __repr__(self) -> str:
+        return f"Known({self.name})"
+
+
+class Rules(NamedTuple):
+    """What one project adds to the built-in rules."""
+
+    patterns: tuple[tuple[str, str], ...] = ()  # id and RE2 pattern
+    known: tuple[Known, ...] = ()
+
+
+BUILT_IN = Rules()
+
+
 @cache
 def regex(pattern: str, flags: int = 0) -> "re.Pattern[str]":
     """Compiled on first use: most hooks need none of them."""

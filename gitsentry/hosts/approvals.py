@@ -1,7 +1,6 @@
 """A person's yes, for hosts whose hooks can only refuse."""
 
 import json
-import os
 import time
 from typing import Any, NamedTuple
 
@@ -9,15 +8,10 @@ from gitsentry.base.errors import Refused
 from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
-from gitsentry.project import Project
+from gitsentry.project import Project, run_by_agent
 
 LIFETIME = 3600  # seconds, of a request and then of its approval
 MOST = 100
-# What hosts set for the commands that their agents run.
-_AGENT_SIGNS = (
-    *("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "OPENCODE"),
-    *("CURSOR_AGENT", "COPILOT_CLI"),
-)
 
 
 class Request(NamedTuple):
@@ -45,7 +39,7 @@ def pending(project: Project) -> list[Request]:
 
 def approve(project: Project, code: str) -> Request:
     """Let the call that was refused under `code` through, once."""
-    if any(map(os.environ.get, _AGENT_SIGNS)):
+    if run_by_agent():
         raise Refused("an agent cannot approve a call", "Run this in a terminal of your own.")
     with project.state("approvals").edit() as document:
         requests = _live(document)

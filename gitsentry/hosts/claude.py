@@ -34,11 +34,10 @@ def read(payload: Json) -> Event | None:
     if name not in EVENTS:
         return None
     text = payload.get("prompt") or payload.get("last_assistant_message") or ""
-    if name == "UserPromptSubmit" and text.startswith("<task-notification>"):
-        return None
+    notifies = name == "UserPromptSubmit" and text.startswith("<task-notification>")
     cwd = payload.get("cwd") or os.getcwd()
     return Event(
-        EVENTS[name],
+        "notification" if notifies else EVENTS[name],
         "claude",
         payload.get("session_id") or "",
         cwd,

@@ -19,6 +19,7 @@ def read_event(
         tool = translate(name, payload.get("tool_input"), cwd, powershell=powershell)
         tool = tool._replace(id=payload.get("tool_use_id") or "", output=output, failed=failed)
     said = payload.get("last_assistant_message") or payload.get("prompt_response")
+    files = (each.get("file_path") for each in payload.get("attachments") or ())
     return Event(
         kind,
         host,
@@ -31,5 +32,6 @@ def read_event(
         model=payload.get("model") or "",
         source=payload.get("source") or payload.get("trigger") or payload.get("reason") or "",
         text=(payload.get("prompt") if kind == "prompt" else said) or "",
+        attached=tuple(os.path.join(home, file) for file in files if file),
         tool=tool,
     )

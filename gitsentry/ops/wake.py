@@ -8,6 +8,7 @@ from gitsentry.continuity.wake.items import Item
 from gitsentry.ops.settings import problems
 from gitsentry.orders.rule import declared
 from gitsentry.project import Project
+from gitsentry.secrets import named
 
 
 def wake(
@@ -22,6 +23,7 @@ def wake(
     """Open `project` leniently, so that a bad setting is an item and not an error."""
     checks = {
         "settings": lambda: _bad_settings(project),
+        "named secrets": lambda: _missing_secrets(project),
         "hooks": lambda: (Item("hooks", problem) for problem in broken_hooks),
     }
     return gather(
@@ -32,6 +34,11 @@ def wake(
         host_notes=host_notes,
         everything=everything,
     )
+
+
+def _missing_secrets(project: Project) -> Iterator[Item]:
+    if notice := named.notice(project):
+        yield Item("settings", notice)
 
 
 def _bad_settings(project: Project) -> Iterator[Item]:

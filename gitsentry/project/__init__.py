@@ -11,12 +11,21 @@ from gitsentry.base.state import State, file_name
 from gitsentry.config.general import AUTO_MAINTAIN, LEVEL
 from gitsentry.config.settings import Settings
 from gitsentry.detect.settings import RULES
+from gitsentry.detect.source import Known, Rules
 from gitsentry.git.repo import Repo
+from gitsentry.project.vault import Vault
 
 if TYPE_CHECKING:
     from gitsentry.brain.catalog import Catalog
     from gitsentry.brain.ledger import Ledger
     from gitsentry.brain.store import Store
+    from gitsentry.project.env_files import EnvFiles
+
+# What hosts set for the commands that their agents run.
+_AGENT_SIGNS = (
+    *("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "OPENCODE"),
+    *("CURSOR_AGENT", "COPILOT_CLI"),
+)
 
 
 def user_data_dir() -> str:
@@ -33,6 +42,10 @@ def current_session() -> str:
     return os.environ.get("GITSENTRY_SESSION") or os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
+def run_by_agent() -> bool:
+    return any(map(os.environ.get, _AGENT_SIGNS))
+
+
 def redact(text: str) -> str:
     """By the built-in rules alone, for where no project is at hand. See `Project.redact`."""
     from gitsentry.detect.redaction import redact as scrub
@@ -44,11 +57,12 @@ def safe_message(message: str, project: "Project | None" = None) -> str:
     """For errors: by those of the user's rules that can be read, by default the rules here."""
     from gitsentry.detect.redaction import redact as scrub
 
-    rules = RULES.default
+    rules = Rules()
     with suppress(SentryError, OSError):
         project = project or Project.covering()
     with suppress(SentryError, OSError):
-        rules = Settings(project._repo if project else None, lenient=True).get(RULES)
+        rules = Rules(Settings(project._repo if project else None, lenient=True).get(RULES))
+        rules = rules._replace(known=project._known_values() if project else ())
     return scrub(message, "", rules)
 
 
@@ -121,7 +135,28 @@ class Project:
         """`text` without its secrets, by the user's rules too. The scanner loads on first use."""
         from gitsentry.detect.redaction import redact as scrub
 
-        return scrub(text, path, self.settings.get(RULES))
+        return scrub(text, path, self.secret_rules())
+
+    def secret_rules(self, *, env_files: bool = True, look_again: bool = False) -> Rules:
+        """The user's patterns, the named secrets, and the secrets in ignored env files.
+
+        `look_again` says that an env file may be new.
+        """
+        return Rules(self.settings.get(RULES), self._known_values(env_files, look_again))
+
+    def _known_values(self, env_files: bool = True, look_again: bool = False) -> tuple[Known, ...]:
+        in_files = self._env_files.known(look_again=look_again) if env_files and self._repo else ()
+        return (*self.vault.known(), *in_files)
+
+    @cached_property
+    def vault(self) -> Vault:
+        return Vault(self.home, user_data_dir)
+
+    @cached_property
+    def _env_files(self) -> "EnvFiles":
+        from gitsentry.project.env_files import EnvFiles
+
+        return EnvFiles(self.repo, self.home)
 
     def path(self, *parts: str) -> str:
         """A path in the owner-only data folder; the folders above it are created."""

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import pygit2
 
 from gitsentry.detect.content import secrets_in
-from gitsentry.detect.settings import RULES
 from gitsentry.project import Project
 from gitsentry.savepoints.diff import Entry
 
@@ -101,6 +100,6 @@ def redacted_lines(project: Project, content: bytes, path: str) -> list[str] | N
     if _DOTENV.search(path):
         return None
     text = project.redact(content.decode("utf-8-sig", "replace"), path)
-    if any(secrets_in(BytesIO(text.encode()).read, path, project.settings.get(RULES))):
+    if any(secrets_in(BytesIO(text.encode()).read, path, project.secret_rules())):
         return None
     return text.split("\n")

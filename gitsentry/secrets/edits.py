@@ -22,6 +22,10 @@ _SCRIPTS = (
     r"\b(?:g?sed|g?awk|perl|python[\d.]*|node|ruby|php|ed|ex|patch|git apply|sd|\w+-Content)\b"
 )
 _SETTINGS = r"(?i)GITSENTRY_SECRETS_|sentry\.secrets\.(?:ignore|rules|redact)"
+_BY_NAME = (
+    "The user can store it with `git sentry secret set NAME --allow`, and "
+    "`git sentry secret run NAME -- COMMAND` then gives a command the variable NAME."
+)
 
 
 class Judgement(NamedTuple):
@@ -42,7 +46,7 @@ def judge_edits(project: Project, edits: Iterable[Edit]) -> Judgement:
         after = _applied(before, changes)
         result.objections.extend(_overrides(name, changes, before, after))
         if any(MARK in change.new + (change.old or "") for change in changes):
-            result.objections.extend(_written_back(policy, name, changes, before, after))
+            result.objections.extend(_written_back(project, name, changes, before, after))
         if any(change.new for change in changes) and (found := _secrets(policy, name, after)):
             _judge_secrets(policy, location, name, found, _secrets(policy, name, before), result)
     return result
@@ -79,7 +83,8 @@ def _judge_secrets(
         lines = (
             f"gitsentry: this would write a secret into {name}, which git does not ignore.",
             *listing(blocked, 5),
-            f"{REMEDY} If it is no secret, the user can run `git sentry allow FINGERPRINT`.",
+            f"{REMEDY} {_BY_NAME}",
+            "If it is no secret, the user can run `git sentry allow FINGERPRINT`.",
         )
         into.objections.append(Objection("deny", "\n".join(lines), tuple(blocked)))
     elif commented := [finding for finding in findings if finding.allowed == "comment"]:
@@ -104,13 +109,14 @@ def _secret_policy_differs(before: str, after: str) -> bool:
 
 
 def _written_back(
-    policy: Policy, name: str, changes: list[Edit], before: str, after: str
+    project: Project, name: str, changes: list[Edit], before: str, after: str
 ) -> list[Objection]:
     """The model has seen marks where the file holds secrets."""
     misquoted = any(c.old and MARK in c.old and c.old not in before for c in changes)
     added = after.count(MARK) > before.count(MARK)
     # As the model may have seen it: through a file tool, or in a command's output.
-    hidden = any(redact(before, hint, policy.rules) != before for hint in (name, ""))
+    rules = project.secret_rules(look_again=True)
+    hidden = any(redact(before, hint, rules) != before for hint in (name, ""))
     if not hidden or not (added or misquoted):
         return []
     reason = (

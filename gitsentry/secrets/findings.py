@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from gitsentry.base import disk
 from gitsentry.base.patterns import matches
 from gitsentry.detect.content import Read, Secret, secrets_in
-from gitsentry.detect.settings import IGNORE, RULES
+from gitsentry.detect.settings import IGNORE
 from gitsentry.project import Project
 
 ALLOW_FILE = ".gitsentry-allow"
@@ -64,7 +64,7 @@ class Policy:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.rules = project.settings.get(RULES)
+        self.rules = project.secret_rules(env_files=False)
 
     @cached_property
     def fingerprints(self) -> set[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitsentry.shell.call import SHELLS, UNKNOWN, Args, Call
+from gitsentry.shell.call import SHELLS, UNKNOWN, Args, Call, git_arguments
 from gitsentry.shell.output import found_by
 
 
@@ -85,9 +85,18 @@ def unwrap(call: Call) -> list[Inner]:
     return _elsewhere(call) or _prefix(call)
 
 
+def sentry_words(call: Call) -> list[str]:
+    """What follows `git sentry`; nothing for any other program."""
+    if call.program == "git":
+        words = list(git_arguments(call).operands)
+        return words[1:] if words[:1] == ["sentry"] else []
+    return list(call.args) if call.program in ("git-sentry", "gitsentry") else []
+
+
 def _prefix(call: Call) -> list[Inner]:
     program, args = call.program, call.args
-    if program in _AFTER_DASHES and "--" in args:
+    takes_dashes = program in _AFTER_DASHES or sentry_words(call)[:2] == ["secret", "run"]
+    if takes_dashes and "--" in args:
         return [Inner(args[args.index("--") + 1 :])]
     if program.startswith("python") and args[:1] == ("-m",):
         return [Inner(args[1:])]

@@ -15,6 +15,7 @@ from gitsentry.ops.sync import status as sync_status
 from gitsentry.ops.sync import sync, turn_off
 from gitsentry.ops.sync_unattended import sync_unattended
 from gitsentry.project import Project
+from gitsentry.secrets import named
 from gitsentry.sync import address
 
 same_project_option = click.option(
@@ -72,6 +73,12 @@ def command(
             say(f"  git sentry restore {point}")
     if done.left_out:
         say((f"Left out, for holding a secret: {some(done.left_out, 20)}", "yellow"))
+    _tell_of_secrets(project)
+
+
+def _tell_of_secrets(project: Project) -> None:
+    if notice := named.notice(project):
+        say((notice, "yellow"))
 
 
 @command.command()
@@ -97,6 +104,7 @@ def init(url: str, user_wide: bool, as_json: bool, **options: Any) -> None:
     else:
         say(f"{'Started a' if done.created else 'Joined the'} brain at {done.url}")
         say(_moved(done.pulled, done.pushed, "record"))
+        _tell_of_secrets(open_project(user_wide))
     if done.created:
         remind(done.key_place, done.new_key, err=as_json)
     if done.created and not as_json:

@@ -44,7 +44,8 @@ def armoured(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
             high = stop.start() if stop else end + _LONGEST
             yield from _key(text, _plain_body(text, end, high))
             first = next(_long_runs(text, end, min(high, end + 3 * _WRAPPING)), None)
-            if first and (stop or _LINE_WIDTHS[0] <= len(first[0]) <= _LINE_WIDTHS[1]):
+            whole = first and (stop or _LINE_WIDTHS[0] <= len(first[0]) <= _LINE_WIDTHS[1])
+            if first and whole and "\0" not in text[end : first.start()]:
                 yield from _key(text, _wrapped_body(text, first, high))
             done = high + 60 if stop else end
         elif "END " in mark and end > done:
@@ -58,7 +59,8 @@ def headless(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
     for end in ends:
         opening = end > done and regex(KEY_OPENING).search(text, max(0, end - 24), end)
         first = opening and regex(_RUN).match(text, opening.start(), end + _LONGEST)
-        if not first or not (length := _encoded_length(first[0])):
+        glued = first and regex(r"(?<!\\)[A-Za-z0-9/]").match(text, first.start() - 1, first.start())
+        if not first or glued or not (length := _encoded_length(first[0])):
             continue
         stop = regex(_MARK).search(text, end, end + _LONGEST)
         body = _wrapped_body(text, first, stop.start() if stop else end + _LONGEST, length)
@@ -89,7 +91,7 @@ def _plain_body(text: str, start: int, stop: int) -> list[Span]:
 def _long_runs(text: str, start: int, stop: int, least: int = 32) -> Iterator["re.Match[str]"]:
     """Lines of base64. Paths and ids in what wraps them are not random enough, or in one case."""
     for run in regex(_RUN).finditer(text, start, stop):
-        long = len(run[0]) >= least and not run[0].islower() and not run[0].isupper()
+        long = len(run[0]) >= least and not run[0].islower() and not run[0].isupper() and "CDEFGH" not in run[0]
         if long and (values.naturalness(run[0]) < 0.62 or "AAAA" in run[0]):
             yield run
 

@@ -46,7 +46,8 @@ TO_PAIRED = (
 
 # How the base64 of a private key begins: PKCS #1 and #8, plain and encrypted, SEC 1, OpenSSH.
 KEY_OPENING = (
-    r"MII[A-Za-z0-9+/]{2}[AQgw]IBA[AD]|MI[GH][A-Za-z0-9+/]AgE[AB]|M[C-H][A-Za-z0-9+/]CAQ[AE][wE]"
+    r"MII[A-Za-z0-9+/]{2}[AQgw]IBA[AD]|MI[GH][A-Za-z0-9+/]AgE[AB]"
+    r"|M[C-H][A-Za-z0-9+/]CAQ(?:Aw[BE][QAw]Y[DH]|EE[IH])"
     r"|MII[A-Za-z0-9+/]{2}[DTjz][A-Za-z0-9+/]{2}BgkqhkiG9w0BBQ0|b3BlbnNzaC1rZXktdjE"
 )
 BYTE = r"(?:\(byte\) ?)?(?:0x[0-9a-f]{1,2}|-?\d{1,3})"

@@ -105,6 +105,20 @@ TECHNICAL_WORDS = _words("""
     the a an is are of to for and or in with be must this that use if from by as it
 """)
 
+# In an env file, names that end so hold settings, and these values are settings under any name.
+SETTING_NAMES = _words("""
+    environment stage level debug driver connection adapter engine backend dialect schema db table
+    queue channel disk model theme lang language locale tz timezone zone currency country branch
+    origin origins hosts hostname from sender to mailer options opts flags args features profile
+    profiles target platform cluster namespace org organization owner repo app root home folder
+    directory base editor shell log cron schedule strategy protocol encoding network deployment
+""")
+SETTING_VALUES = _words("""
+    debug info warn warning trace verbose critical fatal silent stdout stderr console content
+    sqlite memory sandbox preview release latest main master develop prod dev stable strict
+    decision incident violation handoff savepoint override directive
+""")
+
 # Letter pairs that make up nearly all of English and of identifiers: first letter -> followers.
 _FOLLOWERS = """
     a:bcdfgiklmnprstuvwxy b:aeijlorsuy c:acehiklmorstuy d:abdeilorsu e:abcdefgilmnopqrstvwxy

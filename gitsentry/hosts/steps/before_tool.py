@@ -8,6 +8,7 @@ from gitsentry.brain.record import Record
 from gitsentry.config.general import EVERYTHING
 from gitsentry.continuity.context.settings import BLOCK
 from gitsentry.continuity.handoff import session_state
+from gitsentry.detect.settings import REDACT_OUTPUT
 from gitsentry.guard import gate
 from gitsentry.hosts.steps import plugins
 from gitsentry.hosts.steps.step import AgentSteps
@@ -19,12 +20,14 @@ from gitsentry.recorder.breaker.status import held
 from gitsentry.recorder.breaker.tools import refusal
 from gitsentry.routing.before_edit import warning_for
 from gitsentry.routing.delivery import Context
+from gitsentry.secrets.calls import judge_names, judge_reading, printed_files
 from gitsentry.secrets.edits import judge_command, judge_edits
 from gitsentry.secrets.verdict import record, record_objection
 from gitsentry.shell.readonly import is_read_only
 from gitsentry.shell.walk import trace
 from gitsentry.shell.writes import writes
 
+_CANNOT_REDACT = ("cursor",)
 _GATE_SECONDS = 600
 _GATE = (
     "gitsentry: this project asks for its route before the first change. Call the `route` tool, "
@@ -47,16 +50,16 @@ def _hold_if_stopped(project: Project, event: Event, answer: Answer) -> None:
 
 
 def _block_secrets(project: Project, event: Event, answer: Answer) -> None:
-    tool = event.tool
-    if not tool or tool.kind not in ("write", "shell"):
+    if not (tool := event.tool):
         return
     edits = tool.edits or _shell_edits(tool, event.cwd)
-    doubtful = _may_override(tool, event.cwd)
-    if not edits and not doubtful:
-        return
-    objections, passed = judge_edits(project, edits)
-    if doubtful and not objections:
+    objections, passed = judge_edits(project, edits) if edits else ([], [])
+    if not objections and _may_override(tool, event.cwd):
         objections = judge_command(tool.command, edits)
+    calls = trace(tool.command, event.cwd, tool.dialect).calls if tool.command else ()
+    objections += judge_names(project, calls)
+    if event.host in _CANNOT_REDACT and project.settings.get(REDACT_OUTPUT):
+        objections += judge_reading(project, (*tool.reads, *printed_files(calls)))
     for objection in objections:
         (answer.deny if objection.decision == "deny" else answer.ask)(objection.reason)
     if objections or passed:

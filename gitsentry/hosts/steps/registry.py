@@ -18,6 +18,10 @@ def agent_steps(kind: EventKind) -> AgentSteps:
             from gitsentry.hosts.steps import prompt
 
             return prompt.STEPS
+        case "notification":
+            from gitsentry.hosts.steps import secrecy
+
+            return {"secrets": secrecy.hold_notification}
         case "session_start":
             from gitsentry.hosts.steps import session_start
 
