@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from gitsentry.detect import engine
-from gitsentry.detect.source import Source
-from gitsentry.detect.source import BUILT_IN, Hit, Rules
+from gitsentry.detect.source import BUILT_IN, Hit, Rules, Source
 
 Read = Callable[[int], bytes]
 

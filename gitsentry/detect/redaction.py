@@ -6,7 +6,7 @@ from gitsentry.base.scrub import scrub
 from gitsentry.detect import engine
 from gitsentry.detect.exact import MARK as MARK
 from gitsentry.detect.exact import SHORTEST
-from gitsentry.detect.source import BUILT_IN, Hit, Rules
+from gitsentry.detect.source import BUILT_IN, Rules
 
 _SHORTEST = 10
 _REPEATED_LEAST, _REPEATED_MOST = 8, 50

@@ -20,8 +20,7 @@ def watch_shells(project: Project) -> None:
     redactor = (sys.executable, "-EP", "-m", "gitsentry", "failed-output", project.repo.root)
     script = shlex.quote(shipped("hooks", "failed-output.sh"))
     lines = (
-        f"\n_gitsentry_redact() {{ {shlex.join(redactor)}; }}\n"
-        f"[ ! -r {script} ] || . {script}\n"
+        f"\n_gitsentry_redact() {{ {shlex.join(redactor)}; }}\n[ ! -r {script} ] || . {script}\n"
     )
     if os.fsencode(lines) not in disk.read_bytes(file):
         with open(file, "ab") as out:

@@ -59,9 +59,10 @@ def headless(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
     for end in ends:
         opening = end > done and regex(KEY_OPENING).search(text, max(0, end - 24), end)
         first = opening and regex(_RUN).match(text, opening.start(), end + _LONGEST)
-        glued = first and regex(r"(?<!\\)[A-Za-z0-9/]").match(text, first.start() - 1, first.start())
-        if not first or glued or not (length := _encoded_length(first[0])):
+        if not first or not (length := _encoded_length(first[0])):
             continue
+        if regex(r"(?<!\\)[A-Za-z0-9/]").match(text, first.start() - 1, first.start()):
+            continue  # in the middle of a certificate or an image
         stop = regex(_MARK).search(text, end, end + _LONGEST)
         body = _wrapped_body(text, first, stop.start() if stop else end + _LONGEST, length)
         done = body[-1][1]
@@ -91,8 +92,10 @@ def _plain_body(text: str, start: int, stop: int) -> list[Span]:
 def _long_runs(text: str, start: int, stop: int, least: int = 32) -> Iterator["re.Match[str]"]:
     """Lines of base64. Paths and ids in what wraps them are not random enough, or in one case."""
     for run in regex(_RUN).finditer(text, start, stop):
-        long = len(run[0]) >= least and not run[0].islower() and not run[0].isupper() and "CDEFGH" not in run[0]
-        if long and (values.naturalness(run[0]) < 0.62 or "AAAA" in run[0]):
+        line = run[0]
+        if len(line) < least or line.islower() or line.isupper() or "CDEFGH" in line:
+            continue
+        if values.naturalness(line) < 0.62 or "AAAA" in line:
             yield run
 
 
