@@ -98,6 +98,25 @@ def test_a_session_start_asks_for_the_index_only_when_git_has_moved(shop, monkey
     assert len(asked) == 1
 
 
+def test_before_a_commit_the_agent_hears_once_of_a_file_it_left_out(repo):
+    for n in range(5):
+        repo.commit({"schema.sql": f"-- {n}\n", "models.py": f"n = {n}\n"})
+
+    def heard(command, session="s1"):
+        reply = repo.before_bash(command, session=session)
+        assert reply.get("permissionDecision") not in ("deny", "ask")
+        return reply.get("additionalContext", "")
+
+    repo.write({"models.py": "n = 9\n"})
+    assert heard("echo git commit") == ""
+    assert "'schema.sql' changed in 5 of the last 5" in heard("git add -A && git commit -m x")
+    assert heard("git commit -am x") == ""
+    repo.git("add", "-A")
+    repo.write({"schema.sql": "-- 9\n"})
+    assert heard("git commit -am x", "s2") == ""
+    assert "schema.sql" in heard("git commit -m x", "s2")
+
+
 def test_a_task_reaches_the_code_that_uses_a_name_and_the_documents_that_spell_it(shop):
     shop.write({"docs/a.md": "Call exchange_rate.\n", "b.py": "# exchange_rate\n"})
     project = shop.project()
