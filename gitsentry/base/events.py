@@ -61,6 +61,8 @@ class Event(NamedTuple):
     attached: tuple[str, ...] = ()  # files that go with the prompt without being named in it
     tool: Tool | None = None
     batch: tuple[Tool, ...] = ()
+    prompt_id: str = ""  # the host's own
+    jobs: int | None = None  # those still running in the background, if the host says
 
 
 class GitHook(NamedTuple):

@@ -104,6 +104,8 @@ KINDS = {
     "override": Kind(_figures, routine=True, event=True, digest="counted"),
     "session": Kind(_usage, routine=True, digest="counted"),
     "secret_name": Kind(team, routine=True),
+    "lines": Kind(team, routine=True),
+    "reason": Kind(my_machines, routine=True),
     "drop": Kind(team, routine=True),
     "verdict": Kind(team, routine=True),
     "handoff_done": Kind(team, routine=True),

@@ -29,6 +29,14 @@ def open_covering(*, lenient: bool = False) -> Project:
     return project
 
 
+class PathsAfterDashes(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        cut = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:cut])
+        ctx.params["paths"] = args[cut + 1 :]
+        return rest
+
+
 def from_root(project: Project, paths: Iterable[str], *, outside: bool = False) -> list[str]:
     """Paths as typed in the current folder, made relative to the repository's root."""
     found = []

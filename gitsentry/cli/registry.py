@@ -22,6 +22,14 @@ TOPICS = {
         "watch": "gitsentry.cli.commands.saving:watch_command",
         "drop": "gitsentry.cli.commands.savepoints:drop_command",
     },
+    "Changes and blame": {
+        "changes": "gitsentry.cli.commands.changes",
+        "revert": "gitsentry.cli.commands.revert",
+        "commit": "gitsentry.cli.commands.commit",
+        "blame": "gitsentry.cli.commands.blame",
+        "why": "gitsentry.cli.commands.why",
+        "summary": "gitsentry.cli.commands.summary",
+    },
     "Secrets": {
         "scan": "gitsentry.cli.commands.scan",
         "secret": "gitsentry.cli.commands.secret",

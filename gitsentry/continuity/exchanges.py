@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff.evidence import requests
 from gitsentry.memory.passage import ASKED
 from gitsentry.recorder.activity import Activity
+from gitsentry.recorder.evidence import requests
 from gitsentry.recorder.model import Call, Summary, Turn
 from gitsentry.recorder.nudges import SMALL_TALK
 

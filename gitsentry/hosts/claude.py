@@ -52,6 +52,8 @@ def read(payload: Json) -> Event | None:
         text=text,
         tool=_tool(payload, cwd) if "tool_name" in payload else None,
         batch=tuple(_tool(call, cwd) for call in payload.get("tool_calls") or ()),
+        prompt_id=str(payload.get("prompt_id") or ""),
+        jobs=len(jobs) if isinstance(jobs := payload.get("background_tasks"), list) else None,
     )
 
 

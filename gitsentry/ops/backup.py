@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import Refused, SentryError
+from gitsentry.changes.maintenance import publish
 from gitsentry.ops.erasure import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import keystore, roster
@@ -44,6 +45,7 @@ def export_brain(project: Project, path: str, *, progress: Progress = silent) ->
     if not os.path.isdir(folder := os.path.dirname(os.path.abspath(path))):
         raise SentryError(f"there is no folder {folder}")
     key, place, new_key = keystore.own(project)
+    publish(project)
     project.ledger.fold()
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:

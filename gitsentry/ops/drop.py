@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from gitsentry.base.text import plural
 from gitsentry.brain.record import Record
+from gitsentry.changes.maintenance import publish
 from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.workspace import mend
@@ -14,6 +15,7 @@ from gitsentry.savepoints.workspace import mend
 def drop(project: Project, ids: Sequence[str] | None) -> list[str]:
     """These, or with None all of every worktree, and the files that only they held."""
     mend(project)
+    publish(project)  # who wrote which line is worked out from them
     with project.store.lock():
         if ids is None:
             doomed = points.list_points(project, everywhere=True)

@@ -1,31 +1,33 @@
 """A session turn by turn, with what each tool call changed in the files."""
 
 from collections import defaultdict, deque
-from itertools import groupby, pairwise
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gitsentry.base import clock
+from gitsentry.changes import timeline
+from gitsentry.changes.model import Change as Caused
+from gitsentry.changes.settle import save_present, settle_changes
+from gitsentry.ops.changes import diff_of
 from gitsentry.project import Project
-from gitsentry.recorder import read, store
+from gitsentry.recorder import read
 from gitsentry.recorder.maintenance import catch_up
 from gitsentry.recorder.model import Call, Prompt, Summary, Turn
-from gitsentry.savepoints import diff
 from gitsentry.savepoints.diff import Change
-from gitsentry.savepoints.patch import patch
-from gitsentry.savepoints.points import SavePoint, list_points, worktree_key
-from gitsentry.shell.readonly import is_read_only
-from gitsentry.shell.walk import trace
-
-_LAST_SAVE = 60  # seconds after a session's last event in which its closing save is made
+from gitsentry.savepoints.patch import patch_of
 
 
 class Action(NamedTuple):
     call: Call
     changes: tuple[Change, ...] = ()
     patch: str = ""
+    ids: tuple[str, ...] = ()  # for `revert`
 
     def as_json(self) -> dict[str, Any]:
-        return self.call._asdict() | {"changes": self.changes, "patch": self.patch}
+        return self.call._asdict() | {
+            "changes": self.changes,
+            "patch": self.patch,
+            "change_ids": self.ids,
+        }
 
 
 class Step(NamedTuple):
@@ -57,16 +59,14 @@ def replay(
     catch_up(project)
     summary = read.resolve(project, session)
     prompts, calls = read.prompts(project, summary.id), read.calls(project, summary.id)
-    spans = _spans(project, summary, calls, prompts)
+    caused = _caused(project, summary, calls)
 
     def action(place: int) -> Action:
-        if place not in spans:
-            return Action(calls[place])
-        changed = tuple(diff.changes(project, *spans[place]))
-        if not patches:
-            return Action(calls[place], changed)
-        lines = patch(project, *spans[place])
-        return Action(calls[place], changed, "".join(f"{line}\n" for line in lines))
+        changes = caused.get(place, [])
+        files = [file for change in changes for file in _files(change)]
+        entries = [entry for change in changes if patches for entry in diff_of(project, change)]
+        text = "".join(f"{line}\n" for line in patch_of(project, entries)) if entries else ""
+        return Action(calls[place], tuple(files), text, tuple(change.id for change in changes))
 
     waiting: dict[str, deque[int]] = defaultdict(deque)
     for place, call in enumerate(calls):
@@ -86,45 +86,27 @@ def replay(
     return Replay(summary, children, prompts, steps, [action(place) for place in loose[page]])
 
 
-def _spans(
-    project: Project, session: Summary, calls: list[Call], prompts: list[Prompt]
-) -> dict[int, tuple[str, str | None]]:
-    """A call's place -> the save points before and after it; None is the present.
+def _files(change: Caused) -> Iterator[Change]:
+    for file in change.files:
+        yield from [Change("deleted", file.was)] if file.was else []
+        yield Change("added" if file.was else file.status, file.path)
 
-    Of the calls that share a save point, the last that could write is the one that did: had an
-    earlier one changed anything, the next would have begun with a new save point.
+
+def _caused(project: Project, session: Summary, calls: list[Call]) -> dict[int, list[Caused]]:
+    """The session's changes by the place of their call, oldest first.
+
+    A change that parallel calls share goes with the last of them.
     """
-    query = "SELECT coalesce(state ->> 'saves', 1) FROM sessions WHERE id = ?"
-    if project.is_global or not calls or not store.rows(project, query, (session.id,))[0][0]:
+    if project.is_global or not calls:
         return {}
-    following = _successors(project)
-    closed = clock.iso(clock.epoch(session.last_activity) + _LAST_SAVE)
-    spans: dict[int, tuple[str, str | None]] = {}
-    for point, run in groupby(range(len(calls)), lambda place: calls[place].savepoint):
-        if point not in following:
-            continue
-        writers = (p for p in reversed(list(run)) if _may_write(project, calls[p]))
-        if (place := next(writers, None)) is None:
-            continue
-        # What changed after the agent had stopped is the person's doing.
-        deadline = next((p.time for p in prompts if p.time > calls[place].time), closed)
-        if after := following[point]:
-            if after.time <= deadline:
-                spans[place] = point, after.id
-        elif deadline > clock.iso() and not session.ended:
-            spans[place] = point, None
-    return spans
-
-
-def _successors(project: Project) -> dict[str, SavePoint | None]:
-    """Each save point's next in its worktree; None for this worktree's newest."""
-    points = sorted(list_points(project, everywhere=True), key=lambda p: (p.worktree, p.order))
-    here = [point for point in points if point.worktree == worktree_key(project)]
-    following = {old.id: new for old, new in pairwise(points) if old.worktree == new.worktree}
-    return {**following, **{point.id: None for point in here[-1:]}}
-
-
-def _may_write(project: Project, call: Call) -> bool:
-    if call.kind == "shell" and call.command:
-        return not is_read_only(trace(call.command, project.repo.root, "posix"))
-    return call.kind != "read" and not (call.kind == "write" and call.failed)
+    if not session.ended:
+        save_present(project)
+    settle_changes(project)
+    found = defaultdict(list)
+    for change in reversed(timeline.find(project, session=session.id)):
+        step = change.step
+        assert step
+        same = (n for n, call in enumerate(calls) if call.time >= step.time and call.kind != "read")
+        if (place := next((n for n in same if step.call in ("", calls[n].id)), None)) is not None:
+            found[place].append(change)
+    return found

@@ -7,6 +7,8 @@ from gitsentry.base.text import plural
 from gitsentry.git.status import Status, status
 from gitsentry.guard import safety
 from gitsentry.guard.staged import is_protected
+from gitsentry.ops.changes import explained
+from gitsentry.ops.worktrees import Worktree, worktrees
 from gitsentry.project import Project, residence
 from gitsentry.savepoints import diff, points
 from gitsentry.savepoints.health import not_covered
@@ -28,6 +30,8 @@ class Overview(NamedTuple):
     warnings: list[str]
     safety_branches: list[str]  # newest first
     resident: residence.Resident | None
+    worktrees: list[Worktree]  # this one first
+    led_to_save_point: str | None
 
 
 def overview(project: Project) -> Overview:
@@ -44,7 +48,11 @@ def overview(project: Project) -> Overview:
     safety.migrate(project.repo)
     branches = sorted(safety.pinned(project.repo), reverse=True)
     level, resident = project.level, residence.describe(project)
-    return Overview(now, protected, commit, point, unsaved, level, warnings, branches, resident)
+    cause = explained(project, [point])[0].led_to_it or None if point else None
+    trees = worktrees(project)
+    return Overview(
+        now, protected, commit, point, unsaved, level, warnings, branches, resident, trees, cause
+    )
 
 
 def _last_commit(project: Project) -> Commit:

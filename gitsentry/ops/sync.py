@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError, describe
+from gitsentry.changes.maintenance import publish
 from gitsentry.ops.erasure import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import address, keystore, roster
@@ -41,6 +42,7 @@ def sync(
     url = required_url(project)
     if checkpoints and project.is_global:
         raise SentryError("the user-wide brain has no save points", "Leave out --checkpoints.")
+    publish(project)
     with _reported(project), connected(project, url, progress) as remote:
         result = Exchange(project, remote, url, Consent(repair=repair), follow_up).run()
         if checkpoints:
@@ -71,6 +73,7 @@ def init(
     """Start a brain at `url` or join the one there, then sync. A refused URL is not stored."""
     options = dict(zip(address.S3_OPTIONS, (endpoint, region, profile), strict=True))
     url = address.normalised(project, url, {name: text for name, text in options.items() if text})
+    publish(project)
     with connected(project, url, progress) as remote:
         exchange = Exchange(project, remote, url, Consent(trust, same_project), follow_up)
         created = new_key = False

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from gitsentry.base import clock, disk
+from gitsentry.changes import maintenance as changes
 from gitsentry.code import index as code_index
 from gitsentry.code.settings import is_automatic
 from gitsentry.config.general import EVERYTHING
@@ -82,6 +83,7 @@ JOBS: Jobs = {
     "memory team": team.maintain,
 }
 REPOSITORY_JOBS: Jobs = {
+    "changes": changes.maintain,  # before save points are thinned
     "guard": _expire_safety_branches,
     "plugins": lambda project: deliver(project) if enabled(project, "integration") else None,
     "routing": lambda project: prepare(project) if project.settings.get(INJECT) else None,

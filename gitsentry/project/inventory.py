@@ -24,6 +24,7 @@ INVENTORY = {
     "damaged": _KEPT,
     "*-due": _KEPT,  # work that a killed process leaves for the next
     "recorder-1.db": _KEPT,
+    "changes-1.db": _KEPT,
     "trips": Stored(quoting=("*.json",)),
     "state": Stored(
         quoting=("approvals.json", "counters.json", "faults.json", "sessions/*/*.json")

@@ -46,6 +46,7 @@ def record(project: Project, tape: Tape, event: Event, savepoint: str) -> bool:
     elif event.kind == "turn_end" and event.text and not event.agent and _tells(tape, event):
         limit = min(project.settings.get(BODY_LIMIT), LAST_MESSAGE_LIMIT)
         state["last_message"] = bodies.keep(event.text, limit, project.redact)
+        tape.answer_prompt(state["last_message"])
     behind = _read_transcripts(project, tape, event, savepoint)
     if event.kind == "session_start" and event.source == "compact" and not event.agent:
         state["context_tokens"] = 0

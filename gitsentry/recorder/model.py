@@ -93,6 +93,7 @@ class Call(NamedTuple):
 class Prompt(NamedTuple):
     time: str
     text: str = ""
+    output: str = ""  # what the agent said when it had done
 
 
 class Summary(NamedTuple):

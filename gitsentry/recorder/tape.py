@@ -130,6 +130,11 @@ class Tape:
         self.db.execute("INSERT INTO prompts VALUES (NULL, ?, ?, ?, ?)", values)
         self.add("prompts")
 
+    def answer_prompt(self, text: str) -> None:
+        query = """UPDATE prompts SET body = json_set(body, '$.output', ?)
+        WHERE n = (SELECT max(n) FROM prompts WHERE session = ?)"""
+        self.db.execute(query, (store.storable(text), self.id))
+
     def month_cost(self, month: str, name: str = "") -> float:
         """Of every session in the store, or of those of one agent."""
         query = """SELECT total(cost) FROM spend

@@ -14,6 +14,10 @@ def patch(
 ) -> Iterator[str]:
     """Its lines, in git's layout."""
     found = entries(project, *sides(project, old_id, new_id), paths, renames=True)
+    return patch_of(project, found)
+
+
+def patch_of(project: Project, found: Sequence[Entry]) -> Iterator[str]:
     for entry, hunks in zip(found, hunks_of(project, found, MAX_BYTES), strict=True):
         yield from _heading(entry, has_lines=bool(hunks.lines))
         yield from (line.mark + line.text for line in hunks.lines)

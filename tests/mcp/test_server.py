@@ -14,7 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from gitsentry.mcp.server import build
 
-NAMES = """check_git check_context check_rules size_task scan_security remember recall
+NAMES = """changes revert why
+check_git check_context check_rules size_task scan_security remember recall
 recall_context route handoff health checkpoint restore peek locate symbol""".split()
 TOKEN = "only-for-this-test"
 

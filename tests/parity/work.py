@@ -5,7 +5,7 @@ import json
 from gitsentry import Brain
 from gitsentry.hosts.setup.doctor import diagnose
 from gitsentry.ops.checkpoint import save
-from gitsentry.savepoints.points import latest
+from gitsentry.savepoints.points import SavePoint, latest
 from tests.parity.harness import Case, cli, dashboard, mcp, python
 
 OWN_SECRET = "acme_" + "k3" * 8
@@ -18,6 +18,7 @@ pattern = 'acme_[a-z0-9]{16}'
 name = "no-eval"
 forbid_pattern = 'eval'
 """
+STORED = SavePoint._fields[:-4]
 RISKY = f"git push --force origin {OWN_SECRET}; rm -rf /{OWN_SECRET}"
 
 
@@ -69,8 +70,8 @@ CASES = [
     ),
     case(
         "the newest save point",
-        cli("checkpoints").showing(lambda found: found[0]),
-        dashboard("summary").showing(lambda summary: summary["point"]),
+        cli("checkpoints").showing(lambda found: only(*STORED)(found[0])),
+        dashboard("summary").showing(lambda summary: only(*STORED)(summary["point"])),
     ),
     case(
         "timeline",

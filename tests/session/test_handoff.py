@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import evidence, render
+from gitsentry.continuity.handoff import render
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.write import write_handoff
 from gitsentry.ops import handoff as api
+from gitsentry.recorder import evidence
 from gitsentry.recorder.model import Call, Prompt
 from tests.sandbox import Sandbox
 from tests.session.agent import Agent

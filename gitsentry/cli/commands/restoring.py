@@ -39,12 +39,12 @@ def show(result: Restored, as_json: bool, way_back: str) -> None:
     else:
         verb = "Would restore" if result.dry_run else "Restored"
         say(f"{verb} save point ", (result.id, "cyan"), f" ({about}).")
-    _list("restore" if result.dry_run else "restored", result.written, result.dry_run)
-    _list("remove " if result.dry_run else "removed ", result.removed, result.dry_run)
+    list_files("restore" if result.dry_run else "restored", result.written, result.dry_run)
+    list_files("remove " if result.dry_run else "removed ", result.removed, result.dry_run)
     if result.staged:
         say(f"  staged state of {plural(len(result.staged), 'file')}")
     kept = [f"{path}: {why}" for path, why in result.left_alone.items()]
-    _list("left alone", kept, result.dry_run)
+    list_files("left alone", kept, result.dry_run)
     for note in result.notes:
         say(note)
     for command in result.move_back:
@@ -68,7 +68,7 @@ def show_missing(project: Project, missing: dict[str, str]) -> None:
     say("To bring back only those: ", (command, "bold"))
 
 
-def _list(label: str, lines: list[str], whole: bool) -> None:
+def list_files(label: str, lines: list[str], whole: bool) -> None:
     for line in lines if whole else lines[:_SHOWN]:
         say((f"  {label} ", "dim"), line)
     if not whole and len(lines) > _SHOWN:

@@ -8,12 +8,12 @@ from gitsentry.base import clock
 from gitsentry.base.text import one_line, plural
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import Colour, answer, print_json, say
-from gitsentry.cli.paths import from_root, open_covering
+from gitsentry.cli.paths import PathsAfterDashes, from_root, open_covering
+from gitsentry.ops.changes import save_points
 from gitsentry.ops.drop import drop
 from gitsentry.ops.lost import lost
 from gitsentry.savepoints.diff import changes
 from gitsentry.savepoints.patch import patch
-from gitsentry.savepoints.points import list_points
 
 _POINTS_SHOWN, _FILES_SHOWN = 20, 50
 _COLOURS: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
@@ -26,32 +26,25 @@ _COLOURS: dict[str, Colour] = {"+": "green", "-": "red", "@": "cyan", "d": "bold
 def checkpoints_command(limit: int | None, everywhere: bool, as_json: bool) -> None:
     """List save points, newest first."""
     count = _POINTS_SHOWN if limit is None and not as_json else limit or None
-    found = list_points(open_covering(), limit=count and count + 1, everywhere=everywhere)
+    found = save_points(open_covering(), limit=count and count + 1, everywhere=everywhere)
     if as_json:
         print_json(found[:count])
         return
-    for point in found[:count]:
+    for one in found[:count]:
+        point = one.point
         worktree = f"{point.worktree}: " if everywhere else ""
         skipped = f"  ({plural(len(point.skipped), 'file')} not covered)" if point.skipped else ""
         say(
             (point.id, "cyan"),
             f"  {clock.ago(point.time):<15} ",
             (f"{worktree}{point.branch or 'detached'}  ", "dim"),
-            (point.message, "bold") if point.named else one_line(point.message or point.reason, 80),
+            (point.message, "bold") if point.named else one_line(one.title, 100),
             (skipped, "yellow"),
         )
     if not found:
         say("There are no save points yet. `git sentry checkpoint` takes one.")
     elif count and len(found) > count:
         say(("There are more: -n 0 lists all.", "dim"))
-
-
-class PathsAfterDashes(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        cut = args.index("--") if "--" in args else len(args)
-        rest = super().parse_args(ctx, args[:cut])
-        ctx.params["paths"] = args[cut + 1 :]
-        return rest
 
 
 @click.command(cls=PathsAfterDashes)

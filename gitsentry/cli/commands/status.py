@@ -1,7 +1,7 @@
 import click
 
 from gitsentry.base import clock
-from gitsentry.base.text import one_line, plural
+from gitsentry.base.text import one_line, plural, some
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.ops.status import overview
@@ -11,7 +11,7 @@ from gitsentry.project import Project
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """Show uncommitted work, the last commit and save point, and branch safety."""
+    """Show uncommitted work, the last commit and save point, worktrees and live sessions."""
     found = overview(Project.covering())
     if as_json:
         print_json(found)
@@ -29,6 +29,22 @@ def command(as_json: bool) -> None:
     if point:
         since = f"{plural(found.unsaved, 'file')} changed" if found.unsaved else "no change"
         _row("Save point", f"{clock.ago(point.time)}: {point.id}, {since} since")
+        if found.led_to_save_point:
+            _row("", f"after {one_line(found.led_to_save_point, 60)}")
+    for tree in found.worktrees:
+        if len(found.worktrees) > 1:
+            place = f"{tree.path}{' (this one)' if tree.here else ''}"
+            _row(
+                "Worktree",
+                f"{place}: {tree.branch or 'detached'}, {tree.uncommitted:,} uncommitted",
+            )
+        for session in tree.sessions:
+            goal = f": {one_line(session.goal, 60)}" if session.goal else ""
+            _row(
+                "Session", f"{session.id[:8]}, {session.host}, {clock.ago(session.last_seen)}{goal}"
+            )
+            if session.files:
+                _row("", some(session.files))
     for number, name in enumerate(found.safety_branches):
         _row("" if number else "Safety", name)
     if resident := found.resident:

@@ -4,12 +4,12 @@ import os
 
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import evidence, position, session_state, write
+from gitsentry.continuity.handoff import position, session_state, write
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import REAL_EFFORT
 from gitsentry.git.status import status
 from gitsentry.project import Project
-from gitsentry.recorder import read
+from gitsentry.recorder import evidence, read
 from gitsentry.recorder.model import Call, Summary
 
 MOST_REQUESTS = 20

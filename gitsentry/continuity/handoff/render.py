@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from gitsentry.base import clock
 from gitsentry.base.text import one_line, plural, some
 from gitsentry.continuity.handoff.document import Handoff
+from gitsentry.recorder.evidence import OPENING
 
-OPENING = "Continue the work below from where the last session stopped."
 _OCCASIONS = {
     "context": "its context was nearly full",
     "compaction": "written before compaction",

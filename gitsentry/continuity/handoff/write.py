@@ -7,14 +7,14 @@ from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
-from gitsentry.continuity.handoff import evidence, position, render, session_state, tasks
+from gitsentry.continuity.handoff import position, render, session_state, tasks
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import pending
 from gitsentry.git.status import Status, status
 from gitsentry.memory.facts import current
 from gitsentry.orders import directives
 from gitsentry.project import Project
-from gitsentry.recorder import read
+from gitsentry.recorder import evidence, read
 from gitsentry.recorder.model import Call, Summary
 from gitsentry.savepoints.checkpoint import checkpoint
 

@@ -3,7 +3,7 @@
 from gitsentry.base.events import Answer, Event
 from gitsentry.config.general import EVERYTHING, SMALL_BETS
 from gitsentry.guard import gate
-from gitsentry.hosts.steps import plugins, progress, secrecy
+from gitsentry.hosts.steps import changes, plugins, progress, secrecy
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.project import Project
 from gitsentry.routing.large_reads import advice
@@ -36,6 +36,7 @@ STEPS: dict[str, AgentSteps] = {
         "secrets": secrecy.redact_output,
         "orders": progress.remind_of_directives,
         "guard": _check_size_of_change,
+        "changes": changes.end_call,
         "savepoints": progress.save_if_due,
         "continuity": progress.watch_context,
         "memory": _follow_moved_files,
@@ -44,6 +45,7 @@ STEPS: dict[str, AgentSteps] = {
     "after_batch": {
         "breaker": progress.record_and_judge,
         "secrets": secrecy.before_model_call,
+        "changes": changes.drop_refused,
         "continuity": progress.watch_context,
         "plugins": plugins.deliver_if_blocked,
     },

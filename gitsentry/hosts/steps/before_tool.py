@@ -10,7 +10,7 @@ from gitsentry.continuity.context.settings import BLOCK
 from gitsentry.continuity.handoff import session_state
 from gitsentry.detect.settings import REDACT_OUTPUT
 from gitsentry.guard import gate
-from gitsentry.hosts.steps import code_map, plugins
+from gitsentry.hosts.steps import changes, code_map, plugins
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.memory.settings import GATE
 from gitsentry.orders.settings import has_rules
@@ -129,4 +129,5 @@ STEPS: AgentSteps = {
     "memory": _tell_of_files,
     "code map": code_map.tell_of_partners,
     "plugins": plugins.monitor,
+    "changes": changes.begin_call,
 }

@@ -6,7 +6,7 @@ from gitsentry.config.general import CONTEXT_HEALTH
 from gitsentry.continuity.context import pressure
 from gitsentry.continuity.handoff import session_state
 from gitsentry.continuity.handoff.close import close_session
-from gitsentry.hosts.steps import learning, plugins, progress
+from gitsentry.hosts.steps import changes, learning, plugins, progress
 from gitsentry.hosts.steps.saving import save
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.orders import directives
@@ -67,11 +67,12 @@ STEPS: dict[str, AgentSteps] = {
     "turn_end": {
         "breaker": _record_turn,
         "savepoints": _save_turn,
+        "changes": changes.note_session,
         "continuity": _note_turn,
         "learning": learning.keep_exchange,
         "plugins": plugins.deliver,
     },
-    "subagent_end": {"breaker": progress.record_and_judge},
+    "subagent_end": {"breaker": progress.record_and_judge, "changes": changes.note_session},
     "before_compact": {
         "breaker": progress.record_and_judge,
         "continuity": _hand_off_before_compaction,
@@ -82,6 +83,7 @@ STEPS: dict[str, AgentSteps] = {
         "breaker": _record_session,
         "orders": _close_directives,
         "savepoints": _note_absence,
+        "changes": changes.note_session,
         "continuity": _hand_off,
         "learning": learning.keep_exchange,
         "sync": lambda project, event, answer: sync_soon(project),

@@ -2,7 +2,7 @@
 
 from gitsentry.base.events import Answer, Event
 from gitsentry.config.general import EVERYTHING
-from gitsentry.hosts.steps import learning, plugins, progress
+from gitsentry.hosts.steps import changes, learning, plugins, progress, secrecy
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.memory.settings import INJECT
 from gitsentry.ops.routing import route
@@ -32,6 +32,7 @@ def _hand_over_route(project: Project, event: Event, answer: Answer) -> None:
 
 
 STEPS: AgentSteps = {
+    "secrets": secrecy.hold_prompt,
     "breaker": progress.record_and_judge,
     "orders": progress.remind_of_directives,
     "savepoints": progress.save_if_due,
@@ -39,4 +40,5 @@ STEPS: AgentSteps = {
     "lessons": learning.keep_rules,
     "memory": _hand_over_route,
     "plugins": plugins.monitor,
+    "changes": changes.note_session,
 }

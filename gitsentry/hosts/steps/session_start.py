@@ -5,7 +5,7 @@ from gitsentry.config.general import EVERYTHING
 from gitsentry.guard import safety
 from gitsentry.hosts.claude_client import memory_file
 from gitsentry.hosts.installed import broken_hooks
-from gitsentry.hosts.steps import code_map, learning, progress
+from gitsentry.hosts.steps import changes, code_map, learning, progress, secrecy
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.ops.wake import wake
 from gitsentry.project import Project
@@ -53,9 +53,11 @@ def _sync(project: Project, event: Event, answer: Answer) -> None:
 
 
 STEPS: AgentSteps = {
+    "secrets": secrecy.watch_shells,
     "breaker": progress.record_and_judge,
     "guard": _move_safety_branches,
     "savepoints": _note_presence,
+    "changes": changes.note_session,
     "continuity": _wake,
     "memory": _prepare_routing,
     "learning": learning.begin,

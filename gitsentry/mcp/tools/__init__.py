@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from gitsentry.mcp.tools import code, memory, sessions, work
+from gitsentry.mcp.tools import changes, code, memory, sessions, work
 
 TOOLS: dict[Callable[..., object], Literal["reads", "adds", "destroys"]] = {
     work.check_git: "reads",
@@ -19,6 +19,8 @@ TOOLS: dict[Callable[..., object], Literal["reads", "adds", "destroys"]] = {
     code.locate: "reads",
     code.symbol: "reads",
     work.peek: "reads",
+    changes.changes: "reads",
+    changes.why: "reads",
     memory.remember: "adds",
     memory.correct: "adds",
     memory.rate: "adds",
@@ -26,4 +28,5 @@ TOOLS: dict[Callable[..., object], Literal["reads", "adds", "destroys"]] = {
     sessions.handoff: "adds",
     work.checkpoint: "adds",
     work.restore: "destroys",
+    changes.revert: "destroys",
 }

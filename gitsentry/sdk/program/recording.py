@@ -3,14 +3,16 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from threading import RLock
 from typing import Any, NamedTuple
 
 from gitsentry.base import clock
 from gitsentry.base.errors import SentryError, describe
-from gitsentry.base.events import Tool
+from gitsentry.base.events import Event, Tool
+from gitsentry.changes import calls as changing
 from gitsentry.continuity.after_trip import follow_up
 from gitsentry.project import Project, redact
 from gitsentry.recorder import bodies, read
@@ -118,6 +120,7 @@ class Recording:
         failed = any(tool.failed for tool in (*new, *maybe_known))
         tree = tree_state(self._project) if failed else ""
         savepoint = turn.savepoint if turn else current_savepoint(self._project)
+        self._save_after(new)
 
         def work(tape: Tape) -> tuple[list[Call], Verdict]:
             self.open(tape)
@@ -170,12 +173,29 @@ class Recording:
             self._asked.pop(id, None)
         return id
 
-    def save(self) -> None:
-        if self.setup.save_points:
-            try:
+    def save(self, before: Sequence[Tool] = ()) -> None:
+        with self._saving() as event:
+            if event:
                 checkpoint(self._project, reason="tool", session=self.id)
-            except (SentryError, OSError) as problem:
-                log.error("gitsentry: no save point was made: %s", describe(problem))
+                for tool in before:
+                    changing.begin(self._project, event, tool)
+                if not before:
+                    changing.note_session(self._project, event._replace(kind="session_end"))
+
+    def _save_after(self, tools: Sequence[Tool]) -> None:
+        with self._saving() as event:
+            for tool in tools:
+                if event:
+                    changing.end(self._project, event, tool)
+
+    @contextmanager
+    def _saving(self) -> Iterator[Event | None]:
+        """None if this Guard takes no save points. A failure to save does not stop the program."""
+        saves = self.setup.save_points
+        try:
+            yield Event("before_tool", "python", self.id, os.getcwd()) if saves else None
+        except (SentryError, OSError) as problem:
+            log.error("gitsentry: no save point was made: %s", describe(problem))
 
     def _expect(self, tools: Sequence[Tool], request: Request) -> None:
         for tool in tools:
@@ -184,7 +204,7 @@ class Recording:
             self._asked |= {t.id: _Asked(t, time.time(), hash(request.text)) for t in tools}
             while len(self._asked) > MOST_UNANSWERED:
                 del self._asked[next(iter(self._asked))]
-        self.save()
+        self.save(tools)
 
     def _answered(self, request: Request) -> tuple[list[Tool], list[Tool]]:
         """The results in a request: of calls that were awaited, and of any others."""

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from gitsentry.base.text import one_line
-from gitsentry.continuity.handoff.render import OPENING
 from gitsentry.recorder.model import Call, Prompt
 from gitsentry.recorder.nudges import is_nudge
 
+# How a prompt begins that is a handoff, pasted in.
+OPENING = "Continue the work below from where the last session stopped."
 _RUNNER = re.compile(
     r"(?:^|[;&|(\n]) *(?:\w+=\S* +|timeout \S+ +|time +|(?:uv|poetry|pdm|hatch|pipenv) run +"
     r"|(?:npx|bunx|bundle exec|pnpm exec) +)*(?:\S*/)?"
@@ -49,7 +50,7 @@ def requests(prompts: Sequence[Prompt]) -> list[str]:
 
 
 def last_test(calls: Sequence[Call]) -> str:
-    runs = [n for n, call in enumerate(calls) if _is_test(call)]
+    runs = [n for n, call in enumerate(calls) if is_test(call.command)]
     if not runs:
         return ""
     call = calls[runs[-1]]
@@ -75,7 +76,7 @@ def failures(calls: Sequence[Call], most: int = 4) -> list[str]:
     """Commands that failed and have not worked since, the latest last."""
     failed: dict[str, tuple[int, Call]] = {}
     for call in calls:
-        if call.command and not _PROBE.match(call.command) and not _is_test(call):
+        if call.command and not _PROBE.match(call.command) and not is_test(call.command):
             times = failed.pop(call.command, (0,))[0]
             if call.failed:
                 failed[call.command] = times + 1, call
@@ -87,8 +88,8 @@ def failures(calls: Sequence[Call], most: int = 4) -> list[str]:
     ]
 
 
-def _is_test(call: Call) -> bool:
-    unquoted = re.sub(r"""'[^']*'|"[^"]*"|<<[\s\S]*""", "", call.command[:2000])
+def is_test(command: str) -> bool:
+    unquoted = re.sub(r"""'[^']*'|"[^"]*"|<<[\s\S]*""", "", command[:2000])
     return _RUNNER.search(unquoted) is not None
 
 

@@ -1,0 +1,1 @@
+"""Who changed what: the cause of each change, and the origin of each line."""

@@ -1,0 +1,47 @@
+"""The worktrees in which work was done, those that are gone included."""
+
+import os
+from typing import NamedTuple
+
+from gitsentry.base import disk
+from gitsentry.changes import database
+from gitsentry.git.repo import Repo
+from gitsentry.project import Project
+from gitsentry.savepoints.points import worktree_key
+
+
+class Place(NamedTuple):
+    key: str  # as in `SavePoint.worktree`
+    project: Project | None  # None once the worktree is removed
+
+
+def here(project: Project) -> Place:
+    return Place(worktree_key(project), project)
+
+
+def places(project: Project) -> list[Place]:
+    """This worktree comes last: work is more often merged into it than out of it."""
+    found = {place.key: place for place in map(here, _others(project))}
+    own = here(project)
+    known = (key for (key,) in database.rows(project, "SELECT DISTINCT worktree FROM sessions"))
+    gone = [Place(key, None) for key in known if key not in found and key != own.key]
+    return [*gone, *found.values(), own]
+
+
+def _others(project: Project) -> list[Project]:
+    """From git's own files, since every blame and some hooks ask."""
+    repo = project.repo
+    roots = {}
+    if os.path.basename(repo.common_dir) == ".git":
+        roots[repo.common_dir] = os.path.dirname(repo.common_dir)
+    linked = os.path.join(repo.common_dir, "worktrees")
+    for name in sorted(os.listdir(linked)) if os.path.isdir(linked) else ():
+        folder = os.path.join(linked, name)
+        pointer = os.fsdecode(disk.read_bytes(os.path.join(folder, "gitdir"))).rstrip("\r\n")
+        if pointer and os.path.exists(pointer := os.path.join(folder, pointer)):
+            roots[folder] = os.path.dirname(pointer)
+    return [
+        Project(Repo(root, git_dir, repo.common_dir, repo.object_format), lenient=True)
+        for git_dir, root in roots.items()
+        if git_dir != repo.git_dir
+    ]
