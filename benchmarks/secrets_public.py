@@ -18,6 +18,7 @@ from typing import Any
 from benchmarks.timing import report, run, scratch
 
 _GO_TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|(`[^`]*`|"(?:[^"\\\n]|\\.)*"|[\w.]+|\S)', re.S)
+_GITLEAKS = {"tps": "gitleaks' true examples found", "fps": "gitleaks' false examples flagged"}
 _PRINTABLE = [chr(code) for code in range(33, 127)]
 
 
@@ -53,23 +54,23 @@ class GoExamples:
         self.forms = [self._string(token) for token in generator if "{s}" in token]
         self.rest: list[str] = []
 
-    def all(self) -> Iterator[tuple[str, str]]:
+    def all(self, variable: str) -> Iterator[tuple[str, str]]:
         """(file name, text). A secret that gitleaks tries in many syntaxes gets one of them."""
         for file in sorted(self.folder.glob("rules/*.go")):
             tokens = self._tokens(file)
             for n in range(len(tokens)):
-                if tokens[n] == "tps" and tokens[n + 1] in (":", "="):
+                if tokens[n] == variable and tokens[n + 1] in (":", "="):
                     self.rest = tokens[tokens.index("=", n) + 1 :][::-1]
                     yield from ((f"{file.stem}/{name}", text) for name, text in self._list())
 
     def _list(self) -> Iterator[tuple[str, str]]:
         if self.rest[-1] not in ("[", "map", "append"):
-            yield from [("example.txt", text)] if (text := self._sum()) else []
+            yield from [("notes.txt", text)] if (text := self._sum()) else []
             return
         while self.rest.pop() not in "{(":
             pass
         while self.rest[-1] not in "})":
-            name, text = "example.txt", self._sum()
+            name, text = "notes.txt", self._sum()
             if self.rest[-1] == ":":
                 self.rest.pop()
                 name, text = Path(text or name).name, self._sum()
@@ -140,13 +141,12 @@ def main() -> None:
     parser.add_argument("--list", action="store_true")
     given = parser.parse_args()
     with scratch() as root:
-        if given.gitleaks:
-            for number, (name, text) in enumerate(GoExamples(given.gitleaks, given.seed).all()):
-                file = root / "gitleaks" / f"{number}-{name}".replace("example.txt", "notes.txt")
-                file.parent.mkdir(parents=True)
+        for variable, title in _GITLEAKS.items() if given.gitleaks else ():
+            examples = GoExamples(given.gitleaks, given.seed).all(variable)
+            for number, (name, text) in enumerate(examples):
+                (file := root / variable / f"{number}-{name}").parent.mkdir(parents=True)
                 file.write_text(text + "\n")
-            title = "gitleaks' true examples found"
-            found_among(title, given.program, root / "gitleaks", "", given.list)
+            found_among(title, given.program, root / variable, "", given.list)
         if given.credsweeper:
             run("cp", "-r", given.credsweeper / "tests/samples", root / "files", cwd=root)
             title = "CredSweeper's sample files flagged"
