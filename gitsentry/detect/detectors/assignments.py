@@ -28,6 +28,8 @@ _SETTER = (
     r"(?i)(?:(?:define|set|put|get|env|add|append|header|property|fetch|config|with|param|option"
     r"""|value|insert|default|string|var|flag|pair|entry|of|arg)\w*!?[( ]\s*["']|["']--)$"""
 )
+# The string is part of a longer one. A + that begins the next line is a diff's.
+_GOES_ON = r"\s*(?:(?<!\n)\+|\.\s*\$|%\s|\.format|\.join|\.\.)"
 _READERS = ("get", "find", "read", "fetch", "load", "has", "is", "delete", "ask", "prompt")
 _NEXT_FIELD = r"[;,&](?:[A-Za-z][\w.]*=|(?:User|Initial|Data|Persist|Trust|Integrated)$)|</|<br"
 _EXPRESSION = (
@@ -55,7 +57,7 @@ def quoted(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
 
 
 def _is_whole_string(source: Source, pair: _Pair) -> bool:
-    goes_on = regex(r"\s*(?:\+|\.\s*\$|%\s|\.format|\.join|\.\.)").match(source.text, pair.end)
+    goes_on = regex(_GOES_ON).match(source.text, pair.end)
     # A quote may also close a string, so that the value is the code between two.
     between = regex(r"[ +.,)].*[ +.,(]$|[,;:)\]}]\s").match(pair.value)
     return not between and not (goes_on and len(pair.value) < 16)
