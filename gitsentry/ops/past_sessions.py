@@ -81,10 +81,10 @@ def _import_notes(project: Project, paths: Sequence[str], problems: list[str]) -
         except (SentryError, OSError) as error:
             problems.append(describe(error))
     earlier = project.catalog.find(kinds=["host_note"]) if seen and project.store.exists else []
-    gone = (
+    gone = [
         old for old in earlier if old.key in seen and old.id not in records and not old.teammate
-    )
-    if outdated := [record.id for record in current(project, gone)]:
+    ]
+    if gone and (outdated := [record.id for record in current(project, gone)]):
         retract(project, outdated, "no longer in Claude Code's memory")
     source = ((note.key, note) for note in records.values())
     return import_records(project, source).imported if records else 0

@@ -4,9 +4,11 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from gitsentry.detect.redaction import redact
 from gitsentry.base import clock, disk
 from gitsentry.base.tools import translate
 from gitsentry.git.process import nul_split
@@ -27,11 +29,12 @@ from gitsentry.recorder.transcripts.entries import (
     Source,
     Unknown,
     root_of,
+    seconds,
 )
 from gitsentry.recorder.transcripts.hosts import HOSTS, format_of
 from gitsentry.recorder.turns import UNSENT, Turns
 
-STRETCH = 4000  # entries in one transaction, which is as long as a hook has to wait
+STRETCH = 2000  # entries in one transaction, which is as long as a hook has to wait
 _HOOK_DELAY = 5  # seconds from a prompt's line to its hook, at most
 _IDLE = 600  # a longer gap is no work
 _OWN_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
@@ -75,7 +78,8 @@ class _Reading:
     def __init__(self, project: Project, source: Source, root: str) -> None:
         self.changed, self.unknown = False, 0
         self._project, self._source, self._root = project, source, root
-        self._limit, self._redact = project.settings.get(BODY_LIMIT), project.redact
+        self._limit = project.settings.get(BODY_LIMIT)
+        self._redact = partial(redact, rules=project.secret_rules())
         self._note = f"imported {json.dumps(source.session)} {cursor_name(source)}"
         known = store.use(project, lambda db: store.note(db, self._note))
         self._place: Place = known or {"copies": True}
@@ -85,6 +89,7 @@ class _Reading:
         self._requests: dict[str, tuple[Request, str]] = {}
         # These are kept back until a response shows that they are not a fork's copies.
         self._unproven: list[Prompt | Call] = []
+        self._calls: dict[str, Call] = {}
 
     def stretch(self, tape: Tape) -> bool:
         """Returns whether more may follow."""
@@ -97,7 +102,7 @@ class _Reading:
         if tape.is_new:
             tape.state.update(started=min(times), last_activity=min(times))
         before, hooked = tape.summary(), _hooked_period(tape)
-        turns = Turns(self._project, tape, source, self._place, newest=not hooked[1])
+        turns = Turns(self._project, tape, source, self._place, self._redact, newest=not hooked[1])
         for entry in entries:
             if not hooked[1] or (isinstance(entry, _TIMED) and not _within(entry.time, hooked)):
                 self._take(tape, turns, entry)
@@ -109,6 +114,7 @@ class _Reading:
             place = {name: value for name, value in self._place.items() if name not in UNSENT}
             store.set_note(tape.db, self._note, place)
             Cursor(self._project, tape, source).start_at(place)
+        self._save_calls(tape)
         if tape.summary() != before:
             self.changed = True
             _note_times(tape, [] if hooked[1] else times)
@@ -126,20 +132,25 @@ class _Reading:
             self._unproven.clear()
         elif isinstance(entry, Response):
             agent = entry.agent or self._source.agent
-            self._requests |= {request.id: (request, agent) for request in entry.requests}
+            for request in entry.requests:
+                self._requests[request.id] = request, agent
             if entry.branch and "clock" not in tape.state:
                 tape.state["branch"] = entry.branch
-            if entry.id:
+            if entry.id and self._unproven:
                 self._keep_unproven(tape)
 
     def _keep_unproven(self, tape: Tape) -> None:
         for item in self._unproven:
             if isinstance(item, Call):
-                if not tape.has_call(item.id):
-                    tape.put_call(item, ())
+                self._calls.setdefault(item.id, item)
             elif not tape.db.execute(_HAS_PROMPT, (tape.id, item.time)).get:
                 tape.put_prompt(item)
         self._unproven.clear()
+
+    def _save_calls(self, tape: Tape) -> None:
+        has_past = tape.state.get("calls")
+        tape.add_calls([c for c in self._calls.values() if not (has_past and tape.has_call(c.id))])
+        self._calls.clear()
 
     def _call(self, request: Request, agent: str, result: Result) -> Call:
         """Of what a tool printed, only a failure and a commit are worth their cost."""
@@ -184,9 +195,8 @@ def _hooked_period(tape: Tape) -> tuple[str, str]:
 def _note_times(tape: Tape, times: list[str]) -> None:
     state = tape.state
     state["imported"] = clock.iso()
-    tape.clear_slate()
     if fresh := sorted(time for time in times if time > state["last_activity"]):
-        moments = list(map(clock.epoch, [state["last_activity"], *fresh]))
+        moments = list(map(seconds, [state["last_activity"], *fresh]))
         gaps = (later - earlier for earlier, later in pairwise(moments))
         tape.add("active_seconds", sum(gap for gap in gaps if gap < _IDLE))
         state["last_activity"] = fresh[-1]

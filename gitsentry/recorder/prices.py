@@ -55,7 +55,7 @@ def _price(
 def charge(card: Card, usage: Usage) -> float:
     context = usage.context
     rate = {
-        part: next((price for start, price in reversed(tiers) if context > start), tiers[0][1])
+        part: tiers[0][1] if len(tiers) == 1 else _tier(tiers, context)
         for part, tiers in card.items()
     }
     write = rate.get("cache_write", rate["input"])
@@ -69,6 +69,10 @@ def charge(card: Card, usage: Usage) -> float:
     )
     tokens *= _REGIONS.get(usage.region, 1)
     return tokens / 1e6 + (usage.searches * rate.get("search", 0) + rate.get("request", 0)) / 1e3
+
+
+def _tier(tiers: list[list[float]], context: int) -> float:
+    return next((price for start, price in reversed(tiers) if context > start), tiers[0][1])
 
 
 def _own_card(model: str, overrides: Overrides) -> Card | None:

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from functools import cache
 from glob import escape, glob
 from threading import RLock
 from typing import Any, TypeVar
@@ -45,6 +46,7 @@ CREATE TABLE cursors (
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 """
 _BODY_FIELDS = ("input", "output", "error", "command", "text")
+_encode = json.JSONEncoder(check_circular=False).encode
 
 FAULT = "recorder"
 
@@ -152,10 +154,15 @@ def set_note(db: apsw.Connection, key: str, value: Any) -> None:
 
 def pack(row: Any) -> tuple[str, str]:
     """A named tuple's figures, which stay, and its text, which expires. Defaults are left out."""
-    default = row._field_defaults.get
-    fields = {k: v for k, v in zip(row._fields, row, strict=True) if v != default(k, ...)}
-    body = {name: text for name in _BODY_FIELDS if (text := fields.pop(name, ""))}
-    return json.dumps(fields), json.dumps(body)
+    names, defaults = _layout(type(row))
+    fields = {k: v for k, v, default in zip(names, row, defaults, strict=True) if v != default}
+    body = {name: fields.pop(name) for name in _BODY_FIELDS if name in fields}
+    return _encode(fields), _encode(body) if body else "{}"
+
+
+@cache
+def _layout(shape: Any) -> tuple[tuple[str, ...], list[Any]]:
+    return shape._fields, [shape._field_defaults.get(name, ...) for name in shape._fields]
 
 
 def unpack(shape: Callable[..., T], facts: str, body: str | None) -> T:
@@ -165,14 +172,14 @@ def unpack(shape: Callable[..., T], facts: str, body: str | None) -> T:
 
 def storable(text: str) -> str:
     """SQLite's text cannot hold the surrogates that stand for bytes in a non-UTF-8 name."""
-    return text.encode("utf-8", "backslashreplace").decode()
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
 def _before_fork() -> None:
     """A connection that crosses a fork corrupts the database."""
     _lock.acquire()
-    for cache in list(_open.values()):
-        cache.close()
+    for database in list(_open.values()):
+        database.close()
 
 
 if hasattr(os, "register_at_fork"):

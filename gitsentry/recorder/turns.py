@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from gitsentry.base.scrub import Redact
 from gitsentry.base import clock
 from gitsentry.project import Project
 from gitsentry.recorder import bodies, store
-from gitsentry.recorder.model import Turn, Usage
+from gitsentry.recorder.model import TOKENS, Turn, Usage
 from gitsentry.recorder.prices import price
 from gitsentry.recorder.settings import BODY_LIMIT, PRICES
 from gitsentry.recorder.tape import Tape
@@ -17,9 +18,11 @@ from gitsentry.recorder.transcripts.entries import (
     Response,
     Source,
     Window,
+    seconds,
 )
 
 UNSENT = ("input", "output")  # the text in a place, which waits for its turn
+_BLANK = Turn("", "")
 
 
 class _Draft:
@@ -42,6 +45,7 @@ class Turns:
         tape: Tape,
         source: Source,
         place: Place,
+        redact: Redact,
         *,
         savepoint: str = "",
         newest: bool = True,
@@ -50,7 +54,8 @@ class Turns:
         self._tape, self._agent, self._place = tape, source.agent, place
         self._savepoint, self._newest = savepoint, newest
         self._limit, self._prices = project.settings.get(BODY_LIMIT), project.settings.get(PRICES)
-        self._redact = project.redact
+        self._redact = redact
+        self._has_past = bool(tape.state.get("turns"))
         self._drafts: dict[str, _Draft] = {}
 
     def take(self, entry: Entry) -> bool:
@@ -71,9 +76,11 @@ class Turns:
         return True
 
     def save(self) -> None:
-        for draft in self._drafts.values():
-            self._tape.put_turn(self._turn(draft), draft.old)
-        self._drafts.clear()
+        drafts = self._drafts.values()
+        self._tape.add_turns([self._turn(draft) for draft in drafts if not draft.old])
+        for draft in drafts:
+            if draft.old:
+                self._tape.put_turn(self._turn(draft), draft.old)
 
     def _response(self, part: Response) -> bool:
         place = self._place
@@ -90,7 +97,7 @@ class Turns:
             self._tape.state.update(model=part.model, context_tokens=part.usage.context)
         heard = place.pop("input", "") if own else ""
         if not (draft := self._drafts.get(part.id)):
-            old = self._tape.turn(part.id)
+            old = self._tape.turn(part.id) if self._has_past else None
             if old is None and self._any_turn(part.originals):
                 return False
             if old is None and own:
@@ -99,8 +106,10 @@ class Turns:
             draft = _Draft(part, old, heard, asked if waited_for == part.id else None)
             self._drafts[part.id] = draft
         draft.last = part.time
-        draft.output = self._joined(draft.output or said, part.text)
-        draft.tools += [tool for tool in tools if tool not in draft.tools]
+        if said or part.text:
+            draft.output = self._joined(draft.output or said, part.text)
+        if tools:
+            draft.tools += [tool for tool in tools if tool not in draft.tools]
         # A copy in another file may be older.
         known = draft.usage or draft.old
         if part.usage and part.usage.output_tokens >= (known.output_tokens if known else 0):
@@ -108,24 +117,30 @@ class Turns:
         return True
 
     def _turn(self, draft: _Draft) -> Turn:
-        first = draft.first
-        turn = draft.old or Turn(
-            first.id,
-            first.time,
-            first.model,
-            first.agent or self._agent,
-            branch=first.branch or self._tape.state.get("branch", ""),
-            savepoint=self._savepoint,
-            input=draft.heard,
-        )
-        latency = turn.latency_ms
+        first, old, usage = draft.first, draft.old, draft.usage
+        time, model = (old.time, old.model) if old else (first.time, first.model)
+        known = old or _BLANK
+        tokens = usage.tokens if usage else [getattr(known, name) for name in TOKENS]
+        latency = known.latency_ms
         if draft.asked:
-            latency = round(max(0.0, clock.epoch(draft.last) - clock.epoch(draft.asked)) * 1000, 1)
-        content = {"output": draft.output, "tools": tuple(draft.tools), "latency_ms": latency}
-        if draft.usage is None:
-            return turn._replace(**content)  # type: ignore[arg-type]
-        cost = price(self._tape.db, turn.model, draft.usage, turn.time, self._prices)
-        return turn.using(draft.usage, cost=cost, **content)
+            latency = round(max(0.0, seconds(draft.last) - seconds(draft.asked)) * 1000, 1)
+        return Turn(
+            first.id,
+            time,
+            model,
+            old.agent if old else first.agent or self._agent,
+            input_tokens=tokens[0],
+            output_tokens=tokens[1],
+            cache_read_tokens=tokens[2],
+            cache_write_tokens=tokens[3],
+            cost=price(self._tape.db, model, usage, time, self._prices) if usage else known.cost,
+            latency_ms=latency,
+            branch=old.branch if old else first.branch or self._tape.state.get("branch", ""),
+            savepoint=old.savepoint if old else self._savepoint,
+            tools=tuple(draft.tools),
+            input=old.input if old else draft.heard,
+            output=draft.output,
+        )
 
     def _joined(self, kept: str, more: str) -> str:
         more = bodies.keep(more, self._limit, self._redact)

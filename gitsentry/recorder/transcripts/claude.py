@@ -72,10 +72,11 @@ def notes(roots: Sequence[str]) -> list[str]:
 def read(source: Source, place: Place, until: int | None = None) -> Iterator[Entry]:
     for entry in lines.read(source.path, place, until):
         kind, agent = entry.get("type"), source.agent
-        if kind == "progress" and table(entry.get("data")).get("type") == "agent_progress":
+        if kind == "progress":
+            if (data := table(entry.get("data"))).get("type") != "agent_progress":
+                continue
             # A subagent's line, repeated here. Often its own file is gone.
-            agent = string(entry["data"].get("agentId")) or "subagent"
-            entry = table(entry["data"].get("message"))
+            agent, entry = string(data.get("agentId")) or "subagent", table(data.get("message"))
             kind = entry.get("type", kind)
         elif entry.get("isSidechain") and not agent:
             agent = string(entry.get("agentId")) or "subagent"
@@ -99,19 +100,21 @@ def _response(entry: Json, agent: str, copies: bool) -> Iterator[Entry]:
     if not id or not message:
         yield Unknown()
     elif model != "<synthetic>":  # the client's own words
-        content = message.get("content")
-        requests = [
-            Request(string(block.get("id")), string(block.get("name")), block.get("input"))
-            for block in tables(content)
-            if block.get("type") == "tool_use"
-        ]
-        plans = (string(table(r.input).get("plan")) for r in requests if r.name == "ExitPlanMode")
+        content, texts, requests = message.get("content"), [], []
+        for block in tables(content):
+            if block.get("type") == "text":
+                texts.append(string(block.get("text")))
+            elif block.get("type") == "tool_use":
+                name, given = string(block.get("name")), block.get("input")
+                requests.append(Request(string(block.get("id")), name, given))
+                if name == "ExitPlanMode":
+                    texts.append(string(table(given).get("plan")))
         yield Response(
             id,
             moment(entry.get("timestamp")),
             model,
             read_usage(table(message.get("usage"))),
-            _text(content) or "\n".join(plans),
+            "\n".join(texts) or string(content),
             requests,
             agent,
             string(entry.get("gitBranch")),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from gitsentry.base import clock
@@ -93,10 +94,16 @@ def moment(value: Any) -> str:
     try:
         if not isinstance(value, str):
             return clock.iso(count(value) / 1000 or None)
-        seconds = clock.epoch(value)
-        return value if len(value) == 24 and value[10::13] == "TZ" else clock.iso(seconds)
+        parsed = datetime.fromisoformat(value)
+        is_stored_form = len(value) == 24 and value[10::13] == "TZ"
+        return value if is_stored_form else clock.iso(parsed.timestamp())
     except (ValueError, OverflowError, OSError):
         return clock.iso()
+
+
+def seconds(time: str) -> float:
+    """`clock.epoch`, for where it is called for every line."""
+    return datetime.fromisoformat(time).timestamp()
 
 
 def root_of(folder: str, roots: Sequence[str]) -> str:
