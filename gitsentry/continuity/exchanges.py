@@ -5,12 +5,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from operator import itemgetter
 from typing import NamedTuple
 
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.memory.passage import ASKED
-from gitsentry.recorder.activity import Activity
+from gitsentry.recorder.activity import DELEGATING, Activity
 from gitsentry.recorder.evidence import requests
 from gitsentry.recorder.model import Call, Summary, Turn
 from gitsentry.recorder.nudges import SMALL_TALK
@@ -42,7 +43,7 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
         request = asked or request
         heading = one_line(request or (prompt.text if prompt else ""), _HEADING)
         files, commits = _changed(done), _commits(done)
-        told = "\n".join([*(t.output for t in said), *(f"Committed: {c.subject}" for c in commits)])
+        told = _account(said, done, commits)
         if not (asked or len(told) > SMALL_TALK or commits or (files and (told or heading))):
             continue
         time = prompt.time if prompt else min(item.time for item in (*said[:1], *done[:1]))
@@ -58,6 +59,13 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
                 commit=next((commit.id for commit in reversed(commits) if commit.id), ""),
                 data={name: value for name, value in data.items() if value},
             )
+
+
+def _account(said: Sequence[Turn], done: Sequence[Call], commits: Sequence[Commit]) -> str:
+    """What the agent said and its subagents reported, in order, and then the commits."""
+    reports = [(call.time, call.output) for call in done if call.name in DELEGATING]
+    spoken = sorted([*((turn.time, turn.output) for turn in said), *reports], key=itemgetter(0))
+    return "\n".join([*(text for _, text in spoken), *(f"Committed: {c.subject}" for c in commits)])
 
 
 def _parts(asked: str, heading: str, told: str) -> Iterator[str]:

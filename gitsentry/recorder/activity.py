@@ -9,11 +9,12 @@ from gitsentry.recorder.model import Call, Prompt, Turn
 from gitsentry.recorder.tape import Tape
 
 TABLES = ("prompts", "turns", "calls")
+DELEGATING = ("Task", "Agent", "task")  # the tools whose output is a subagent's report
 _EARLIER = 20
 # Matching the stored text spares parsing the many rows that tell nothing.
 _SPOKE = """instr(body, '"output": ') AND NOT instr(facts, '"agent": ')"""
-_CHANGED = """(instr(facts, '"kind": "write"') OR instr(body, ' commit'))
-AND NOT instr(facts, '"failed": true')"""
+_DID = f"""(instr(facts, '"kind": "write"') OR instr(body, ' commit')
+OR facts ->> 'name' IN {DELEGATING}) AND NOT instr(facts, '"failed": true')"""
 
 
 class Activity(NamedTuple):
@@ -21,7 +22,7 @@ class Activity(NamedTuple):
 
     prompts: Sequence[Prompt]
     turns: Sequence[Turn]  # the main agent's, with only their time and output
-    calls: Sequence[Call]  # those that wrote a file, or may have made a commit
+    calls: Sequence[Call]  # those that wrote a file, ran a subagent or may have made a commit
     earlier: Sequence[Prompt] = ()  # the last before these
     marks: Sequence[int] = (0, 0, 0)  # the last row of each table
 
@@ -40,7 +41,7 @@ def activity_after(tape: Tape, marks: Sequence[int]) -> Activity:
             Turn("", at, output=json.loads(body)["output"])
             for at, body in rows("turns", "time", _SPOKE)
         ],
-        [store.unpack(Call, *row) for row in rows("calls", "facts", _CHANGED)],
+        [store.unpack(Call, *row) for row in rows("calls", "facts", _DID)],
         [store.unpack(Prompt, *row) for row in reversed(earlier)],
         [tape.db.execute(f"SELECT max(n) FROM {table}").get or 0 for table in TABLES],
     )

@@ -65,6 +65,7 @@ class Cursor:
             self._tape,
             self._source,
             place,
+            self._project.redact,
             savepoint=self._savepoint,
             newest=self._stop == LIVE,
         )

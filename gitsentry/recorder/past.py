@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from gitsentry.recorder.activity import DELEGATING
 from gitsentry.detect.redaction import redact
 from gitsentry.base import clock, disk
 from gitsentry.base.tools import translate
@@ -153,11 +154,11 @@ class _Reading:
         self._calls.clear()
 
     def _call(self, request: Request, agent: str, result: Result) -> Call:
-        """Of what a tool printed, only a failure and a commit are worth their cost."""
+        """Of what a tool printed, only a failure, a commit and a subagent's report are kept."""
         tool = translate(request.name, request.input, self._source.cwd or self._root)
         named = dict.fromkeys((*(edit.path for edit in tool.edits), *tool.reads))
         paths = tuple(map(self._relative, islice(named, MAX_PATHS)))
-        telling = result.failed or " commit" in tool.command
+        telling = result.failed or " commit" in tool.command or tool.name in DELEGATING
         given = "" if tool.command or paths else bodies.flatten(tool.input)
         output = bodies.flatten(result.output) if telling else ""
         return Call(

@@ -30,6 +30,7 @@ DEPTH = 80  # candidates from each way of searching
 POSTINGS = 8000  # records that a keyword search scores, about
 SEEDS, SPAN = 30, 2  # the best candidates bring this many neighbours from either side
 _NAME_WEIGHT = 0.1
+_REPEAT = 4.0  # the scores of good matches lie between about 10 and 20
 Evidence = TypeVar("Evidence", Words, Meaning)
 
 
@@ -75,7 +76,7 @@ def search(
     if scored is None:
         return []
     pool, words, meaning = scored.pool, scored.words, scored.meaning
-    scores = signals.score(scored.signals).round(4).tolist()
+    scores = _varied(pool, signals.score(scored.signals)).round(4).tolist()
     eligible = meaning.embedded | (words.counts + words.abbreviated).any(axis=1)
     rows = sorted(
         np.flatnonzero(eligible).tolist(),
@@ -88,6 +89,16 @@ def search(
         for row in rows
         if (found := records[pool.homes[row]].get(pool.found[row].key))
     ]
+
+
+def _varied(pool: Pool, scores: Numbers) -> Numbers:
+    """Each exchange counts against the lesser ones of its session, to which it leads anyway."""
+    better = Counter[str]()
+    for row in np.argsort(-scores, kind="stable").tolist():
+        if (found := pool.found[row]).kind == "exchange":
+            scores[row] -= _REPEAT * min(better[found.session], 3)
+            better[found.session] += 1
+    return scores
 
 
 def gather(
