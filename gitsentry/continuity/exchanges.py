@@ -21,6 +21,10 @@ MOST_FILES = 30
 _HEADING = 200
 _MADE = re.compile(r"(?m)^(?:Output: )?\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)")
 _MESSAGE = re.compile(r"""\bcommit\b[^\n|;&]*? -a?m ?["'](?:\$\(cat <<.{1,12}\n\s*)?([^\n"']+)""")
+# What a client puts after a subagent's report, or in its place while the subagent runs on.
+_BOOKKEEPING = re.compile(
+    r"(?ms)^(?:agentId: |<usage>|totalDurationMs: ).*|\A(?:Async agent|isAsync).*"
+)
 
 
 class Commit(NamedTuple):
@@ -63,7 +67,7 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
 
 def _account(said: Sequence[Turn], done: Sequence[Call], commits: Sequence[Commit]) -> str:
     """What the agent said and its subagents reported, in order, and then the commits."""
-    reports = [(call.time, call.output) for call in done if call.name in DELEGATING]
+    reports = [(c.time, _BOOKKEEPING.sub("", c.output)) for c in done if c.name in DELEGATING]
     spoken = sorted([*((turn.time, turn.output) for turn in said), *reports], key=itemgetter(0))
     return "\n".join([*(text for _, text in spoken), *(f"Committed: {c.subject}" for c in commits)])
 

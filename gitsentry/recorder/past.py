@@ -8,13 +8,13 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from gitsentry.recorder.activity import DELEGATING
-from gitsentry.detect.redaction import redact
 from gitsentry.base import clock, disk
 from gitsentry.base.tools import translate
+from gitsentry.detect.redaction import redact
 from gitsentry.git.process import nul_split
 from gitsentry.project import Project
 from gitsentry.recorder import bodies, store
+from gitsentry.recorder.activity import DELEGATING
 from gitsentry.recorder.following import Cursor, cursor_name
 from gitsentry.recorder.model import Call, Prompt
 from gitsentry.recorder.settings import BODY_LIMIT

@@ -2,7 +2,9 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import apsw
@@ -16,6 +18,7 @@ T = TypeVar("T")
 MAX_NESTING = 32
 SECOND = 19  # sessions are indexed by this much of a time, so that most writes leave the index be
 _SUMS = ("turns", *TOKENS, "cost", "unpriced_turns")
+_TOKENS_OF = attrgetter(*TOKENS)
 _SPEND = f"""
 INSERT INTO spend VALUES (?, ?, ?, ?, {", ".join("?" * len(_SUMS))})
 ON CONFLICT DO UPDATE SET {", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)}
@@ -81,17 +84,20 @@ class Tape:
         row = self.db.execute(query, (store.storable(id), self.id)).fetchone()
         return store.unpack(Turn, *row) if row else None
 
+    def add_turns(self, turns: Sequence[Turn]) -> None:
+        rows = [(self.id, store.storable(turn.id), turn.time, *store.pack(turn)) for turn in turns]
+        query = "INSERT INTO turns (session, id, time, facts, body) VALUES (?, ?, ?, ?, ?)"
+        self.db.executemany(query, rows)
+        for _, run in groupby(turns, lambda t: (t.time[:10], t.model, t.branch, t.cost is None)):
+            alike = list(run)
+            self._count(alike[0], list(map(sum, zip(*map(_sums, alike), strict=True))))
+
     def put_turn(self, turn: Turn, old: Turn | None = None) -> None:
         """Add a turn, or a later version of `old`, which has the same time and branch."""
-        key = (self.id, store.storable(turn.id))
-        packed = store.pack(turn)
         if old is None:
-            self.db.execute(
-                "INSERT INTO turns (session, id, time, facts, body) VALUES (?, ?, ?, ?, ?)",
-                (*key, turn.time, *packed),
-            )
-            self._count(turn, _sums(turn))
+            self.add_turns([turn])
             return
+        key, packed = (self.id, store.storable(turn.id)), store.pack(turn)
         query = "UPDATE turns SET facts = ?, body = ? WHERE session = ? AND id = ?"
         self.db.execute(query, (*packed, *key))
         if old.model == turn.model:
@@ -106,14 +112,24 @@ class Tape:
 
     def put_call(self, call: Call, attempt: tuple[Any, ...]) -> None:
         """`attempt` is what the breaker compares calls by."""
-        key = (self.id, store.storable(call.id), call.time)
-        self.db.execute(
-            "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (*key, *store.pack(call), store.storable(call.agent), json.dumps(attempt)),
-        )
+        self.add_calls([call], json.dumps(attempt))
         self.state["last_call"] = self.db.last_insert_rowid()
-        self.add("calls")
-        self.add("failed_calls", call.failed)
+
+    def add_calls(self, calls: Sequence[Call], attempt: str | None = None) -> None:
+        rows = [
+            (
+                self.id,
+                store.storable(c.id),
+                c.time,
+                *store.pack(c),
+                store.storable(c.agent),
+                attempt,
+            )
+            for c in calls
+        ]
+        self.db.executemany("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.add("calls", len(calls))
+        self.add("failed_calls", sum(call.failed for call in calls))
 
     def attempts(self, agent: str, most: int) -> list[list[Any]]:
         """An agent's latest calls since the slate was cleared, oldest first."""
@@ -171,4 +187,4 @@ class Tape:
 
 
 def _sums(turn: Turn) -> list[float]:
-    return [1, *(getattr(turn, name) for name in TOKENS), turn.cost or 0.0, int(turn.cost is None)]
+    return [1, *_TOKENS_OF(turn), turn.cost or 0.0, int(turn.cost is None)]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from gitsentry.base.scrub import Redact
-from gitsentry.base import clock
 from gitsentry.project import Project
 from gitsentry.recorder import bodies, store
 from gitsentry.recorder.model import TOKENS, Turn, Usage
