@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-import re2
-
+from gitsentry.base import untrusted
 from gitsentry.base.errors import SentryError
 
 MAX_PROGRAM = 5000  # RE2 instructions; the worst case takes this many steps a byte
@@ -32,12 +31,9 @@ class Deadline:
 @lru_cache(maxsize=4096)
 def compiled(pattern: str) -> Any:
     """Raises ValueError with what was expected."""
-    options = re2.Options()
-    options.log_errors, options.never_capture = False, True
     try:
-        regex = re2.compile(_raw(pattern), options)
-    except re2.error as error:
-        why = error.args[0].decode(errors="replace")[:100]
+        regex = untrusted.compile(_raw(pattern), captures=False)
+    except ValueError as why:
         raise ValueError(
             f"a regular expression without lookaround or backreferences ({why})"
         ) from None

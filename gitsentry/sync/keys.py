@@ -8,13 +8,15 @@ from functools import cached_property
 from hashlib import sha256
 from typing import BinaryIO
 
-import pyrage
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
+from gitsentry.base import native
 from gitsentry.base.errors import SentryError
+
+pyrage = native.library("encryption", "pyrage")
 
 
 class Undecryptable(Exception):

@@ -35,9 +35,9 @@ INSERT OR IGNORE INTO unembedded SELECT n FROM documents;
 def prepare(db: apsw.Connection) -> None:
     # By path, since importing the package would load NumPy.
     spec = find_spec("sqlite_vec")
-    assert spec and spec.origin
-    db.enable_load_extension(True)
-    db.load_extension(os.path.join(os.path.dirname(spec.origin), "vec0"))
-    db.enable_load_extension(False)
+    if spec and spec.origin:  # without it there is no embedder either
+        db.enable_load_extension(True)
+        db.load_extension(os.path.join(os.path.dirname(spec.origin), "vec0"))
+        db.enable_load_extension(False)
     db.pragma("cache_size", -24_000)
     db.pragma("temp_store", "memory")

@@ -32,7 +32,7 @@ def install(source: Source) -> None:
 
 def _commands(source: Source) -> list[list[str]]:
     uv, extras = shutil.which("uv"), _pipx_extras()
-    wanted = [f"{NAME}{extras} @ {source.link}"]
+    wanted = [f"{NAME}{extras} @ {source.link}" if extras else source.link]
     if source.kind == "editable":
         wanted = ["--editable", source.path + extras]
     if uv and _uv_tool_knows_the_source():  # it keeps the extras and options of the first install
