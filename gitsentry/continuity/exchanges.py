@@ -19,6 +19,7 @@ from gitsentry.recorder.nudges import SMALL_TALK
 PART = 2400  # characters; the model reads little more of one record
 MOST_FILES = 30
 _HEADING = 200
+_TRUNKS = ("", "HEAD", "main", "master", "trunk", "develop")  # other branches name their subject
 _MADE = re.compile(r"(?m)^(?:Output: )?\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)")
 _MESSAGE = re.compile(r"""\bcommit\b[^\n|;&]*? -a?m ?["'](?:\$\(cat <<.{1,12}\n\s*)?([^\n"']+)""")
 # What a client puts after a subagent's report, or in its place while the subagent runs on.
@@ -51,8 +52,9 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
         if not (asked or len(told) > SMALL_TALK or commits or (files and (told or heading))):
             continue
         time = prompt.time if prompt else min(item.time for item in (*said[:1], *done[:1]))
+        branch = said[-1].branch if said and said[-1].branch else session.branch
         for number, part in enumerate(_parts(asked or heading, heading, told)):
-            data = {"host": session.host, "branch": session.branch, "part": number}
+            data = {"host": session.host, "part": number}
             yield Record(
                 "exchange",
                 part,
@@ -60,6 +62,7 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
                 time=time,
                 session=session.id,
                 files=files,
+                tags=(branch,) if branch not in _TRUNKS else (),
                 commit=next((commit.id for commit in reversed(commits) if commit.id), ""),
                 data={name: value for name, value in data.items() if value},
             )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
+from zlib import crc32
 
 from gitsentry.base import clock
 from gitsentry.brain.record import Record
@@ -37,7 +38,7 @@ def memorise(project: Project, sessions: Iterable[str], last_message: str = "") 
     for session in sessions:
         summary, activity = edit(project, session, partial(_unfiled, said))
         if summary:
-            waiting += _unknown(project, summary, list(exchanges(summary, activity)))
+            waiting += _unknown(project, list(exchanges(summary, activity)))
             lessons += len(learn(project, session, activity.prompts))
             marks[session] = activity.marks
         if len(waiting) > BATCH:
@@ -67,16 +68,20 @@ def _unfiled(said: str, tape: Tape) -> tuple[Summary | None, Activity]:
 
 
 def _mark(text: str) -> int:
-    from zlib import crc32
-
     return crc32(ascii(text.strip()[-100:]).encode())
 
 
-def _unknown(project: Project, session: Summary, records: list[Record]) -> list[Record]:
-    """Not those that are here or were erased."""
+def _unknown(project: Project, records: list[Record]) -> list[Record]:
+    """Not those that are here or were erased; and without any name that holds a secret."""
     known = project.catalog.get_many(r.id for r in records) if project.store.exists else {}
-    redact = project.redact
-    return [r._replace(files=tuple(map(redact, r.files))) for r in records if r.id not in known]
+    fresh = [record for record in records if record.id not in known]
+    # The recorder redacts text, but not names.
+    names = "\n".join({name: 0 for record in fresh for name in (*record.files, *record.tags)})
+    safe = set(project.redact(names).split("\n"))
+    return [
+        r._replace(files=tuple(filter(safe.__contains__, r.files)), tags=tuple(safe & {*r.tags}))
+        for r in fresh
+    ]
 
 
 def _store(project: Project, records: list[Record], marks: dict[str, Sequence[int]]) -> int:

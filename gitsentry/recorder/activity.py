@@ -21,14 +21,14 @@ class Activity(NamedTuple):
     """Each list is oldest first."""
 
     prompts: Sequence[Prompt]
-    turns: Sequence[Turn]  # the main agent's, with only their time and output
+    turns: Sequence[Turn]  # the main agent's, with only their time, branch and output
     calls: Sequence[Call]  # those that wrote a file, ran a subagent or may have made a commit
     earlier: Sequence[Prompt] = ()  # the last before these
     marks: Sequence[int] = (0, 0, 0)  # the last row of each table
 
 
 def activity_after(tape: Tape, marks: Sequence[int]) -> Activity:
-    def rows(table: str, columns: str, test: str = "1") -> list[tuple[str, str]]:
+    def rows(table: str, columns: str, test: str = "1") -> list[tuple[str, ...]]:
         query = f"""SELECT {columns}, body FROM {table}
         WHERE session = ? AND n > ? AND body IS NOT NULL AND {test} ORDER BY time, n"""
         return list(tape.db.execute(query, (tape.id, marks[TABLES.index(table)])))
@@ -38,8 +38,8 @@ def activity_after(tape: Tape, marks: Sequence[int]) -> Activity:
     return Activity(
         [store.unpack(Prompt, *row) for row in rows("prompts", "facts")],
         [
-            Turn("", at, output=json.loads(body)["output"])
-            for at, body in rows("turns", "time", _SPOKE)
+            Turn("", at, branch=json.loads(branch or '""'), output=json.loads(body)["output"])
+            for at, branch, body in rows("turns", "time, facts -> 'branch'", _SPOKE)
         ],
         [store.unpack(Call, *row) for row in rows("calls", "facts", _DID)],
         [store.unpack(Prompt, *row) for row in reversed(earlier)],

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any, TypedDict
 
 from gitsentry.recorder.transcripts import lines
 from gitsentry.recorder.transcripts.entries import (
@@ -35,6 +36,30 @@ _ROUTINE = frozenset(
 _NOT_TYPED = ("<local-command-", "<task-notification>", "<bash-", "[Request interrupted")
 _ADDED = r"(?s)<(system-reminder|ide_opened_file|ide_selection)>.*?(?:</\1>|\Z)"
 _OWN_COMMAND = r"/(?:clear|compact|config|context|cost|exit|help|login|mcp|model|resume|status)\b"
+
+
+class _Progress(TypedDict, total=False):
+    type: Any
+    agentId: Any
+    message: Any
+
+
+class _Line(TypedDict, total=False):
+    """Most of a transcript's bytes are in other fields."""
+
+    type: Any
+    subtype: Any
+    uuid: Any
+    timestamp: Any
+    gitBranch: Any
+    agentId: Any
+    isSidechain: Any
+    isMeta: Any
+    isCompactSummary: Any
+    message: Any
+    attachment: Any
+    compactMetadata: Any
+    data: _Progress
 
 
 def live(session: str, transcript: str, agent: str, *, subagents: bool) -> list[Source]:
@@ -70,7 +95,7 @@ def notes(roots: Sequence[str]) -> list[str]:
 
 
 def read(source: Source, place: Place, until: int | None = None) -> Iterator[Entry]:
-    for entry in lines.read(source.path, place, until):
+    for entry in lines.read(source.path, place, until, _Line):
         kind, agent = entry.get("type"), source.agent
         if kind == "progress":
             if (data := table(entry.get("data"))).get("type") != "agent_progress":

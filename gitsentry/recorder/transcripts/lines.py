@@ -24,15 +24,20 @@ def size(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def read(path: str, place: Place, until: int | None = None) -> Iterator[Json]:
-    """The lines that start before `until`, from the place on. A damaged one is empty."""
+def read(path: str, place: Place, until: int | None = None, shape: Any = Any) -> Iterator[Json]:
+    """The lines that start before `until`, from the place on. A damaged one is empty.
+
+    `shape` is a TypedDict of the fields that matter; the others may be left out.
+    """
     offset, end = place.get("offset", 0), size(path)
     end = end if until is None else min(end, until)
     if offset >= end:
         return
     decode: Callable[[bytes], Any] = json.loads
     if end - offset > _WORTH_AN_IMPORT:
-        from msgspec.json import decode
+        from msgspec.json import Decoder
+
+        decode = Decoder(shape).decode
     with open(path, "rb", buffering=1 << 18) as file:
         file.seek(offset)
         while offset < end and (line := file.readline(MAX_LINE)):
