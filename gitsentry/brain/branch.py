@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import groupby
 
 import pygit2
-from pygit2.enums import FileMode, RepositoryOpenFlag
+from pygit2.enums import FileMode
 
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.entry import Damaged, Entry, Link, canonical, readable
 from gitsentry.brain.store import BRAIN_REF, Store
+from gitsentry.git.library import open_bare
 
 SEGMENT = 250  # records a file
 SHELF = 50_000  # records a folder
@@ -42,7 +43,7 @@ class Branch:
     def __init__(self, store: Store, *, empty: bool = False) -> None:
         store.ensure()
         self._store = store
-        self.repository = pygit2.Repository(store.path, RepositoryOpenFlag.NO_SEARCH)
+        self.repository = open_bare(store.path)
         self.tip = None if empty else store.brain_tip()
         self.tree: pygit2.Tree | None = None
         if self.tip:

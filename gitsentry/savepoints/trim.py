@@ -5,15 +5,16 @@ import os
 from collections.abc import Collection
 
 import pygit2
-from pygit2.enums import FileMode, RepositoryOpenFlag
+from pygit2.enums import FileMode
 
+from gitsentry.git.library import open_bare
 from gitsentry.git.loose import commit, write_object
 from gitsentry.project import Project
 from gitsentry.savepoints.points import SavePoint
 
 
 def open_store(project: Project) -> pygit2.Repository:
-    return pygit2.Repository(project.store.path, RepositoryOpenFlag.NO_SEARCH)
+    return open_bare(project.store.path)
 
 
 def without(store: pygit2.Repository, tree: str, paths: Collection[str]) -> str:
