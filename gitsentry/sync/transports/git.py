@@ -2,10 +2,12 @@
 
 import os
 import random
+import re
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from glob import glob
+from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.git.process import Git, GitError, nul_split
@@ -13,6 +15,8 @@ from gitsentry.sync.transports.contract import NAME, Raced, Stat, Unreachable, w
 
 REF = "refs/sentry/sync"
 ATTEMPTS = 8
+PART = 45 << 20  # GitHub warns of a file over 50 MB, and refuses one over 100 MB
+_TOO_LARGE = re.compile(r"exceed|too (large|big)|larger than|HTTP 413|quota", re.IGNORECASE)
 _SETTINGS = """\
 [core]
 \thooksPath = no-hooks
@@ -39,6 +43,13 @@ _NOBODY = {
 }
 
 
+class _Entry(NamedTuple):
+    name: str
+    kind: str
+    oid: str
+    size: int
+
+
 class GitRemote:
     """`access` is the project's own git settings for reaching remotes. One user at a time."""
 
@@ -58,6 +69,7 @@ class GitRemote:
         self._git = Git(os.path.dirname(mirror), env)
         self._tip = ""
         self._files: dict[str, Stat] = {}
+        self._parts: dict[str, Sequence[str]] = {}  # a large object is a tree: its id -> its blobs
         if not os.path.isdir(mirror):
             self._create(object_format)
         for lock in glob("**/*.lock", root_dir=mirror, recursive=True):  # left by a killed git
@@ -76,11 +88,13 @@ class GitRemote:
             self._git.run("update-ref", "-d", REF)
         self._tip, self._files = self._mirrored(), {}
         if self._tip:
-            for line in nul_split(self._git.run("ls-tree", "-lz", self._tip)):
-                details, _, name = line.partition("\t")
-                _, kind, blob, size = details.split()
+            for name, kind, oid, size in self._entries(self._tip):
                 if kind == "blob" and NAME.fullmatch(name):
-                    self._files[name] = Stat(int(size), blob)
+                    self._files[name] = Stat(size, oid)
+                elif kind == "tree" and NAME.fullmatch(name):
+                    parts = [entry for entry in self._entries(oid) if entry.kind == "blob"]
+                    self._parts[oid] = [part.oid for part in parts]
+                    self._files[name] = Stat(sum(part.size for part in parts), oid)
             if known not in ("", self._tip) and not self._git.run(
                 "merge-base", known, self._tip, ok=(0, 1)
             ):
@@ -90,11 +104,13 @@ class GitRemote:
     def download(self, name: str, path: str) -> None:
         if name not in self._files:
             raise Raced(name)
-        running = self._git.start("cat-file", "blob", self._files[name].stamp)
-        assert running.process.stdout
+        oid = self._files[name].stamp
         with open(path, "wb") as out:
-            shutil.copyfileobj(running.process.stdout, out)
-        running.finish()
+            for blob in self._parts.get(oid, [oid]):
+                running = self._git.start("cat-file", "blob", blob)
+                assert running.process.stdout
+                shutil.copyfileobj(running.process.stdout, out)
+                running.finish()
 
     def upload(self, name: str, path: str) -> None:
         self._change({name: path}, (), purge=False)
@@ -109,10 +125,8 @@ class GitRemote:
             for name, path in added.items():
                 if name in files:
                     raise Raced(name)
-                blob = self._git.text("hash-object", "-w", "--no-filters", "--", path)
-                files[name] = Stat(os.path.getsize(path), blob)
-            listing = "".join(f"100644 blob {stat.stamp}\t{n}\n" for n, stat in files.items())
-            tree = self._git.text("mktree", input=listing.encode())
+                files[name] = Stat(os.path.getsize(path), self._store(path))
+            tree = self._tree({name: stat.stamp for name, stat in files.items()})
             # Without a parent git sends every object again, so history is cut only to purge.
             parent = ("-p", self._tip) if self._tip and not purge else ()
             commit = self._git.text("commit-tree", "--no-gpg-sign", *parent, "-m", "Sync", tree)
@@ -133,6 +147,30 @@ class GitRemote:
                 self._tip, self._files = commit, files
                 return
         raise Raced(REF)
+
+    def _store(self, path: str) -> str:
+        if os.path.getsize(path) <= PART:
+            return self._git.text("hash-object", "-w", "--no-filters", "--", path)
+        blobs = []
+        with open(path, "rb") as source:
+            while part := source.read(PART):
+                blobs.append(self._git.text("hash-object", "-w", "--stdin", input=part))
+        tree = self._tree({f"{number:06}": blob for number, blob in enumerate(blobs)})
+        self._parts[tree] = blobs
+        return tree
+
+    def _tree(self, entries: dict[str, str]) -> str:
+        listing = "".join(
+            f"{'040000 tree' if oid in self._parts else '100644 blob'} {oid}\t{name}\n"
+            for name, oid in entries.items()
+        )
+        return self._git.text("mktree", input=listing.encode())
+
+    def _entries(self, tree: str) -> Iterator[_Entry]:
+        for line in nul_split(self._git.run("ls-tree", "-lz", tree)):
+            details, _, name = line.partition("\t")
+            _, kind, oid, size = details.split()
+            yield _Entry(name, kind, oid, int(size) if kind == "blob" else 0)
 
     def _mirrored(self) -> str:
         return self._git.text("rev-parse", "-q", "--verify", REF, ok=(0, 1))
@@ -158,8 +196,14 @@ class GitRemote:
         os.rename(draft, self._mirror)
 
     def _unreachable(self, error: GitError) -> Unreachable:
-        said = " ".join(error.stderr.replace("fatal: ", "").splitlines()[:3]) or error.cause
+        lines = error.stderr.replace("fatal: ", "").splitlines()
+        hint = f"Check the URL, and that git may push {REF} there without asking for a password."
+        if about_size := [x for x in lines if _TOO_LARGE.search(x) and "rate limit" not in x]:
+            lines = about_size
+            hint = "The host takes no push of this size. Ignore big files, or use another remote."
+        elif "[remote rejected]" in error.stderr:
+            hint = f"You were let in, but a rule of the host refused the push to {REF}."
+        said = " ".join(line.strip() for line in lines[:3]) or error.cause
         return Unreachable(
-            without_credentials(f"git cannot use the remote {self._url}: {said}"),
-            f"Check the URL, and that git may push {REF} there without asking for a password.",
+            without_credentials(f"git cannot use the remote {self._url}: {said}"), hint
         )

@@ -1,24 +1,44 @@
 """A prefix in a bucket of S3 or of a server that speaks its protocol."""
 
+import re
 import shutil
+from base64 import b64encode
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from hashlib import file_digest, md5
 
 import boto3
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError
+from botocore.exceptions import ConnectionError as NoConnection
 
 from gitsentry.sync.transports.contract import NAME, Raced, Stat, Unreachable
 
 PAGE = 1000
 ATTEMPTS = 4
 _RACES = ("NoSuchKey", "PreconditionFailed", "ConditionalRequestConflict")
+_LOCKED = ("AccessDenied", "InvalidRequest", "ObjectLocked")  # what servers say of a kept version
+_CREDENTIALS = "Check your AWS credentials, or choose others with --profile."
+_REGION = "Give the bucket's region with --region."
+_HINTS = {
+    "NoSuchBucket": "Create the bucket, or check its name and --endpoint.",
+    "AccessDenied": "Your AWS credentials must be allowed to list, get, put and delete there.",
+    "InvalidAccessKeyId": _CREDENTIALS,
+    "SignatureDoesNotMatch": _CREDENTIALS,
+    "ExpiredToken": _CREDENTIALS,
+    "InvalidToken": _CREDENTIALS,
+    "AuthorizationHeaderMalformed": _REGION,
+    "PermanentRedirect": _REGION,
+    "RequestTimeTooSkewed": "Set this machine's clock.",
+}
 
 
 class S3:
     def __init__(self, bucket: str, prefix: str, options: Mapping[str, str]) -> None:
         self._bucket = bucket
         self._prefix = f"{prefix}/" if prefix else ""
+        self._conditional = True
         config = Config(
             retries={"mode": "standard", "total_max_attempts": ATTEMPTS},
             connect_timeout=10,
@@ -54,19 +74,43 @@ class S3:
 
     def upload(self, name: str, path: str) -> None:
         with self._explained(name), open(path, "rb") as body:
-            self._client.put_object(
-                Bucket=self._bucket, Key=self._prefix + name, Body=body, IfNoneMatch="*"
+            key = self._prefix + name
+            # Object Lock needs a checksum, and this is the one that every server takes.
+            digest = b64encode(file_digest(body, partial(md5, usedforsecurity=False)).digest())
+            put = partial(
+                self._client.put_object, Bucket=self._bucket, Key=key, ContentMD5=digest.decode()
             )
+            if self._conditional:
+                try:
+                    body.seek(0)
+                    put(Body=body, IfNoneMatch="*")
+                    return
+                except ClientError as error:
+                    if _code(error) not in ("NotImplemented", "501"):
+                        raise
+                    self._conditional = False
+            # Backblaze B2 has no conditional write. Only rosters can compete for a name.
+            if self._client.list_objects_v2(Bucket=self._bucket, Prefix=key).get("Contents"):
+                raise Raced(name)
+            body.seek(0)
+            put(Body=body)
 
     def delete(self, names: Collection[str], *, purge: bool) -> None:
         with self._explained():
             for name in names:  # one by one, since a batch needs a checksum that servers dispute
                 key = self._prefix + name
-                versions = self._versions(key)
-                for version in versions:
-                    self._client.delete_object(Bucket=self._bucket, Key=key, VersionId=version)
-                if not versions:
+                gone = [self._delete_version(key, version) for version in self._versions(key)]
+                if not (gone and all(gone)):  # hides the versions that have to stay
                     self._client.delete_object(Bucket=self._bucket, Key=key)
+
+    def _delete_version(self, key: str, version: str) -> bool:
+        try:
+            self._client.delete_object(Bucket=self._bucket, Key=key, VersionId=version)
+        except ClientError as error:
+            if _code(error) not in _LOCKED:
+                raise
+            return False
+        return True
 
     def _versions(self, key: str) -> tuple[str, ...]:
         """Empty unless the bucket keeps versions and lets us see them.
@@ -84,14 +128,22 @@ class S3:
         try:
             yield
         except ClientError as error:
-            code = error.response.get("Error", {}).get("Code", "")
-            if code in _RACES:
+            if (code := _code(error)) in _RACES:
                 raise Raced(name) from None
+            said = error.response.get("Error", {}).get("Message")
             raise Unreachable(
-                f"S3 answered {code} to {error.operation_name} on the bucket {self._bucket}",
-                "Check that the bucket exists and that your AWS credentials may use it.",
+                f"S3 answered {code} to {error.operation_name} on the bucket {self._bucket}"
+                + (f": {said}" if said else ""),
+                _HINTS.get(code, ""),
             ) from None
-        except (BotoCoreError, ValueError) as error:
+        except (NoConnection, HTTPClientError, ValueError) as error:
             raise Unreachable(
-                f"S3 cannot be reached: {error}", "Check the endpoint and your AWS credentials."
+                f"S3 cannot be reached: {error}", "Check the endpoint and your network."
             ) from None
+        except BotoCoreError as error:
+            hint = _CREDENTIALS if re.search("credential|profile|token", str(error), re.I) else ""
+            raise Unreachable(f"S3 cannot be used: {error}", hint) from None
+
+
+def _code(error: ClientError) -> str:
+    return error.response.get("Error", {}).get("Code", "")
