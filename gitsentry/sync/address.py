@@ -10,12 +10,15 @@ from gitsentry.base.errors import SentryError
 from gitsentry.git.process import Git
 from gitsentry.project import Project
 from gitsentry.sync.settings import GLOBAL_URL, URL
+from gitsentry.sync.transports import nats_url
 from gitsentry.sync.transports.contract import Transport, without_credentials
 from gitsentry.sync.transports.folder import Folder
 from gitsentry.sync.transports.git import GitRemote
 
 S3_OPTIONS = ("endpoint", "region", "profile")
-_FORMS = "Give s3://BUCKET/PREFIX, a git URL, path or remote name, or file:///FOLDER."
+_FORMS = (
+    "Give s3://BUCKET/PREFIX, nats://HOST/NAME, a git URL, path or remote name, or file:///FOLDER."
+)
 _ACCESS = r"^((credential|http|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$)"
 
 
@@ -46,6 +49,9 @@ def normalised(project: Project, typed: str, options: Mapping[str, str]) -> str:
         return url
     if options:
         raise SentryError(f"--{next(iter(options))} applies only to an s3:// URL")
+    if nats_url.is_nats(typed):
+        nats_url.parse(typed)
+        return typed
     if _remote_url(project, typed) or (path := _local_path(typed)) is None:
         return typed
     if not typed or not (os.path.exists(path) or re.search(r"[/\\]", typed)):
@@ -64,6 +70,10 @@ def connect(project: Project, url: str) -> Transport:
         from gitsentry.sync.transports.s3 import S3
 
         return S3(*_s3_parts(url))
+    if nats_url.is_nats(url):
+        from gitsentry.sync.transports.nats import stream
+
+        return stream(nats_url.parse(url))
     named = _remote_url(project, url)
     url = named or url
     if (path := _local_path(url)) is not None:

@@ -10,6 +10,7 @@ import pytest
 from gitsentry.sync.keys import Key
 from tests.sandbox import TOOL_FOLDERS, Sandbox, tool
 from tests.sync.machines import Machine
+from tests.sync.nats_server import Nats
 
 S3_USER, S3_PASSWORD = "dummy", "dummy-dummy"
 
@@ -93,12 +94,20 @@ def s3(s3_endpoint, monkeypatch):
     return client, bucket
 
 
-@pytest.fixture(params=["folder", "git", "s3"])
+@pytest.fixture
+def nats(tmp_path):
+    with Nats(tool("nats-server"), tmp_path / "nats") as server:
+        yield server
+
+
+@pytest.fixture(params=["folder", "git", "s3", "nats"])
 def url(request, tmp_path):
     """An empty remote of each kind."""
     if request.param == "s3":
         client, bucket = request.getfixturevalue("s3")
         return f"s3://{bucket}/team/brain?endpoint={client.meta.endpoint_url}"
+    if request.param == "nats":
+        return request.getfixturevalue("nats").url
     if request.param == "git":
         return str(Sandbox.create(tmp_path / "remote.git", "--bare").path)
     (tmp_path / "remote").mkdir()
