@@ -35,6 +35,10 @@ def _run(words: list[str]) -> int:
             from gitsentry.resident.main import serve
 
             return serve()
+        case ["resident", "live", brain]:
+            from gitsentry.resident.mesh import live
+
+            return live(brain)
         case ["resident", "mind", folder, slot]:
             from gitsentry.resident.minder import mind
 

@@ -4,8 +4,10 @@ import sys
 WITHOUT_EXTRAS = """
 import importlib, sys
 sys.modules.update(dict.fromkeys(["psycopg", "pgvector", "opentelemetry.sdk", "langchain_core"]))
+sys.modules["nats"] = None
 from gitsentry.cli.registry import COMMANDS
 modules = {place.partition(":")[0] for place in COMMANDS.values()}
+modules.add("gitsentry.ops.sync_live")
 for module in (*modules, "gitsentry.sdk.brain", "gitsentry.mcp.tools", "gitsentry.dashboard.app"):
     importlib.import_module(module)
 """

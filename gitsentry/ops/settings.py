@@ -27,6 +27,7 @@ from gitsentry.recorder import settings as recorder
 from gitsentry.recorder.breaker import settings as breaker
 from gitsentry.savepoints import settings as savepoints
 from gitsentry.sync import settings as sync
+from gitsentry.sync.transports.contract import without_credentials
 
 _DECLARED_IN = (
     general,
@@ -66,7 +67,7 @@ def setting_named(key: str) -> Setting[object]:
 
 def explained(project: Project, setting: Setting[object]) -> dict[str, object]:
     value, source = project.settings.explain(setting)
-    safe = scrub(plain(value), project.redact)  # a URL may hold a password
+    safe = scrub(plain(value), lambda text: project.redact(without_credentials(text)))
     return {"key": setting.key, "value": safe, "source": source, "help": setting.help}
 
 

@@ -14,6 +14,7 @@ from gitsentry.hosts.steps.registry import agent_steps, git_steps
 from gitsentry.memory.embedding.load import embedder
 from gitsentry.memory.settings import INJECT
 from gitsentry.project import Project
+from gitsentry.resident.mesh import keep_live
 from gitsentry.routing.route import has_material
 
 Job = Callable[[Project], float | None]
@@ -35,5 +36,6 @@ def _load_model(project: Project) -> None:
 
 
 JOBS: Mapping[str, Job] = {
+    "live sync": keep_live,
     "loading the model": _load_model,
 }

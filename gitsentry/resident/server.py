@@ -145,7 +145,7 @@ class Server:
         del self._jobs[name]
         if (pause := JOBS[name](warm.covering(self._project.repo.root))) is not None:
             self._jobs[name] = time.monotonic() + pause
-        elif not self._jobs:
+        else:
             gc.freeze()  # what was loaded stays, and need not be looked through again
 
     def _save_edits(self, tree: Edits) -> None:

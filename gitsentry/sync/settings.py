@@ -28,7 +28,7 @@ AUTO = Setting(
     "sync.auto",
     boolean,
     True,
-    "Sync in the background when an agent session starts and ends.",
+    "Sync in the background when an agent session starts and ends, and live over NATS.",
     shared=False,
 )
 

@@ -101,6 +101,7 @@ def test_a_refusal_names_its_cause(a, tmp_path, settings, cause):
 def test_a_token_and_the_default_name(a, tmp_path):
     with server(tmp_path, authorization={"token": "a/b c", "timeout": 60}) as guarded:
         assert a.join(f"NATS://a%2Fb%20c@127.0.0.1:{guarded.port}/").created
+    assert "a%2Fb" not in a.sentry("config", "sync.url").stdout
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from gitsentry.ops.sync_unattended import sync_unattended
 from gitsentry.project import Project
 from gitsentry.secrets import named
 from gitsentry.sync import address
+from gitsentry.sync.transports.nats_url import is_nats
 
 same_project_option = click.option(
     "--same-project",
@@ -95,7 +96,7 @@ def _tell_of_secrets(project: Project) -> None:
 def init(url: str, user_wide: bool, as_json: bool, **options: Any) -> None:
     """Start a brain at URL, or join the one that is there, and sync.
 
-    URL is s3://BUCKET/PREFIX, a git URL, path or remote name, or file:///FOLDER.
+    URL is s3://BUCKET/PREFIX, nats://HOST/NAME, a git URL, path or remote name, or file:///FOLDER.
     """
     with progress_line() as progress:
         done = start(open_project(user_wide), url, progress=progress, **options)
@@ -127,7 +128,9 @@ def status(user_wide: bool, as_json: bool) -> None:
         say(f"Remote      {found.url}")
         say(f"Last sync   {clock.ago(found.last_sync) if found.last_sync else 'never'}")
         say(f"To send     {plural(found.pending, 'record')}")
-        say(f"Background  {'at the start and end of agent sessions' if found.auto else 'off'}")
+        when = "at the start and end of agent sessions"
+        when += ", and live while the resident runs" if is_nats(found.url) else ""
+        say(f"Background  {when if found.auto else 'off'}")
         if found.last_error and found.last_error_time:
             say("Last error  ", (f"{clock.ago(found.last_error_time)}: {found.last_error}", "red"))
 
