@@ -82,7 +82,7 @@ def empty(tmp_path):
     """A repository with no commit."""
     yield Sandbox.create(tmp_path / "repo")
     for path in (tmp_path / "repo/.git/sentry").glob("*"):
-        name = re.sub("-(wal|shm)$", "", path.name)
+        name = re.sub("-(wal|shm|journal)$", "", path.name)
         assert any(fnmatch(name, known) for known in INVENTORY), f"list {name} in the inventory"
 
 

@@ -4,14 +4,12 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import TypeVar
 
 from gitsentry.base import paths
 from gitsentry.base.errors import SentryError
-from gitsentry.base.together import together
 
 BINARY: int = getattr(os, "O_BINARY", 0)
 F_FULLFSYNC, F_BARRIERFSYNC = 51, 85  # macOS; Python names only the first
@@ -129,31 +127,6 @@ def write_atomic(
         raise
     if durable:
         sync_folder(os.path.dirname(path) or ".")
-
-
-def write_all(files: Mapping[str, bytes]) -> None:
-    """`write_atomic` for several files, which wait for the disk together.
-
-    They are sure to survive a power cut once a durable write, such as that of a ref, follows.
-    """
-    drafts = {f"{path}.{os.urandom(4).hex()}.tmp": path for path in files}
-    try:
-        for draft, path in drafts.items():
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | BINARY, 0o600), "wb") as out:
-                out.write(files[path])
-        together(_sync_file, drafts)
-        for draft, path in drafts.items():
-            replace(draft, path)
-    except BaseException:
-        for draft in drafts:
-            remove(draft)
-        raise
-    together(partial(sync_folder, wait=False), {os.path.dirname(path) for path in files})
-
-
-def _sync_file(path: str) -> None:
-    with open(path, "r+b", buffering=0) as file:
-        sync(file.fileno(), wait=False)
 
 
 def read_bytes(path: str) -> bytes:

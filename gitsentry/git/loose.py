@@ -5,7 +5,7 @@ import os
 import zlib
 from itertools import filterfalse
 
-from gitsentry.base import disk
+from gitsentry.base.together import write_all
 
 
 def _framed(kind: str, content: bytes) -> bytes:
@@ -40,7 +40,7 @@ class Batch:
     def write(self) -> None:
         for folder in filterfalse(os.path.isdir, map(os.path.dirname, self._files)):
             os.makedirs(folder, exist_ok=True)
-        disk.write_all(self._files)
+        write_all(self._files)
         self.clear()
 
 

@@ -4,11 +4,11 @@ import os
 import time
 
 from gitsentry.base.watcher import Unwatchable
+from gitsentry.changes.calls import under_way
 from gitsentry.project import Project
 from gitsentry.savepoints import points, workspace
 from gitsentry.savepoints.checkpoint import record
 from gitsentry.savepoints.coverage import covers
-from gitsentry.savepoints.sessions import call_under_way
 from gitsentry.savepoints.watched import StoreWatch, TreeWatch
 
 # Seconds.
@@ -54,7 +54,7 @@ class Edits:
         """Returns whether a person seems to be at work."""
         began = time.monotonic()
         self.due = began + _POLL  # also after an error
-        if call_under_way(project):
+        if under_way(project):
             return False
         paths = self._worth_saving()
         coverage = self._watch and self._watch.coverage
@@ -65,7 +65,7 @@ class Edits:
         before = points.latest(project)
         with workspace.workspace(project) as space:
             snapshot = space.capture(trusting=True)
-            if call_under_way(project):  # a hook in a process of its own has just let one begin
+            if under_way(project):  # a hook in a process of its own has just let one begin
                 return False
             point = record(space, snapshot, points.SavePoint("", "", "", "watch", None, None)).point
         self._saved = now = time.monotonic()

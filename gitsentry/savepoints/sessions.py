@@ -7,7 +7,6 @@ from gitsentry.project import Project
 from gitsentry.savepoints.points import SavePoint, marker
 
 _IDLE = 1800  # a session that was killed says no goodbye
-_LONGEST_CALL = 900  # an interrupted one may report no end
 _REMEMBERED_STEPS = 200
 _BEGIN_A_STEP = ("tool", "risk", "restore")
 _END_A_STEP = ("turn", "after", "restored")
@@ -31,12 +30,6 @@ def began_a_step(known: dict[str, Any], point: SavePoint) -> bool:
         return bool(noted[1])
     within_a_call = point.session and point.reason in ("commit", "merge", "rebase")
     return bool(point.reason in ("tool", "risk") or point.risky or within_a_call)
-
-
-def call_under_way(project: Project) -> bool:
-    known = marker(project).read()
-    session, began = [("", False), *known.get("steps", {}).values()][-1]
-    return bool(session and began and abs(time.time() - known.get("checked", 0)) < _LONGEST_CALL)
 
 
 def note_acting(known: dict[str, Any], session: str, order: int) -> None:

@@ -1,9 +1,10 @@
-"""After an agent's tool call, and after all the calls of one reply."""
+"""After an agent's tool call."""
 
 from gitsentry.base.events import Answer, Event
+from gitsentry.base.paths import real
 from gitsentry.config.general import EVERYTHING, SMALL_BETS
 from gitsentry.guard import gate
-from gitsentry.hosts.steps import changes, plugins, progress, secrecy
+from gitsentry.hosts.steps import progress, secrecy
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.project import Project
 from gitsentry.routing.large_reads import advice
@@ -12,6 +13,13 @@ from gitsentry.routing.large_reads import advice
 def _check_size_of_change(project: Project, event: Event, answer: Answer) -> None:
     if event.tool and event.tool.kind != "read" and project.level >= SMALL_BETS:
         gate.after_tool(project, event, event.tool, answer)
+
+
+def _end_call(project: Project, event: Event, answer: Answer) -> None:
+    if event.tool and gate.may_change_files(event.tool, real(event.cwd)):
+        from gitsentry.hosts.steps import changes
+
+        changes.end_call(project, event, answer)
 
 
 def _follow_moved_files(project: Project, event: Event, answer: Answer) -> None:
@@ -30,23 +38,14 @@ def _suggest_peek(project: Project, event: Event, answer: Answer) -> None:
         answer.context.append(text)
 
 
-STEPS: dict[str, AgentSteps] = {
-    "after_tool": {
-        "breaker": progress.record_and_judge,
-        "secrets": secrecy.redact_output,
-        "orders": progress.remind_of_directives,
-        "guard": _check_size_of_change,
-        "changes": changes.end_call,
-        "savepoints": progress.save_if_due,
-        "continuity": progress.watch_context,
-        "memory": _follow_moved_files,
-        "peek": _suggest_peek,
-    },
-    "after_batch": {
-        "breaker": progress.record_and_judge,
-        "secrets": secrecy.before_model_call,
-        "changes": changes.drop_refused,
-        "continuity": progress.watch_context,
-        "plugins": plugins.deliver_if_blocked,
-    },
+STEPS: AgentSteps = {
+    "breaker": progress.record_and_judge,
+    "secrets": secrecy.redact_output,
+    "orders": progress.remind_of_directives,
+    "guard": _check_size_of_change,
+    "changes": _end_call,
+    "savepoints": progress.save_if_due,
+    "continuity": progress.watch_context,
+    "memory": _follow_moved_files,
+    "peek": _suggest_peek,
 }

@@ -1,16 +1,20 @@
-"""Before an agent's tool call. Steps that can refuse it come before those that prepare for it."""
+"""Before an agent's tool call. Steps that can refuse it come before those that prepare for it.
+
+Without a resident process each call loads this anew, so what few calls need is imported late.
+"""
 
 import time
 
 from gitsentry.base import clock
 from gitsentry.base.events import Answer, Edit, Event, Tool
+from gitsentry.base.paths import real
 from gitsentry.brain.record import Record
 from gitsentry.config.general import EVERYTHING
 from gitsentry.continuity.context.settings import BLOCK
 from gitsentry.continuity.handoff import session_state
 from gitsentry.detect.settings import REDACT_OUTPUT
 from gitsentry.guard import gate
-from gitsentry.hosts.steps import changes, code_map, plugins
+from gitsentry.hosts.steps import plugins
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.memory.settings import GATE
 from gitsentry.orders.settings import has_rules
@@ -20,11 +24,9 @@ from gitsentry.recorder.breaker.status import held
 from gitsentry.recorder.breaker.tools import refusal
 from gitsentry.routing.before_edit import warning_for
 from gitsentry.routing.delivery import Context
-from gitsentry.secrets.calls import judge_names, judge_reading, printed_files
-from gitsentry.secrets.edits import judge_command, judge_edits
-from gitsentry.secrets.verdict import record, record_objection
 from gitsentry.shell.readonly import is_read_only
 from gitsentry.shell.walk import trace
+from gitsentry.shell.wrappers import sentry_words
 from gitsentry.shell.writes import writes
 
 _CANNOT_REDACT = ("cursor",)
@@ -52,20 +54,26 @@ def _hold_if_stopped(project: Project, event: Event, answer: Answer) -> None:
 def _block_secrets(project: Project, event: Event, answer: Answer) -> None:
     if not (tool := event.tool):
         return
-    edits = tool.edits or _shell_edits(tool, event.cwd)
-    objections, passed = judge_edits(project, edits) if edits else ([], [])
-    if not objections and _may_override(tool, event.cwd):
-        objections = judge_command(tool.command, edits)
-    calls = trace(tool.command, event.cwd, tool.dialect).calls if tool.command else ()
-    objections += judge_names(project, calls)
-    if event.host in _CANNOT_REDACT and project.settings.get(REDACT_OUTPUT):
-        objections += judge_reading(project, (*tool.reads, *printed_files(calls)))
+    written = tool.edits or _shell_edits(tool, event.cwd)
+    started = trace(tool.command, event.cwd, tool.dialect).calls if tool.command else ()
+    overrides = _may_override(tool, event.cwd)
+    exposes = event.host in _CANNOT_REDACT and project.settings.get(REDACT_OUTPUT)
+    if not (written or overrides or exposes or any(map(sentry_words, started))):
+        return
+    from gitsentry.secrets import calls, edits, verdict
+
+    objections, passed = edits.judge_edits(project, written) if written else ([], [])
+    if overrides and not objections:
+        objections = edits.judge_command(tool.command, written)
+    objections += calls.judge_names(project, started)
+    if exposes:
+        objections += calls.judge_reading(project, (*tool.reads, *calls.printed_files(started)))
     for objection in objections:
         (answer.deny if objection.decision == "deny" else answer.ask)(objection.reason)
     if objections or passed:
-        record(project, "override", passed, "write", event.session)
+        verdict.record(project, "override", passed, "write", event.session)
         for objection in objections:
-            record_objection(project, objection, event.session)
+            verdict.record_objection(project, objection, event.session)
 
 
 def _may_override(tool: Tool, cwd: str) -> bool:
@@ -120,6 +128,20 @@ def _route_is_owed(project: Project, event: Event) -> bool:
     return bool(asked < clock.iso(time.time() - _GATE_SECONDS))
 
 
+def _tell_of_partners(project: Project, event: Event, answer: Answer) -> None:
+    if event.tool and "commit" in event.tool.command:
+        from gitsentry.hosts.steps import code_map
+
+        code_map.tell_of_partners(project, event, event.tool, answer)
+
+
+def _begin_call(project: Project, event: Event, answer: Answer) -> None:
+    if event.tool and gate.may_change_files(event.tool, real(event.cwd)):
+        from gitsentry.hosts.steps import changes
+
+        changes.begin_call(project, event, answer)
+
+
 STEPS: AgentSteps = {
     "breaker": _hold_if_stopped,
     "secrets": _block_secrets,
@@ -127,7 +149,7 @@ STEPS: AgentSteps = {
     "guard": _guard,
     "continuity": _hold_if_full,
     "memory": _tell_of_files,
-    "code map": code_map.tell_of_partners,
+    "code map": _tell_of_partners,
     "plugins": plugins.monitor,
-    "changes": changes.begin_call,
+    "changes": _begin_call,
 }

@@ -6,7 +6,7 @@ from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.changes import calls
 from gitsentry.changes.live import live_sessions
 from gitsentry.guard.exposure import projects
-from gitsentry.guard.gate import OWN_TOOLS, may_change_files
+from gitsentry.guard.gate import OWN_TOOLS
 from gitsentry.project import Project
 from gitsentry.shell.call import UNKNOWN
 from gitsentry.shell.git_call import subcommand
@@ -38,10 +38,6 @@ def end_call(project: Project, event: Event, answer: Answer) -> None:
             _tell_of_others(owner, event, tool, answer)
 
 
-def drop_refused(project: Project, event: Event, answer: Answer) -> None:
-    calls.refused(project, event, [tool for tool in event.batch if tool.failed])
-
-
 def _has_company(project: Project, event: Event) -> bool:
     return any(other.id != event.session for other in live_sessions(project))
 
@@ -60,8 +56,6 @@ def _affected(project: Project, event: Event, tool: Tool) -> list[Project]:
     """The working trees that a call may change: its own, and any other that it reaches into."""
     cwd = os.path.realpath(event.cwd)
     if not event.session or tool.name.startswith(OWN_TOOLS):
-        return []
-    if not may_change_files(tool, cwd):
         return []
     folders = {os.path.dirname(edit.path) for edit in tool.edits}
     for call in trace(tool.command, cwd, tool.dialect).calls if tool.kind == "shell" else ():

@@ -1,6 +1,6 @@
 """The code map's steps. None of them builds the index."""
 
-from gitsentry.base.events import Answer, Event
+from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.code.settings import is_automatic
 from gitsentry.code.store import is_behind
 from gitsentry.guard.permissions import may_read
@@ -17,10 +17,7 @@ def index_soon(project: Project, event: Event, answer: Answer) -> None:
         project.maintain_soon()  # while the person types
 
 
-def tell_of_partners(project: Project, event: Event, answer: Answer) -> None:
-    tool = event.tool
-    if not tool or tool.kind != "shell" or "commit" not in tool.command:
-        return
+def tell_of_partners(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
     if answer.decision == "deny" or not is_automatic(project) or not project.settings.get(INJECT):
         return
     calls = trace(tool.command, event.cwd, tool.dialect).calls

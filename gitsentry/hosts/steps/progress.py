@@ -13,6 +13,12 @@ from gitsentry.recorder.breaker.observe import STOPPABLE, watch
 from gitsentry.savepoints.points import marker
 from gitsentry.savepoints.settings import INTERVAL
 
+_UNHIDDEN = (
+    "gitsentry: the output of a failed call holds a secret that could not be hidden, so the turn "
+    "was stopped before the model saw it. Going on in this conversation sends it; "
+    "/rewind or /clear does not."
+)
+
 
 def record_and_judge(project: Project, event: Event, answer: Answer) -> None:
     if project.level < CONTEXT_HEALTH or not event.session:
@@ -54,6 +60,19 @@ def watch_context(project: Project, event: Event, answer: Answer) -> None:
         elif tool.reads:
             pressure.watch_reads(project, event.session, known, answer)
     pressure.watch(project, event.session, known, answer)
+
+
+def before_model_call(project: Project, event: Event, answer: Answer) -> None:
+    document = project.session_state(event.session, "secrets")
+    waiting = document.read()
+    if "held" not in waiting and f"unhidden {event.agent}" not in waiting:
+        return
+    with document.edit() as state:
+        if state.pop(f"unhidden {event.agent}", None) and event.kind == "after_batch":
+            answer.stop(_UNHIDDEN)
+            answer.notices.append(_UNHIDDEN)
+        elif not event.agent:
+            answer.context += state.pop("held", ())
 
 
 def remind_of_directives(project: Project, event: Event, answer: Answer) -> None:

@@ -2,13 +2,25 @@
 
 from gitsentry.base.events import Answer, Event
 from gitsentry.config.general import EVERYTHING
-from gitsentry.hosts.steps import changes, learning, plugins, progress, secrecy
+from gitsentry.detect.settings import REDACT_OUTPUT
+from gitsentry.hosts.steps import changes, learning, plugins, progress
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.memory.settings import INJECT
 from gitsentry.ops.routing import route
 from gitsentry.project import Project
 from gitsentry.routing.code_lines import FIRST_TASK, is_task
 from gitsentry.routing.delivery import Context
+from gitsentry.secrets import prompts
+
+
+def _hold_secrets(project: Project, event: Event, answer: Answer) -> None:
+    if not project.settings.get(REDACT_OUTPUT):
+        return
+    files = [*prompts.mentioned(event.text, event.cwd), *event.attached]
+    if reason := prompts.objection(project, event.session, event.text, files):
+        answer.deny(reason)
+    else:
+        progress.before_model_call(project, event, answer)
 
 
 def _hand_over_route(project: Project, event: Event, answer: Answer) -> None:
@@ -32,7 +44,7 @@ def _hand_over_route(project: Project, event: Event, answer: Answer) -> None:
 
 
 STEPS: AgentSteps = {
-    "secrets": secrecy.hold_prompt,
+    "secrets": _hold_secrets,
     "breaker": progress.record_and_judge,
     "orders": progress.remind_of_directives,
     "savepoints": progress.save_if_due,

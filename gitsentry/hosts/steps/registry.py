@@ -10,10 +10,14 @@ def agent_steps(kind: EventKind) -> AgentSteps:
             from gitsentry.hosts.steps import before_tool
 
             return before_tool.STEPS
-        case "after_tool" | "after_batch":
+        case "after_tool":
             from gitsentry.hosts.steps import after_tool
 
-            return after_tool.STEPS[kind]
+            return after_tool.STEPS
+        case "after_batch":
+            from gitsentry.hosts.steps import after_batch
+
+            return after_batch.STEPS
         case "prompt":
             from gitsentry.hosts.steps import prompt
 
