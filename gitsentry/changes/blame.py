@@ -7,11 +7,12 @@ from gitsentry.base import clock, disk
 from gitsentry.base.errors import SentryError
 from gitsentry.changes import database, history, versions
 from gitsentry.changes.blobs import Blobs, describe
+from gitsentry.changes.claims import Claims
 from gitsentry.changes.history import Origin
 from gitsentry.changes.lines import MAX_BYTES, Text, is_text
 from gitsentry.changes.matching import around
 from gitsentry.changes.model import Step
-from gitsentry.changes.settle import save_present, settle
+from gitsentry.changes.places import is_settled
 from gitsentry.git.loose import object_id
 from gitsentry.project import Project
 from gitsentry.savepoints.points import worktree_key
@@ -53,7 +54,10 @@ def blame(project: Project, path: str, revision: str = "") -> Blame:
     text = _committed(project, path, revision) if revision else _present(project, path)
     blaming = history.start_blame(project.repo, path, revision)
     try:
-        claims = settle(project)
+        if not is_settled(project):
+            _catch_up(project)
+        claims = Claims(project)
+        claims.under([path])  # while git is still at work
     finally:
         origins = history.origins_of(blaming)
     if not origins:
@@ -82,12 +86,19 @@ def _in_working_tree(project: Project, path: str, text: Text) -> dict[int, Step]
     worktree, blob = worktree_key(project), object_id("blob", text.content)
     last = versions.recent(project, worktree, path)[:1]
     if not last or last[0].blob != blob:
-        save_present(project)
-        settle(project)
+        _catch_up(project, save=True)
         last = versions.recent(project, worktree, path)[:1]
     changes = last[0].origins(len(text)) if last and last[0].blob == blob else []
     steps = versions.steps(project, changes)
     return {number: steps[change] for number, change in enumerate(changes) if change in steps}
+
+
+def _catch_up(project: Project, *, save: bool = False) -> None:
+    from gitsentry.changes import settle  # it takes longer to load than git takes to blame
+
+    if save:
+        settle.save_present(project)
+    settle.settle(project)
 
 
 def _present(project: Project, path: str) -> Text:

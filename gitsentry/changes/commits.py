@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitsentry.base import disk
 from gitsentry.brain.record import Record
 from gitsentry.changes import database, diffs, reflog, versions
 from gitsentry.changes.blobs import Blobs
@@ -67,14 +66,6 @@ def files_of(repo: Repo, commits: Sequence[Commit]) -> list[list[FileChange]]:
         paths = [{file.path for file in files} for files in others]
         found.append([file for file in first if all(file.path in some for some in paths)])
     return found
-
-
-def stamp(place: Place) -> str | None:
-    """It changes when a commit is made. None where that cannot be told cheaply."""
-    if not place.project:
-        return "gone"
-    found = disk.stamp(f"{place.project.repo.git_dir}/logs/HEAD")
-    return json.dumps(found) if found else None
 
 
 def unclaimed(project: Project, place: Place) -> list[Made]:

@@ -7,12 +7,20 @@ from gitsentry.base import disk
 from gitsentry.changes import database
 from gitsentry.git.repo import Repo
 from gitsentry.project import Project
-from gitsentry.savepoints.points import worktree_key
+from gitsentry.savepoints.points import latest, worktree_key
 
 
 class Place(NamedTuple):
     key: str  # as in `SavePoint.worktree`
     project: Project | None  # None once the worktree is removed
+
+    @property
+    def stamp(self) -> str | None:
+        """It changes when a commit is made here. None where that cannot be told cheaply."""
+        if not self.project:
+            return "gone"
+        found = disk.stamp(os.path.join(self.project.repo.git_dir, "logs", "HEAD"))
+        return str(found) if found else None
 
 
 def here(project: Project) -> Place:
@@ -26,6 +34,21 @@ def places(project: Project) -> list[Place]:
     known = (key for (key,) in database.rows(project, "SELECT DISTINCT worktree FROM sessions"))
     gone = [Place(key, None) for key in known if key not in found and key != own.key]
     return [*gone, *found.values(), own]
+
+
+def is_settled(project: Project) -> bool:
+    """Whether `settle` would find nothing to do."""
+    cursors = dict(database.rows(project, "SELECT name, value FROM cursors"))
+    for place in places(project) if project.store.exists else ():
+        newest = latest(place.project) if place.project else None
+        query = "SELECT n FROM changes WHERE worktree = ? ORDER BY until DESC, n DESC LIMIT 1"
+        if (
+            (newest and newest.order > cursors.get(f"changes {place.key}", 0))
+            or database.value(project, query, place.key) != cursors.get(f"lines {place.key}")
+            or (place.stamp or "unknown") != cursors.get(f"commits {place.key}")
+        ):
+            return False
+    return True
 
 
 def _others(project: Project) -> list[Project]:

@@ -37,7 +37,7 @@ def settle(project: Project, *, patient: bool = False, timeout: float = 600) -> 
 
 
 def _settle(project: Project, place: Place, claims: Claims, patient: bool) -> None:
-    name, stamp = f"commits {place.key}", commits.stamp(place)
+    name, stamp = f"commits {place.key}", place.stamp
     is_new = stamp is None or stamp != database.cursor(project, name)
     if is_new and place.project and not patient and _is_behind(place.project):
         save_present(place.project)  # a commit may hold what no save point has seen

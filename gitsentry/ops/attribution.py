@@ -1,4 +1,4 @@
-"""Who wrote a line and why, and the same for the commits of a pull request."""
+"""Why a line is there, and who wrote what in the commits of a pull request."""
 
 from typing import Any, NamedTuple
 
@@ -6,7 +6,7 @@ from gitsentry.base.errors import SentryError
 from gitsentry.base.text import plural
 from gitsentry.changes import authorship
 from gitsentry.changes import blame as blaming
-from gitsentry.changes.blame import Blame, Line
+from gitsentry.changes.blame import Line
 from gitsentry.changes.ranges import range_of
 from gitsentry.changes.reasons import Reason, Reasons
 from gitsentry.changes.summary import Summary, summarise
@@ -35,19 +35,6 @@ class Why(NamedTuple):
             "subject": self.line.origin.subject if self.line.origin.commit else None,
             "shared_by": reason.teammate or None,
         }
-
-
-def blame(project: Project, path: str, revision: str = "") -> Blame:
-    """`path` is from the root. The lines' JSON has no text: `shown_lines` gives that."""
-    return blaming.blame(project, path, revision)
-
-
-def shown_lines(project: Project, found: Blame) -> list[str]:
-    """The file's lines without their secrets. Those of a file that git ignores are not shown."""
-    if project.repo.ignored([found.path]):
-        return [""] * len(found.lines)
-    text = project.redact(found.text.content.decode("utf-8-sig", "replace"), found.path)
-    return [line.removesuffix("\r") for line in text.split("\n")][: len(found.lines)]
 
 
 def why(project: Project, path: str, number: int, revision: str = "") -> Why:

@@ -117,7 +117,7 @@ def test_a_source_file_that_changes_during_a_test_run_is_not_the_agents(box, ann
 def test_a_log_that_grows_is_no_change(box, ann):
     box.write({"server.log": "one\n"})
     ann.bash("echo two >> server.log")
-    assert causes(box) == []
+    assert [change for change in changes(box) if change.step] == []
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ from click.testing import CliRunner
 
 from gitsentry.changes import gitai
 from gitsentry.cli.main import cli
-from gitsentry.ops import attribution
+from gitsentry.ops import attribution, members, sync
 from gitsentry.ops.erasure import erase_session
+from gitsentry.sync.keys import Key
 from tests.changes.agents import Agent
 from tests.changes.conftest import CODE, authors, by_hand
 from tests.sandbox import Sandbox
@@ -237,17 +238,16 @@ def test_wake_mentions_a_handoff_on_another_branch(box, story, sentry):
 
 
 def test_lines_sync_to_the_team_and_prompts_only_to_my_machines(box, story, tmp_path, monkeypatch):
-    remote = str(tmp_path / "remote")
-    box.sentry("sync", "init", remote)
-    found = {}
-    for name in ("mine", "theirs"):
+    remote, keys, found = str(tmp_path / "remote"), {"mine": Key(), "theirs": Key()}, {}
+    monkeypatch.setenv("GITSENTRY_MODEL_NAME", "none")
+    monkeypatch.setenv("GITSENTRY_SYNC_KEY", keys["mine"].secret)
+    sync.init(box.project(), remote)
+    team = members.add(box.project(), keys["theirs"].public, "Tess")
+    for name, key in keys.items():
         box.git("clone", "-q", ".", tmp_path / name)
+        monkeypatch.setenv("GITSENTRY_SYNC_KEY", key.secret)
         clone = Sandbox(tmp_path / name)
-        if name == "theirs":
-            env = {"GITSENTRY_HOME": str(tmp_path / "their-home"), "XDG_CONFIG_HOME": str(tmp_path)}
-            key = clone.json("sync", "key", env=env)["public_key"]
-            box.sentry("sync", "key", "add", key, "--name", "Tess")
-        clone.sentry("sync", "init", remote, env=env if name == "theirs" else {})
+        sync.init(clone.project(), remote, trust=team.owner_fingerprint)
         found[name] = attribution.why(clone.project(), "code.py", 6).as_json()
     assert (found["mine"]["session"], found["mine"]["prompt"]) == ("session-ann", "Tidy the code")
     assert (found["theirs"]["session"], found["theirs"]["prompt"]) == ("session-ann", None)

@@ -41,7 +41,7 @@ def test_every_kind_of_file(box, ann):
     by_hand(box, "* 5", "* 55", "parts.py")
     box.commit({})
     head = box.git("rev-parse", "HEAD")
-    result = take_back(box, changes(box)[:1])
+    result = take_back(box, [change for change in changes(box) if change.step])
     assert result.removed == ["d/new.txt", "link", "parts.py"]
     assert box.read("code.py") == CODE.replace("* 5", "* 55")
     assert [box.read(n) for n in ("logo.bin", "gone.txt", ".env")] == ["\0old", "gone\n", "A=1\n"]
@@ -91,7 +91,7 @@ def test_a_database_that_a_server_keeps_writing_is_in_nobodys_way(box, ann):
     box.write({"dev.db": b"\0one"})
     ann.bash("make", lambda: box.write({"dev.db": b"\0two", "code.py": "broken\n"}))
     box.write({"dev.db": b"\0three"})
-    assert list(take_back(box, changes(box)[:1]).left_alone) == ["dev.db"]
+    assert list(take_back(box, changes(box)[1:2]).left_alone) == ["dev.db"]
     assert (box.read("code.py"), box.read("dev.db")) == (CODE, "\0three")
 
 

@@ -5,7 +5,7 @@ from gitsentry.changes.blame import Line
 from gitsentry.cli.options import json_option
 from gitsentry.cli.output import print_json, say
 from gitsentry.cli.paths import from_root, open_covering
-from gitsentry.ops import attribution
+from gitsentry.ops.blame import blame, shown_lines
 
 
 @click.command()
@@ -18,15 +18,13 @@ def command(path: str, revision: str, as_json: bool) -> None:
     Any other line shows the author of its commit. `git sentry why PATH:LINE` tells the rest.
     """
     project = open_covering(lenient=True)
-    found = attribution.blame(project, from_root(project, [path])[0], revision)
+    found = blame(project, from_root(project, [path])[0], revision)
     if as_json:
         print_json(found.lines)
         return
     names = list(map(_who, found.lines))
     width, digits = max(map(len, names), default=0), len(str(len(names)))
-    for line, name, text in zip(
-        found.lines, names, attribution.shown_lines(project, found), strict=False
-    ):
+    for line, name, text in zip(found.lines, names, shown_lines(project, found), strict=False):
         say(
             (f"{line.origin.commit[:8]:<8} ", "dim"),
             (f"{name:<{width}}", "cyan" if line.step else "dim"),
