@@ -79,3 +79,26 @@ def forked_from(project: Project) -> Handoff | None:
         return None
     elsewhere = handoff.branch != (head.branch or "")
     return handoff if elsewhere and handoff in pending(project, handoff.branch) else None
+
+
+def waiting_elsewhere(project: Project) -> list[Handoff]:
+    """The newest open handoff of each other branch that still has work of its own. Newest first."""
+    recent = project.catalog.find(
+        kinds=["handoff"], since=clock.iso(time.time() - _MONTH), limit=50
+    )
+    branches = dict.fromkeys(Handoff.of(record).branch for record in recent)
+    if not (others := [b for b in branches if b and b != project.repo.head().branch][:LOOK_BACK]):
+        return []
+    listing = ("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/remotes")
+    existing = project.repo.text(*listing).split("\n")
+    merged = project.repo.text(*listing, "--merged=HEAD", ok=(0, 128, 129)).split("\n")
+
+    def is_open(handoff: Handoff) -> bool:
+        names = [n for n in existing if handoff.branch in (n, n.partition("/")[2])]
+        return bool(names) and bool(
+            handoff.uncommitted or handoff.has_note or set(names) - set(merged)
+        )
+
+    return [
+        handoff for branch in others for handoff in pending(project, branch)[:1] if is_open(handoff)
+    ]

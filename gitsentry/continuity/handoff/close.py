@@ -4,6 +4,8 @@ import os
 
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
+from gitsentry.changes import timeline
+from gitsentry.changes.settle import save_present, settle_changes
 from gitsentry.continuity.handoff import position, session_state, write
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import REAL_EFFORT
@@ -25,13 +27,23 @@ def close_session(project: Project, source: Summary, reason: str = "session_end"
         acted = any(call.kind != "read" for call in calls)
         files = [path for c in calls if c.kind == "write" and not c.failed for path in c.paths]
         if acted:
-            files += position.touched_after(project.repo, now.changed, source.started)
+            files += _changed_by(project, source.id)
         if _is_real(project, handoff, calls, bool(files or (acted and handoff.commits))):
             elsewhere = late and now.branch != project.repo.head().branch
             point = calls[-1].savepoint if elsewhere and calls else write.save(project, source.id)
             write.store(project, handoff._replace(reason=reason, savepoint=point, time=late))
         _digest(project, source, handoff, list(dict.fromkeys(files)))
     session_state.update(project, source.id, closed=source.last_activity)
+
+
+def _changed_by(project: Project, session: str) -> list[str]:
+    """Oldest first. What a person changed meanwhile, or git only brought in, is not its work."""
+    save_present(project)
+    settle_changes(project)
+    files = (
+        f for change in reversed(timeline.find(project, session=session)) for f in change.files
+    )
+    return [file.path for file in files if file.manner != "fetched" and not file.ignored]
 
 
 def _is_real(project: Project, handoff: Handoff, calls: list[Call], changed: bool) -> bool:

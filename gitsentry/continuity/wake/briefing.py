@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from gitsentry.base.text import one_line, printable
+from gitsentry.base.text import one_line, printable, some
 from gitsentry.config.general import CONTEXT_HEALTH, EVERYTHING
 from gitsentry.continuity.handoff import arrive, render
 from gitsentry.continuity.handoff.arrive import Delivery
@@ -55,9 +55,15 @@ def gather(
     def handed_over() -> Iterator[Item]:
         manual_only = level < CONTEXT_HEALTH
         handoffs.extend(arrive.deliveries(project, session, source, manual_only=manual_only))
-        if not handoffs and source != "compact" and (other := arrive.forked_from(project)):
+        if source == "compact":
+            return
+        if other := None if handoffs else arrive.forked_from(project):
             how = f"`git sentry handoff --show {other.id}`"
             yield Item("session", f"{other.branch} has a handoff at this same commit: {how}")
+        waiting = [h for h in arrive.waiting_elsewhere(project) if h != other]
+        if named := [f"{h.branch} ({h.id})" for h in waiting if h.has_note or not manual_only]:
+            how = "`git sentry handoff --show ID`"
+            yield Item("session", f"Handoffs wait on other branches: {some(named, 3)}: {how}")
 
     sources: dict[str, Callable[[], Iterable[Item]]]
     sources = {"other sessions": sessions, "handoffs": handed_over}
