@@ -4,9 +4,9 @@ import pytest
 
 from gitsentry.dashboard.queries import QUERIES
 from gitsentry.mcp.tools import TOOLS
-from tests.parity import changes, knowledge, work
+from tests.parity import changes, knowledge, page, work
 
-CASES = [*work.CASES, *changes.CASES, *knowledge.CASES]
+CASES = [*work.CASES, *changes.CASES, *knowledge.CASES, *page.CASES]
 OFFERED_NOWHERE_ELSE = {("dashboard", "pulse"), ("dashboard", "panels")}
 
 

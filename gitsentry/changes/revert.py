@@ -38,6 +38,7 @@ class Reverted(NamedTuple):
     conflicts: list[Conflict]
     notes: list[str]
     dry_run: bool
+    listing: str = ""  # as in `Restored`
 
 
 @dataclass
@@ -58,6 +59,7 @@ def revert(
     markers: bool = False,
     dry_run: bool = False,
     session: str = "",
+    expected: str = "",
 ) -> Reverted:
     """With a conflict nothing is changed, unless `markers` asks for git's conflict markers."""
     chosen = [part for change in chosen if (part := _within(change, paths)).files]
@@ -90,9 +92,19 @@ def revert(
         wanted = {path: new for path, (_, new) in differing.items() if path not in left_alone}
         label = f"reverting {ids[0] if len(ids) == 1 else plural(len(ids), 'change')}"
         source = _source(chosen, held)
-        done = apply(space, now, wanted, source, label=label, dry_run=dry_run, session=session)
+        done = apply(
+            space,
+            now,
+            wanted,
+            source,
+            label=label,
+            dry_run=dry_run,
+            session=session,
+            expected=expected,
+        )
     kept = left_alone | done.left_alone
-    return Reverted(ids, done.saved, done.written, done.removed, kept, found, [], dry_run)
+    files = (done.written, done.removed, kept)
+    return Reverted(ids, done.saved, *files, found, [], done.dry_run, done.listing)
 
 
 def own_work(project: Project, changes: Sequence[Change]) -> tuple[list[Change], list[Change]]:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha1
 from itertools import pairwise, takewhile
 from typing import Any
@@ -96,6 +96,22 @@ def after(project: Project, worktree: str, number: int, limit: int) -> list[tupl
     return [
         (n, _loaded(facts)) for n, facts in database.rows(project, query, number, worktree, limit)
     ]
+
+
+def leading_to(project: Project, ids: Iterable[str]) -> list[Change]:
+    """Newest first: those that end at these save points. The last of each has its point's id."""
+    query = """SELECT facts FROM changes WHERE (worktree, until) IN (
+        SELECT worktree, until FROM changes WHERE id IN (SELECT value FROM json_each(?)))
+    ORDER BY until DESC, n DESC"""
+    wanted = set(ids)
+    found = (_loaded(facts) for (facts,) in database.rows(project, query, json.dumps([*wanted])))
+    return [change for change in found if change.after in wanted]
+
+
+def prompt_at(project: Project, session: str, time: str) -> str:
+    """The id of the prompt that a session was working on then, if any."""
+    query = "SELECT id FROM prompts WHERE session = ? AND time <= ? ORDER BY n DESC LIMIT 1"
+    return str(database.value(project, query, storable(session), storable(time)) or "")
 
 
 def named(project: Project, name: str) -> list[Change]:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from inspect import signature
 from typing import Any
@@ -31,14 +32,17 @@ _HEADERS = {
 }
 
 
-def build(root: str, token: str) -> ASGIApp:
+def build(root: str | None, token: str, hosts: Collection[str] = ()) -> ASGIApp:
+    """With no `root`, over the user-wide brain. `hosts` are its names besides loopback's."""
     files = {path.name: path.suffix for path in STATIC.iterdir() if path.suffix in _TYPES}
     pool, worker = ThreadPoolExecutor(_WORKERS), threading.local()
 
     def answer(name: str, body: bytes) -> Response:
         try:
             if not hasattr(worker, "project"):  # its connections belong to one thread
-                worker.project = Project.open(root, lenient=True)
+                worker.project = (
+                    Project.open(root, lenient=True) if root else Project.user_wide(lenient=True)
+                )
             worker.project.settings.refresh()
             return _json(QUERIES[name](worker.project, **_arguments(name, body)))
         except Exception as error:
@@ -63,7 +67,7 @@ def build(root: str, token: str) -> ASGIApp:
 
     routes = [Route("/", file), Route("/{name}", file), Route("/api/{name}", api, methods=["POST"])]
     public = {"/", *(f"/{name}" for name in files)}
-    return Gate(Starlette(routes=routes), token, is_public=public.__contains__)
+    return Gate(Starlette(routes=routes), token, hosts=hosts, is_public=public.__contains__)
 
 
 def _arguments(name: str, body: bytes) -> dict[str, Any]:

@@ -1,15 +1,18 @@
-"""A save point's changes, cut to what a page can show."""
+"""A change, or those around a save point, cut to what a page can show."""
 
 from typing import Literal, NamedTuple
 
 from gitsentry.base.errors import SentryError
+from gitsentry.base.text import plural
+from gitsentry.changes import timeline
+from gitsentry.ops.changes import diff_of
 from gitsentry.project import Project
 from gitsentry.savepoints import points
 from gitsentry.savepoints.diff import Entry, entries
 from gitsentry.savepoints.hunks import Hunks, Line, hunks_of
 from gitsentry.savepoints.points import SavePoint
 
-Against = Literal["previous", "next", "now"]
+Against = Literal["previous", "next", "now", "change"]
 MAX_FILES = 500  # listed
 MAX_OPEN = 30  # files whose lines come with the list
 MAX_BYTES = 2 << 20  # of one file
@@ -28,16 +31,22 @@ class File(NamedTuple):
 
 
 class Diff(NamedTuple):
-    point: SavePoint
+    point: SavePoint | None  # for a change, the one before it, unless that has expired
     here: bool  # it was taken in this worktree
     first: bool  # nothing is older, so there is nothing to compare it with
     total: int
     files: list[File]
+    note: str = ""
 
 
 def diff(project: Project, id: str, against: Against = "previous", path: str = "") -> Diff:
-    """What led to a save point, what came right after it, or all that changed since."""
+    """What led to a save point, what came right after it, or all that changed since.
+
+    With "change", `id` is a change's.
+    """
     known = points.list_points(project, everywhere=True)
+    if against == "change":
+        return _of_change(project, id, known, path)
     point = next((other for other in known if other.id == id), None)
     if point is None:
         raise SentryError(f"save point {id} is not stored here", "It expired, or was dropped.")
@@ -51,6 +60,19 @@ def diff(project: Project, id: str, against: Against = "previous", path: str = "
     else:
         later = line[place - 1] if against == "next" and place else None
         found = entries(project, point, later, renames=True)
+    return Diff(point, here, False, len(found), _files(project, found, path))
+
+
+def _of_change(project: Project, id: str, known: list[SavePoint], path: str) -> Diff:
+    change = timeline.named(project, id)[0]
+    before = next((point for point in known if point.id == change.before), None)
+    found, here = diff_of(project, change), change.worktree == points.worktree_key(project)
+    gone = len(change.files) - len(found)
+    note = f"The content of {plural(gone, 'file')} is no longer kept." if gone else ""
+    return Diff(before, here, False, len(found), _files(project, found, path), note)
+
+
+def _files(project: Project, found: list[Entry], path: str) -> list[File]:
     if path:
         found = [entry for entry in found if path in (entry.path, entry.was)]
     files, shown = [], 0
@@ -60,11 +82,11 @@ def diff(project: Project, id: str, against: Against = "previous", path: str = "
         if shown >= MAX_LINES:
             break
     files += [File(entry.status, entry.path, entry.was) for entry in found[len(files) : MAX_FILES]]
-    return Diff(point, here, False, len(found), files)
+    return files
 
 
 def _opened(entry: Entry, hunks: Hunks) -> File:
-    lines, note = [line for line in hunks.lines if line.mark != "\\"], hunks.note
+    lines, note = list(hunks.lines), hunks.note
     if lines and 1 in (lines[1].old, lines[1].new):  # nothing is left out above the first hunk
         del lines[0]
     if len(lines) > MAX_LINES:

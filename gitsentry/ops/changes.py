@@ -123,8 +123,12 @@ def revert(
     paths: Sequence[str] = (),
     markers: bool = False,
     dry_run: bool = False,
+    expected: str = "",
 ) -> Reverted:
-    """With `conflicts` in the result, nothing was changed, unless `markers` was given."""
+    """With `conflicts` in the result, nothing was changed, unless `markers` was given.
+
+    With `expected`, a dry run's `listing`, it does exactly that, or else is a dry run again.
+    """
     if sum(map(bool, (ids, prompt, session))) != 1:
         raise SentryError(
             "say what to take back: changes, or one prompt, or one session",
@@ -138,7 +142,13 @@ def revert(
         chosen, notes = _work_of(project, prompt, session, here)
     chosen = sorted(dict.fromkeys(chosen), key=lambda change: -change.until)
     result = reverting.revert(
-        project, chosen, paths, markers=markers, dry_run=dry_run, session=current_session()
+        project,
+        chosen,
+        paths,
+        markers=markers,
+        dry_run=dry_run,
+        session=current_session(),
+        expected=expected,
     )
     return result._replace(notes=notes)
 

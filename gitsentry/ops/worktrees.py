@@ -1,5 +1,6 @@
 """Every worktree, and the agent sessions that are at work in it."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from gitsentry.base import clock
@@ -30,6 +31,11 @@ class Worktree(NamedTuple):
     sessions: list[AtWork]
 
 
+class Overlap(NamedTuple):
+    path: str
+    sessions: list[str]
+
+
 def worktrees(project: Project) -> list[Worktree]:
     """This one first."""
     if live := live_sessions(project):
@@ -44,6 +50,15 @@ def worktrees(project: Project) -> list[Worktree]:
             )
             found.append(tree)
     return sorted(found, key=lambda tree: not tree.here)
+
+
+def overlaps(trees: list[Worktree]) -> list[Overlap]:
+    """The files in which more than one live session has uncommitted changes, in any worktree."""
+    writers = defaultdict[str, dict[str, None]](dict)
+    for session in (session for tree in trees for session in tree.sessions):
+        for path in session.files:
+            writers[path][session.id] = None
+    return [Overlap(path, [*ids]) for path, ids in sorted(writers.items()) if len(ids) > 1]
 
 
 def _at_work(project: Project, session: Live, uncommitted: list[str]) -> AtWork:

@@ -17,8 +17,8 @@ from gitsentry.project import Project
 from gitsentry.savepoints.diff import Entry
 
 _DOTENV = re.compile(r"(?i)(^|/)(\.env(rc|\.(?!example|sample|template|dist)[^/]*)?|[^/]+\.env)$")
-_PRIVATE = "This file holds credentials, so its content is not shown."
-_IGNORED = "Git ignores this file, so its content is not shown."
+PRIVATE = "This file holds credentials, so its content is not shown."
+IGNORED = "Git ignores this file, so its content is not shown."
 
 
 class Line(NamedTuple):
@@ -51,7 +51,7 @@ def hunks_of(project: Project, entries: Sequence[Entry], max_bytes: int) -> Iter
         if entry.blobs[0] == entry.blobs[1]:
             yield Hunks()
         elif entry.ignored:
-            yield Hunks(note=_IGNORED)
+            yield Hunks(note=IGNORED)
         elif not small >= set(entry.blobs):
             yield Hunks(note="This file is too large to show.")
         else:
@@ -66,7 +66,7 @@ def compared(project: Project, old: bytes, new: bytes, old_path: str, path: str)
     _, added, removed = patch.line_stats
     before, after = redacted_lines(project, old, old_path), redacted_lines(project, new, path)
     if before is None or after is None:
-        return Hunks((), added, removed, _PRIVATE)
+        return Hunks((), added, removed, PRIVATE)
     changed = (line for hunk in patch.hunks for line in hunk.lines if line.origin in "+-")
     mixed = {"CRLF", "LF"} <= set(map(_line_end, changed))
     marks = {"-": old.startswith(BOM_UTF8), "+": new.startswith(BOM_UTF8)}

@@ -12,6 +12,11 @@ from tests.sandbox import tool
 expect.set_options(timeout=30_000)
 
 
+@pytest.fixture(autouse=True)
+def no_download(home, monkeypatch):
+    monkeypatch.setenv("GITSENTRY_MODEL_DOWNLOAD", "false")
+
+
 @pytest.fixture
 def token():
     example = shape.example(formats.FORMATS["github-token"], random.Random(7))
@@ -31,6 +36,19 @@ def save(repo):
 def server(repo):
     with closing(Server(repo.path)) as running:
         yield running
+
+
+@pytest.fixture(params=["served", "exported"])
+def address(request, repo, tmp_path):
+    """Gives the dashboard's address, in each of its forms, once the repository is ready."""
+
+    def exported():
+        repo.sentry("dashboard", "--export", tmp_path / "report.html")
+        return (tmp_path / "report.html").as_uri()
+
+    return (
+        exported if request.param == "exported" else lambda: request.getfixturevalue("server").url
+    )
 
 
 # Playwright holds this thread's event loop, which other modules' tests need.

@@ -58,12 +58,17 @@ class Actor(Agent):
             print(json.dumps(line | {"message": message | {"usage": usage}}), file=file)
 
     def turn(self, text, name, given, files=None, output="", failed=False):
-        """The model speaks and calls a tool, which writes `files` unless it is stopped."""
+        """The model speaks and calls a tool, which writes `files` unless it is stopped.
+
+        A file whose content is None is deleted.
+        """
         id = f"{self.session}-{self.count + 2}"
         self.says(text, [{"type": "tool_use", "id": id, "name": name, "input": given}])
         self.send("PreToolUse", tool_name=name, tool_input=given, tool_use_id=id)
         if files is not None:
-            self.repo.write(files)
+            self.repo.write({path: text for path, text in files.items() if text is not None})
+            for path in [path for path, text in files.items() if text is None]:
+                (self.repo / path).unlink()
             self.call(name, given, output, failed)
 
     def edits(self, text, path, content):
@@ -103,8 +108,7 @@ def tell(repo, token):
     agent.start("Make refunds idempotent, so that a retried webhook cannot pay twice.")
     agent.edits("I'll start with a test that shows the fault.", "tests/test_refund.py", TEST)
     agent.runs("It should fail.", "pytest -q", {}, output="Exit code 1\n1 failed", failed=True)
-    agent.runs("The old exporter is unused.", "rm -rf shop/legacy", {})
-    (repo / "shop/legacy/export.py").unlink()
+    agent.runs("The old exporter is unused.", "rm -rf shop/legacy", {"shop/legacy/export.py": None})
     given = {"file_path": str(repo / "shop/settings.py"), "content": f'TOKEN = "{token}"\n'}
     agent.turn("The tests need a token.", "Write", given)
     agent.runs("I'll publish the branch.", "git push --force origin main")

@@ -2,26 +2,77 @@
 
 import shutil
 
-from tests.dashboard.test_page import go, shows
+import pytest
+from playwright.sync_api import expect
+
+from gitsentry.memory.remember import remember
+from gitsentry.ops.handoff import handoff
+from gitsentry.sync.keys import Key
+from tests.dashboard.story import Actor
+from tests.dashboard.user import go, press, row, shows
+from tests.sync.conftest import s3 as s3
+from tests.sync.conftest import s3_endpoint as s3_endpoint
+from tests.sync.conftest import url as url
+from tests.sync.machines import Machine
+from tests.sync.test_audience import Teammate
 
 
-def test_sync_is_shown_working_and_then_failing(repo, server, visit, tmp_path):
-    remote = tmp_path / "remote.git"
-    repo.git("init", "-q", "--bare", str(remote))
-    repo.sentry("sync", "init", remote)
+@pytest.fixture
+def machine(repo, monkeypatch):
+    monkeypatch.setenv("GITSENTRY_SYNC_KEY", Key().secret)
+    monkeypatch.setenv("GITSENTRY_SYNC_AUTO", "false")
+    return Machine(repo.path)
+
+
+def test_the_sync_tile_follows_a_real_remote(machine, url, server, visit, request):
     page = visit(server.url)
     go(page, "Health")
-    shows(page, str(remote))
-    shutil.rmtree(remote)
-    repo.sentry("sync", code=2)
-    page.reload()
-    shows(page, "Failing")
+    tile = page.locator(".tile", has_text="Sync")
+    expect(tile).to_contain_text("Off")
+    machine.join(url)
+    expect(tile).to_contain_text("Up to date")
+    machine.note("One more")
+    expect(tile).to_contain_text("1 to send")
+    machine.sync()
+    expect(tile).to_contain_text("Up to date")
+
+    if url.startswith("s3:"):
+        client, bucket = request.getfixturevalue("s3")
+        for stored in client.list_objects_v2(Bucket=bucket)["Contents"]:
+            client.delete_object(Bucket=bucket, Key=stored["Key"])
+        client.delete_bucket(Bucket=bucket)
+    else:
+        shutil.rmtree(url.removeprefix("file://"))
+    machine.sentry("sync", code=2)
+    expect(tile).to_contain_text("Failing")
 
 
-def test_a_stopped_session_appears_in_a_banner(repo, server, visit):
+def test_a_teammates_records_carry_the_name(machine, address, visit, tmp_path, monkeypatch):
+    sam = Teammate(machine.clone("sam"), monkeypatch)
+    machine.join(tmp_path / "remote")
+    sam.join(machine, tmp_path / "remote")
+    remember(sam.machine.project(), "Refunds go through the queue")
+    handoff(sam.machine.project(), "The refund test is flaky")
+    sam.sync()
+    machine.sync()
+    page = visit(address())
+    expect(row(page, "is flaky")).to_contain_text("by Sam")
+    go(page, "Memory")
+    expect(row(page, "the queue")).to_contain_text("by Sam")
+
+
+def test_a_stopped_session_is_named_and_resumed_from_its_banner(repo, server, visit):
     page = visit(server.url)
-    call = {"tool_name": "Bash", "tool_input": {"command": "npm test"}}
-    for n in range(6):
-        repo.hook("PreToolUse", tool_use_id=f"t{n}", **call)
-        repo.hook("PostToolUseFailure", tool_use_id=f"t{n}", error="Exit code 1", **call)
-    shows(page, "The circuit breaker stopped a session: `npm test` has failed 6 times", "#banners")
+    agent = Actor(repo)
+    agent.start("Fix the tests")
+    for _ in range(6):
+        agent.runs("Again.", "npm test", {}, output="Exit code 1", failed=True)
+    shows(page, "stopped “Fix the tests” (claude · s1): npm test has failed 6 times", "#banners")
+    expect(row(page, "The circuit breaker tripped: npm test")).to_be_visible()
+    assert "`" not in page.locator("body").inner_text()
+
+    page.locator("#banners").get_by_role("link", name="Fix the tests").click()
+    expect(page.locator(".detail .tag").first).to_have_text("Stopped")
+    press(page.locator("#banners"), "Resume")
+    expect(page.locator(".detail .tag").first).to_have_text("Open")
+    expect(page.locator(".notice.bad, .badge.bad")).to_have_count(0)

@@ -4,58 +4,27 @@ import sys
 import sysconfig
 from contextlib import closing
 
-import pytest
 from playwright.sync_api import expect
 
 from gitsentry.brain.record import Record
 from gitsentry.dashboard import export
-from gitsentry.dashboard.queries import EVENT_KINDS
 from gitsentry.memory.remember import remember
+from gitsentry.ops.timeline import EVENT_KINDS
 from tests.dashboard import story
 from tests.dashboard.served import Server
+from tests.dashboard.user import go, press, row, shows
 from tests.sandbox import Sandbox
 
 VIEWS = ("Timeline", "Sessions", "Cost", "Memory", "Health")
 HOSTILE = "</script><!--<img src=x onerror=alert(1)><b id=planted>"
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def go(page, view):
-    page.get_by_role("link", name=view, exact=True).click()
-    expect(page.locator("nav [aria-current]")).to_have_text(view)
-    expect(page.locator(".loading")).to_have_count(0)
-
-
-def row(page, text):
-    return page.locator(".row", has_text=text).first
-
-
-def shows(page, text, where="main"):
-    expect(page.locator(where)).to_contain_text(text)
-
-
-@pytest.fixture(params=["served", "exported"])
-def address(request, repo, tmp_path):
-    """Gives the dashboard's address, in each of its forms, once the repository is ready."""
-
-    def exported():
-        repo.sentry("dashboard", "--export", tmp_path / "report.html")
-        return (tmp_path / "report.html").as_uri()
-
-    return (
-        exported if request.param == "exported" else lambda: request.getfixturevalue("server").url
-    )
-
-
 def test_it_tells_what_an_agent_did_and_what_that_cost(repo, token, address, visit):
     story.tell(repo, token)
     page = visit(address())
-    row(page, "rm -rf shop/legacy").click()
+    row(page, "rm -rf shop/legacy: deletes").click()
     shows(page, "Saved first, then allowed", ".detail")
-    row(page, "before: pytest").click()
+    row(page, "git apply").click()
     expect(page.locator(".plus", has_text="idempotency_key=key")).to_be_visible()
     press(page, "Blocks")
     expect(page.locator(".row")).to_have_count(1)
@@ -171,7 +140,8 @@ def test_it_follows_a_working_agent(repo, server, visit):
     agent = story.Actor(repo)
     agent.start("Add a file")
     agent.edits("First.", "a.txt", "one\n")
-    press(page, "Restore")
+    row(page, "a.txt").click()
+    press(page, "Revert this step")
     shows(page, "may still be at work", "dialog")
     press(page, "Cancel")
     go(page, "Sessions")
@@ -189,7 +159,8 @@ def test_proposals_are_approved_in_ones_own_words_or_rejected(repo, server, visi
         remember(repo.project(), text, kind="violation")
     page = visit(server.url)
     go(page, "Memory")
-    page.locator(".proposal", has_text="linter").get_by_role("button", name="Reject").click()
+    page.get_by_role("button", name="Reject").first.click()
+    shows(page, "linter", ".decided")
     expect(page.locator(".proposal")).to_have_count(1)
     page.get_by_label("Wording").fill("Never edit a migration")
     press(page, "Approve")
@@ -219,7 +190,7 @@ def test_the_keyboard_moves_through_rows_pages_views_and_themes(repo, address, v
     assert page.evaluate(background) == light
 
     page.keyboard.press("?")
-    shows(page, "Search memory", "dialog")
+    shows(page, "Search this view", "dialog")
     page.keyboard.press("Escape")
     expect(page.locator("dialog")).to_have_count(0)
     page.keyboard.press("3")
@@ -251,17 +222,17 @@ def test_an_export_is_read_only_and_says_what_it_leaves_out(
     for n in range(4):
         save({"a.py": f"n = {n}\nkey = '{token}'\n"}, f"step {n}")
     repo.sentry("forget", remember(repo.project(), "Better forgotten").id)
-    monkeypatch.setattr(export, "MAX_DIFFS", 2)
+    monkeypatch.setattr(export, "MAX_DIFFS", 1)
     monkeypatch.setattr(export, "MAX_EVENTS", 3)
     file = tmp_path / "report.html"
     export.export(repo.project(), str(file))
     assert not [text for text in (token, "plainword", "Better forg") if text in file.read_text()]
     page = visit(file.as_uri())
-    shows(page, "events before the newest 3; the diffs of 2 older save points", "#banners")
+    shows(page, "events before the newest 3; the diffs of 2 older events", "#banners")
     shows(page, "[REDACTED:github-token]")
     expect(page.get_by_role("button", name="Restore")).to_have_count(0)
-    row(page, "step 1").click()
-    shows(page, "not part of the exported file")
+    row(page, "step 2").click()
+    shows(page, "does not hold these lines")
 
 
 def test_an_export_replaces_only_an_export(repo):

@@ -5,15 +5,20 @@ from contextlib import closing
 from gitsentry.base.plain import plain
 from gitsentry.brain.record import Record
 from gitsentry.dashboard import queries
+from gitsentry.dashboard.export import export
 from gitsentry.dashboard.page import as_json
+from gitsentry.memory.remember import remember
+from gitsentry.ops.timeline import EVENT_KINDS
 from gitsentry.plugins.run import Outcome
+from gitsentry.project import Project
 from tests.dashboard.served import Server
 from tests.dashboard.story import Actor
 
 
 def test_data_needs_the_token_and_our_own_host_and_origin(repo, server, save):
-    body = json.dumps({"id": save({"a.txt": "old"}), "confirmed": True})
+    id = save({"a.txt": "old"})
     repo.write({"a.txt": "new"})
+    body = json.dumps({"id": id, "confirmed": server.ask("restore", id=id)["listing"]})
     for status, headers in (
         (401, {"Authorization": ""}),
         (401, {"Authorization": "Bearer wrong"}),
@@ -49,7 +54,7 @@ def test_bad_requests_name_their_cause(server):
         response = server.request("POST", "/api/restore", body)
         assert response.status == 400 and "not valid" in response.text
     assert "not valid" in server.ask("restore", 400, id="abcd", confirmed="no")["error"]
-    assert "not valid" in server.ask("cost", 400, days=10**9)["error"]
+    assert "not valid" in server.ask("cost", 400, period="9999d")["error"]
     assert "not stored here" in server.ask("diff", 400, id="--all")["error"]
     assert "no session" in server.ask("replay", 400, id="nothing")["error"]
     assert "at most" in server.ask("memory", 413, query="x" * (1 << 20))["error"]
@@ -57,7 +62,7 @@ def test_bad_requests_name_their_cause(server):
 
 
 def test_pages_hold_each_event_once_while_more_arrive(repo, server):
-    ledger, kinds = repo.project().ledger, (*queries.EVENT_KINDS, "note")
+    ledger, kinds = repo.project().ledger, (*EVENT_KINDS, "note")
     written = ledger.extend(Record(kinds[n % 7], f"event {n}") for n in range(200))
     seen, page = [], {"next": ""}
     while not seen or page["next"]:
@@ -105,3 +110,11 @@ def test_a_failing_panel_does_not_hide_the_others(repo, monkeypatch):
 def test_answers_are_json_that_a_browser_reads():
     cells = [float("nan"), float("-inf"), "NaN </script>"]
     assert as_json(cells) == '[null,null,"NaN \\u003c/script>"]'
+
+
+def test_outside_a_repository_it_answers_from_the_user_wide_brain(tmp_path):
+    remember(project := Project.user_wide(), "Tabs, not spaces")
+    for name in ("pulse", "summary", "timeline", "sessions", "at_work", "cost", "health"):
+        assert queries.QUERIES[name](project)
+    export(project, str(tmp_path / "report.html"))
+    assert "Tabs, not spaces" in (tmp_path / "report.html").read_text()

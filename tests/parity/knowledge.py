@@ -147,7 +147,10 @@ CASES = [
     ),
     Case(
         "show a user-wide record",
-        [cli("show", user_wide_record), dashboard("record", id=user_wide_record)],
+        [
+            way.showing(keys("id", "text", "standing", "stale", "file_states"))
+            for way in (cli("show", user_wide_record), dashboard("record", id=user_wide_record))
+        ],
         prepare=lambda repo: remember(Project.user_wide(), "Tabs, not spaces"),
     ),
     Case(

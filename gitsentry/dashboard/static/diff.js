@@ -1,14 +1,18 @@
 // Showing changed files.
 
-import { ask } from "./api.js";
+import { link } from "./address.js";
+import { readOnly } from "./api.js";
 import { fill, h } from "./dom.js";
 import { count, plural } from "./format.js";
-import { loaded, tag } from "./parts.js";
+import { loaded } from "./live.js";
+import { fileName, tag } from "./parts.js";
 
 const TONES = { added: "good", deleted: "bad", modified: "info", renamed: "info" };
-const LINES = { "+": "plus", "-": "minus", " ": "same", "@": "gap" };
+const LINES = { "+": "plus", "-": "minus", " ": "same", "@": "gap", "\\": "remark" };
+const MARKS = { "@": "⋯", "\\": "" };
 
 export const status = (name) => tag(name, TONES[name]);
+export const leftOut = () => h("p.muted", "The exported file does not hold these lines.");
 
 /** `request` is what `found` answers. `action` makes a button for a file. */
 export function files(found, request, action = () => null) {
@@ -20,42 +24,48 @@ export function files(found, request, action = () => null) {
 }
 
 function fileBox(file, request, action) {
+  const heading = [
+    file.was && [fileName(file.was), "→"],
+    fileName(file.path),
+    h("span.spacer"),
+    file.added > 0 && h("span.added", `+${count(file.added)}`),
+    file.removed > 0 && h("span.removed", `−${count(file.removed)}`),
+    status(file.status),
+  ];
+  if (readOnly && !file.lines) return h(".file", h(".heading", heading));
   const body = h("div", file.lines && content(file, action));
   const ontoggle = () => {
-    if (body.firstChild) return;
-    const fetch = () => ask("diff", { ...request, path: file.path });
-    fill(
-      body,
-      loaded(fetch, (found) => found.files.map((one) => content(one, action))),
-    );
+    const draw = (found) => found.files.map((one) => content(one, action));
+    if (!body.firstChild) fill(body, loaded("diff", { ...request, path: file.path }, draw));
   };
-  return h(
-    "details.file",
-    { open: file.lines !== null, ontoggle: file.lines ? null : ontoggle },
-    h(
-      "summary",
-      h("span.path", file.was && `${file.was} → `, file.path),
-      file.added > 0 && h("span.added", `+${count(file.added)}`),
-      file.removed > 0 && h("span.removed", `−${count(file.removed)}`),
-      status(file.status),
-    ),
-    body,
-  );
+  return h("details.file", { open: file.lines !== null, ontoggle }, h("summary", heading), body);
 }
 
 function content(file, action) {
   const button = action(file);
+  const blame =
+    !readOnly &&
+    file.status !== "deleted" &&
+    file.lines.length > 0 &&
+    h("a", { href: link("files", { id: file.path }) }, "Who wrote each line");
   return [
     file.lines.length > 0 && h(".lines", file.lines.map(line)),
-    (file.note || button) && h(".foot", h("span.muted", file.note), button),
+    (file.note || button || blame) && h(".foot", h("span.muted", file.note, " ", blame), button),
   ];
 }
 
-const line = ([mark, old, now, text]) =>
-  h(
+function line([mark, old, now, text, unseen]) {
+  const end = "+-".includes(mark) ? text.trimEnd().length : text.length;
+  return h(
     `.line.${LINES[mark]}`,
     h("span.number", old),
     h("span.number", now),
-    h("span.mark", mark === "@" ? "⋯" : mark),
-    h("span.text", text),
+    h("span.mark", MARKS[mark] ?? mark),
+    h(
+      "span.text",
+      text.slice(0, end),
+      end < text.length && h("span.blank", text.slice(end)),
+      unseen && h("span.unseen", unseen),
+    ),
   );
+}

@@ -25,9 +25,12 @@ function local(options) {
 }
 
 export const clock = local({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+export const second = local({ timeStyle: "medium", hourCycle: "h23" });
 export const day = local({ weekday: "long", day: "numeric", month: "long", year: "numeric" });
 export const moment = local({ dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 export const utcDay = local({ day: "numeric", month: "short", timeZone: "UTC" });
+export const utcMonth = local({ month: "long", year: "numeric", timeZone: "UTC" });
+export const bytes = (n) => (n < 1000 ? plural(n, "byte") : `${compact(n)}B`);
 
 export function duration(seconds) {
   if (seconds < 60) return `${Math.round(seconds)} s`;

@@ -1,35 +1,28 @@
 // Whether the protection works: the level, context, sync, the chain, hooks, and plugins' panels.
 
-import { ask, readOnly } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { ago, compact, count, plural } from "./format.js";
-import { card, loader, meter, prose, table, tile } from "./parts.js";
+import { checked } from "./live.js";
+import { card, meter, prose, table, tile } from "./parts.js";
 
 const LEVELS = ["Save points", "Context health", "Standing orders", "Small bets", "Everything"];
 const LOOKS = { fail: ["block", "bad"], warn: ["risk", "warn"], ok: ["ok", "good"] };
 
 export function health(root) {
-  const [state, checks, panels] = [h(".stack"), h(".stack"), h(".cards")];
-  const load = loader(state, () => ask("health"), drawState);
-  // These start processes, so they run on arrival and on request, not on each change.
-  const loadSlow = () => {
-    loader(checks, () => ask("checks"), drawChecks)();
-    loader(
-      panels,
-      () => ask("panels"),
-      (all) => all.map(panel),
-    )();
-    fill(panels);
+  // The checks and the panels start processes, so they run on arrival and on request.
+  const slow = { repeat: false };
+  const drawPanels = (all) => {
+    panels.hidden = !all.length;
+    return h(".cards", all.map(panel));
   };
-  const again = !readOnly && h("button", { onclick: loadSlow }, "Check again");
+  const panels = checked("panels", {}, drawPanels, slow);
+  panels.hidden = true;
   fill(
     root,
-    state,
-    h("section.card", h("header", h("h2", "Hooks, chain and stores"), again), checks),
+    checked("health", {}, drawState),
+    card("Hooks, chain and stores", checked("checks", {}, drawChecks, slow)),
     panels,
   );
-  loadSlow();
-  return load;
 }
 
 function drawState({ level, unsaved, warnings, context, sync }) {
@@ -70,7 +63,7 @@ function contextTile(context) {
 
 function syncTile({ configured, url, pending, last_sync, last_error }) {
   if (!configured) return tile("Sync", "Off", prose("`git sentry sync init URL`"));
-  if (last_error) return tile("Sync", "Failing", last_error);
+  if (last_error) return tile("Sync", "Failing", prose(last_error));
   const state = pending ? `${count(pending)} to send` : "Up to date";
   return tile("Sync", state, `${last_sync ? ago(last_sync) : "Never synced"} · ${url}`);
 }

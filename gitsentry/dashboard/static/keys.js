@@ -1,15 +1,16 @@
 // Keyboard shortcuts. Everything can also be reached with Tab and Enter.
 
+import { link } from "./address.js";
 import { h } from "./dom.js";
-import { dialog, facts, link } from "./parts.js";
+import { dialog, facts } from "./parts.js";
 
 export function help() {
   const box = dialog(
     "Keyboard",
     facts({
-      "1 to 5": "Timeline, sessions, cost, memory, health",
+      "1 to 6": "Timeline, sessions, cost, memory, health, files",
       "j, k": "Next and previous row; in a list, also ↓ and ↑",
-      "/": "Search memory",
+      "/": "Search this view, or else memory",
       t: "Light or dark",
       Esc: "Close a dialog, or leave a field",
     }),

@@ -1,34 +1,40 @@
 // The frame around the views: navigation, theme, banners and live updates.
 
-import { Unauthorized, ask, readOnly, snapshot, takeToken } from "./api.js";
+import { link, view } from "./address.js";
+import { Unauthorized, ask, readOnly, takeToken } from "./api.js";
+import { tripBanners } from "./breaker.js";
 import { cost } from "./cost.js";
 import { fill, h, icon } from "./dom.js";
+import { files } from "./files.js";
 import { moment, sentence } from "./format.js";
 import { health } from "./health.js";
 import { help, listen } from "./keys.js";
+import { redraw, refresh } from "./live.js";
 import { memory } from "./memory.js";
-import { empty, link, problem, prose } from "./parts.js";
+import { empty, problem } from "./parts.js";
 import { sessions } from "./sessions.js";
+import { snapshot } from "./snapshot.js";
 import { timeline } from "./timeline.js";
 
-// A view fills the element that it is given, and returns the function that loads its data.
-const VIEWS = { timeline, sessions, cost, memory, health };
+// A view fills the element that it is given with parts that keep themselves up to date.
+const VIEWS = { timeline, sessions, cost, memory, health, ...(readOnly ? {} : { files }) };
 const POLL_MS = 1000;
 const AGE_MS = 60_000; // "5 min ago" goes stale even when nothing happens
 
 const part = (id) => document.getElementById(id);
 const connection = h("span.connection", { role: "status" });
 let summary;
-let refresh;
+let shown;
 
-function route() {
-  const [, name, query] = location.hash.match(/^#\/(\w+)\??(.*)/) ?? [];
-  const chosen = Object.hasOwn(VIEWS, name) ? name : "timeline";
+function route(news) {
+  const chosen = Object.hasOwn(VIEWS, view()) ? view() : "timeline";
   for (const a of part("views").children) a.ariaCurrent = a.dataset.view === chosen ? "page" : null;
   if (!summary) return;
+  if (chosen === shown) return refresh(news);
+  shown = chosen;
   document.title = `${sentence(chosen)} · ${summary.name} · gitsentry`;
-  refresh = VIEWS[chosen](part("view"), new URLSearchParams(query), () => summary);
-  return refresh();
+  VIEWS[chosen](part("view"), () => summary);
+  scrollTo(0, 0);
 }
 
 async function update() {
@@ -41,27 +47,19 @@ async function update() {
     h("span.place", name, branch && h("span.muted", ` / ${branch}`)),
   );
   const leftOut = snapshot?.left_out ?? [];
-  fill(
+  redraw(
     part("banners"),
-    trips
-      .slice(0, 3)
-      .map((trip) =>
-        h(
-          "p.notice.bad",
-          `The circuit breaker stopped a session: ${trip.reason}. `,
-          prose(trip.remedy),
-        ),
-      ),
+    tripBanners(trips),
     leftOut.length > 0 && h("p.notice", `This file leaves out ${leftOut.join("; ")}.`),
   );
-  await (refresh ?? route)();
+  await route(true);
 }
 
 function report(text, tone) {
   if (connection.textContent !== text) fill(connection, text).dataset.tone = tone;
 }
 
-async function follow() {
+async function poll() {
   let seen;
   for (;;) {
     try {
@@ -82,7 +80,7 @@ async function follow() {
 }
 
 function lock() {
-  summary = undefined;
+  summary = shown = undefined;
   const hint = "Open the link that `git sentry dashboard` printed. Its token is new on each run.";
   fill(part("banners"));
   fill(part("view"), h(".card", empty("shield", "This page needs its token", hint)));
@@ -99,10 +97,11 @@ const tool = (label, symbol, onclick) =>
   h("button.plain", { "aria-label": label, title: label, onclick }, icon(symbol));
 
 takeToken();
+history.scrollRestoration = "manual";
 fill(part("brand"), icon("shield"), h("b", "gitsentry"));
 fill(
   part("views"),
-  Object.keys(VIEWS).map((view) => h("a", { href: link(view), "data-view": view }, sentence(view))),
+  Object.keys(VIEWS).map((name) => h("a", { href: link(name), "data-view": name }, sentence(name))),
 );
 fill(
   part("tools"),
@@ -111,7 +110,7 @@ fill(
   tool("Light or dark", "theme", switchTheme),
 );
 addEventListener("hashchange", () =>
-  location.hash.startsWith("#token=") ? location.reload() : route(),
+  location.hash.startsWith("#token=") ? location.reload() : route(false),
 );
 listen(Object.keys(VIEWS), switchTheme);
 if (readOnly) {
@@ -119,5 +118,5 @@ if (readOnly) {
   update();
 } else {
   document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
-  follow();
+  poll();
 }
