@@ -9,34 +9,32 @@ import numpy as np
 from gitsentry.code.bags import Scores, best
 from gitsentry.code.index import Index
 from gitsentry.code.passages import Reading, read_closely
-from gitsentry.code.signals import Search, Signals, closer, matching, standing
+from gitsentry.code.signals import Search, Signals, closer, matching, neighbours, standing
 from gitsentry.code.task import Task
 
 CANDIDATES = 30
 # Log-odds that a signal adds, for a one-line task and for a long report. See docs/performance.md.
 WEIGHTS = {
-    "words": (1.0, 0.6),
-    "title": (1.2, 1.0),
-    "coverage": (0.3, 0.8),
-    "name": (1.5, 0.8),
-    "folder": (0.6, 0.4),
-    "defines": (1.3, 2.3),
-    "commits": (1.4, 1.0),
+    "words": (1.0, 1.1),
+    "title": (1.2, 1.5),
+    "name": (1.5, 1.2),
+    "folder": (0.6, 1.6),
+    "defines": (1.3, 1.2),
+    "commits": (1.4, 1.5),
     "titled": (3.0, 3.0),
-    "path": (1.8, 1.5),
-    "frame": (2.5, 1.1),
+    "path": (1.8, 1.0),
+    "frame": (2.5, 1.0),
     "sessions": (1.0, 1.0),
-    "changes": (0.0, 0.4),
-    "recent": (1.8, 0.7),
-    "source": (0.6, 0.6),
-    "test": (-0.7, -0.4),
-    "imported": (0.3, 0.5),
-    "beside": (0.8, 0.1),
-    "area": (0.8, 1.7),
-    "passage": (0.4, 0.4),
-    "passage title": (0.4, 1.2),
-    "heading": (0.3, 0.3),
-    "phrase": (1.8, 0.4),
+    "recent": (1.8, 0.3),
+    "source": (0.6, 1.7),
+    "test": (-0.7, -0.8),
+    "imported": (0.3, 1.2),
+    "beside": (0.8, 0.0),
+    "area": (0.8, 0.5),
+    "passage": (0.4, 0.5),
+    "passage title": (0.4, 0.8),
+    "heading": (0.3, 1.6),
+    "phrase": (1.8, 0.6),
 }
 _LINE, _REPORT = 10, 30  # different terms; the weights of a text in between are blended
 
@@ -64,7 +62,7 @@ def rank(
     for path in sessions.keys() & places.keys():
         signals["sessions"][places[path]] = sessions[path]
     matched = (sum(signals.values()) > 0) & index.readable & (index.words.sizes > 0)
-    signals |= standing(index)
+    signals |= standing(index) | neighbours(index, signals["words"])
     rough = _weighted(signals, task)
     count = max(count, CANDIDATES)
     ordered = best(np.exp(rough) * matched, count * 10).tolist()
@@ -73,7 +71,7 @@ def rank(
         return None
     chosen = np.array(files)
     reading = read_closely(index, files, task, search.wanted, search.rarities)
-    close = closer(index, chosen, rough[chosen], signals["words"], reading)
+    close = closer(index, chosen, rough[chosen], reading)
     signals = {name: values[chosen] for name, values in signals.items()} | close
     odds = np.exp(_weighted(signals, task))
     return Ranking(files, odds / odds.sum(), signals, search, reading)

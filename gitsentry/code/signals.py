@@ -39,7 +39,6 @@ def matching(index: Index, search: Search) -> Signals:
     return {
         "words": _scaled(bm25(found, weights, index.lengths)),
         "title": _scaled(bm25(found, rarities * in_title, index.lengths)),
-        "coverage": _scaled(total(found.bag, weights[found.which], len(index.files))),
         "name": _scaled(_path_words(index.layout.name_words, wanted, rarities)),
         "folder": _scaled(_path_words(index.layout.folder_words, wanted, rarities)),
         "defines": _scaled(_defines(index, task), 1),
@@ -51,23 +50,25 @@ def matching(index: Index, search: Search) -> Signals:
 def standing(index: Index) -> Signals:
     """For every file, how likely any task is to be about it."""
     return {
-        "changes": _scaled(np.log1p(index.history.changes)),
         "recent": np.maximum(_scaled(np.log1p(index.history.recent), 1), index.edited),
         "source": index.layout.is_source * 1.0,
         "test": index.layout.is_test * 1.0,
     }
 
 
-def closer(index: Index, files: Places, rough: Scores, words: Scores, reading: Reading) -> Signals:
-    """For the candidates, what their passages and their neighbours add."""
+def neighbours(index: Index, words: Scores) -> Signals:
+    """The files that match best by words vouch for what they import and change with."""
     imported, beside = np.zeros((2, len(index.files)))
     for seed, targets in index.imports(best(words, _SEEDS).tolist()).items():
         imported[list(targets)] += words[seed] / np.sqrt(len(targets) + 1)
         beside += words[seed] * index.history.beside(seed)
+    return {"imported": _scaled(imported, 1), "beside": _scaled(beside, 1)}
+
+
+def closer(index: Index, files: Places, rough: Scores, reading: Reading) -> Signals:
+    """For the candidates, what their folders and passages add."""
     folders = index.layout.folders[files]
     return {
-        "imported": _scaled(imported, 1)[files],
-        "beside": _scaled(beside, 1)[files],
         "area": _scaled(total(folders, np.exp(rough / 2), 0))[folders],
         "passage": _scaled(reading.best(reading.words)),
         "passage title": _scaled(reading.best(reading.title)),
