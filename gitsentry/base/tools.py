@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from gitsentry.base.events import Edit, Tool
+from gitsentry.base.paths import native
 
 Json = dict[str, Any]
 
@@ -38,7 +39,7 @@ def _text(given: Json, names: tuple[str, ...]) -> str:
 
 
 def _absolute(cwd: str, named: str) -> str:
-    return os.path.join(cwd, os.path.expanduser(named)) if named else ""
+    return os.path.join(cwd, native(os.path.expanduser(named))) if named else ""
 
 
 def shell_folder(arguments: object, cwd: str) -> str:

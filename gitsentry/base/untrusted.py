@@ -50,17 +50,17 @@ class _Timed:
         self.programsize = len(pattern)
 
     def search(self, text: bytes, start: int = 0, end: int | None = None) -> Any:
-        with time_limit():
+        with time_limit(SECONDS):
             return self._pattern.search(text, start, end, timeout=SECONDS)
 
     def finditer(self, text: bytes) -> Iterator[Any]:
-        with time_limit():
+        with time_limit(SECONDS):
             yield from self._pattern.finditer(text, timeout=SECONDS)
 
 
 @contextmanager
-def time_limit() -> Iterator[None]:
+def time_limit(seconds: float) -> Iterator[None]:
     try:
         yield
     except TimeoutError:
-        raise SentryError(f"a pattern took longer than the limit of {SECONDS:g} seconds") from None
+        raise SentryError(f"a pattern took longer than the limit of {seconds:g} seconds") from None

@@ -4,20 +4,17 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-import re2
-
+from gitsentry.base import untrusted
 from gitsentry.detect.source import Hit
 
 
 @cache
 def compiled(pattern: str) -> Any:
     """Raises ValueError for a pattern that cannot be used."""
-    options = re2.Options()
-    options.log_errors = False
     try:
-        found = re2.compile(f"(?m){pattern}".encode(), options)
-    except re2.error as error:
-        raise ValueError(f"rules with valid RE2 patterns ({error.args[0].decode()})") from None
+        found = untrusted.compile(f"(?m){pattern}".encode())
+    except ValueError as why:
+        raise ValueError(f"rules with valid RE2 patterns ({why})") from None
     if found.search(b""):
         raise ValueError("rules whose patterns do not match empty text")
     return found

@@ -3,6 +3,7 @@
 import os
 
 from gitsentry.base.events import Answer, Event, EventKind, Tool
+from gitsentry.base.paths import native
 from gitsentry.base.tools import Json, translate
 
 CAN_ASK = True
@@ -35,13 +36,13 @@ def read(payload: Json) -> Event | None:
         return None
     text = payload.get("prompt") or payload.get("last_assistant_message") or ""
     notifies = name == "UserPromptSubmit" and text.startswith("<task-notification>")
-    cwd = payload.get("cwd") or os.getcwd()
+    cwd = native(payload.get("cwd") or os.getcwd())
     return Event(
         "notification" if notifies else EVENTS[name],
         "claude",
         payload.get("session_id") or "",
         cwd,
-        project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""),
+        project_dir=native(os.environ.get("CLAUDE_PROJECT_DIR", "")),
         agent=payload.get("agent_id") or "",
         agent_type=payload.get("agent_type") or "",
         transcript=payload.get("transcript_path") or "",

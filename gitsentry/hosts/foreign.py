@@ -4,6 +4,7 @@ import os
 import sys
 
 from gitsentry.base.events import Event, EventKind
+from gitsentry.base.paths import native
 from gitsentry.base.tools import Json, shell_folder, translate
 
 
@@ -12,7 +13,7 @@ def read_event(
 ) -> Event | None:
     if kind is None:
         return None
-    home = payload.get("cwd") or os.getcwd()
+    home = native(payload.get("cwd") or os.getcwd())
     cwd, tool = shell_folder(payload.get("tool_input"), home), None
     if name := payload.get("tool_name"):
         powershell = sys.platform == "win32" and host != "opencode"

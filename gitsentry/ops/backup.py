@@ -1,7 +1,6 @@
 """The whole brain in one file: a zip of the objects that a remote would hold."""
 
 import os
-import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -59,7 +58,7 @@ def export_brain(project: Project, path: str, *, progress: Progress = silent) ->
                 whole = remote.roster._replace(seen=remote.coverage())
                 remote.send(whole.name, whole.sealed(key))
             out.flush()
-            os.fsync(out.fileno())
+            disk.sync(out.fileno())
         os.replace(draft, path)
     finally:
         disk.remove(draft)
@@ -92,13 +91,13 @@ def import_brain(
 def _opened(project: Project, file: zipfile.ZipFile, progress: Progress) -> Iterator[Remote]:
     with disk.locked(project.path("sync.lock"), WAIT_SECONDS):
         folder = project.path("sync-backup")
-        shutil.rmtree(folder, ignore_errors=True)
+        disk.remove_tree(folder)
         try:
             with closing(Remote(Archive(file), folder, progress)) as remote:
                 remote.listing = remote.transport.list()
                 yield remote
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            disk.remove_tree(folder)
 
 
 def _is_backup(path: str) -> bool:

@@ -1,9 +1,9 @@
 """Deleting save points on request."""
 
 import os
-import shutil
 from collections.abc import Sequence
 
+from gitsentry.base import disk
 from gitsentry.base.text import plural
 from gitsentry.brain.record import Record
 from gitsentry.changes.maintenance import publish
@@ -23,10 +23,10 @@ def drop(project: Project, ids: Sequence[str] | None) -> list[str]:
             doomed = list({points.find(project, id) for id in ids})
         # The caches go first: they count on the newest save point's objects.
         for worktree in {point.worktree for point in doomed}:
-            shutil.rmtree(os.path.join(project.home, "worktrees", worktree), ignore_errors=True)
+            disk.remove_tree(os.path.join(project.home, "worktrees", worktree))
         points.delete(project, doomed)
         if ids is None:
-            shutil.rmtree(os.path.join(project.home, "history"), ignore_errors=True)
+            disk.remove_tree(os.path.join(project.home, "history"))
     dropped = sorted(point.id for point in doomed)
     text = f"Dropped {plural(len(dropped), 'save point')}"
     project.ledger.append(Record("drop", text, data={"ids": dropped[:1000]}), clean=True)

@@ -1,7 +1,6 @@
 """The upkeep that hooks put off: folding the journal, then each feature's own."""
 
 import os
-import shutil
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -19,6 +18,7 @@ from gitsentry.memory.index import maintenance as index
 from gitsentry.memory.new_commits import add_new_commits
 from gitsentry.memory.settings import INJECT
 from gitsentry.memory.team import maintenance as team
+from gitsentry.ops.update import upgrade
 from gitsentry.plugins.deliver import deliver
 from gitsentry.plugins.run import enabled
 from gitsentry.project import Project, safe_description
@@ -58,8 +58,9 @@ def _fold(project: Project) -> None:
 def _drop_old_sessions(project: Project) -> None:
     horizon = time.time() - SESSION_STATE_DAYS * 86400
     for folder in os.scandir(project.path("state", "sessions", "")):
-        if all(entry.stat().st_mtime < horizon for entry in (folder, *os.scandir(folder))):
-            shutil.rmtree(folder, ignore_errors=True)
+        inside = os.scandir(folder) if folder.is_dir() else ()  # Finder leaves a .DS_Store
+        if all(entry.stat().st_mtime < horizon for entry in (folder, *inside)):
+            disk.remove_tree(folder.path)
 
 
 def _memorise(project: Project) -> None:
@@ -81,6 +82,8 @@ JOBS: Jobs = {
     "memory index": index.maintain,
     "memory": memory.maintain,
     "memory team": team.maintain,
+    "update check": upgrade.check_if_due,
+    "skill packages": upgrade.update_skills_if_due,
 }
 REPOSITORY_JOBS: Jobs = {
     "changes": changes.maintain,  # before save points are thinned

@@ -35,7 +35,7 @@ def in_files(project: Project, paths: Sequence[str]) -> list[Finding]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    matcher.database()
+    matcher.prepare()
     batches = [files[start : start + 64] for start in range(0, len(files), 64)]
     with ProcessPoolExecutor(
         processes, get_context("fork"), _forked_policy.append, (policy,)

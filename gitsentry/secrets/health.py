@@ -1,6 +1,5 @@
 """Whether the scanner works, and at full speed."""
 
-import os
 from collections.abc import Iterator
 
 from gitsentry.base.checks import Check
@@ -14,11 +13,9 @@ from gitsentry.secrets import named
 
 
 def check(project: Project) -> Iterator[Check]:
-    matcher.database()
-    if os.path.exists(matcher.cache_file()):
+    if not (folder := matcher.prepare()):
         yield Check("secret scanner", "ok", f"{len(FORMATS) + len(NAMED)} credential formats")
     else:
-        folder = os.path.dirname(matcher.cache_file())
         detail = f"{folder} cannot be written, so every hook compiles the rules again"
         yield Check("secret scanner", "warn", detail, "Set XDG_CACHE_HOME to a writable folder.")
     if absent := named.missing(project):

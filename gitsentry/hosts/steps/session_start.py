@@ -7,6 +7,7 @@ from gitsentry.hosts.claude_client import memory_file
 from gitsentry.hosts.installed import broken_hooks
 from gitsentry.hosts.steps import changes, code_map, learning, progress, secrecy
 from gitsentry.hosts.steps.step import AgentSteps
+from gitsentry.ops.update import settings as update
 from gitsentry.ops.wake import wake
 from gitsentry.project import Project
 from gitsentry.routing.delivery import Context, mark_delivered
@@ -52,6 +53,11 @@ def _sync(project: Project, event: Event, answer: Answer) -> None:
         sync_soon(project)
 
 
+def _announce_update(project: Project, event: Event, answer: Answer) -> None:
+    if event.source != "compact":
+        answer.notices += update.notices(project)
+
+
 STEPS: AgentSteps = {
     "secrets": secrecy.watch_shells,
     "breaker": progress.record_and_judge,
@@ -63,4 +69,5 @@ STEPS: AgentSteps = {
     "learning": learning.begin,
     "code map": code_map.index_soon,
     "sync": _sync,
+    "update": _announce_update,
 }

@@ -1,4 +1,4 @@
-"""One pass over the bytes that says where each detector should look.
+"""Matching with Hyperscan.
 
 Compiling the patterns takes seconds, so the result is kept in the user's cache folder.
 """
@@ -13,12 +13,12 @@ from zlib import crc32
 import hyperscan
 
 from gitsentry.base import disk
+from gitsentry.base.shipped import PACKAGE
+from gitsentry.detect.matcher.patterns import FIRST_FORMAT, patterns
 from gitsentry.detect.rules.formats import FORMATS
 from gitsentry.detect.rules.phrases import PHRASES
 from gitsentry.detect.rules.triggers import TRIGGERS
 
-FIRST_PHRASE = len(TRIGGERS)
-FIRST_FORMAT = FIRST_PHRASE + len(PHRASES)
 _KEEP_SECONDS = 30 * 86400
 
 _loading = allocate_lock()
@@ -27,7 +27,6 @@ _thread = _local()
 
 
 def places(data: bytes) -> list[tuple[int, int]]:
-    """(id, offset) pairs: where a format's trigger starts, and where any other trigger ends."""
     if not hasattr(_thread, "scratch"):
         _thread.scratch = hyperscan.Scratch(database())
     found: list[tuple[int, int]] = []
@@ -37,6 +36,12 @@ def places(data: bytes) -> list[tuple[int, int]]:
 
     _loaded[0].scan(data, note, scratch=_thread.scratch)
     return found
+
+
+def prepare() -> str:
+    """Returns the cache folder if it cannot be written."""
+    database()
+    return "" if os.path.exists(path := cache_file()) else os.path.dirname(path)
 
 
 def database() -> hyperscan.Database:
@@ -53,7 +58,7 @@ def cache_file() -> str:
     if not os.path.isabs(folder):
         default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
         folder = os.environ.get("LOCALAPPDATA") or os.path.expanduser(default)
-    notation = disk.read_bytes(os.path.join(os.path.dirname(__file__), "rules", "shape.py"))
+    notation = disk.read_bytes(os.path.join(PACKAGE, "detect", "rules", "shape.py"))
     texts = (*TRIGGERS.values(), *(p.trigger for p in PHRASES), *FORMATS.values())
     version = hyperscan.__version__  # type: ignore[attr-defined]  # its stubs leave it out
     digest = crc32("\n".join((*texts, version)).encode(), crc32(notation))
@@ -77,17 +82,10 @@ def _seal(path: str, content: bytes) -> bytes:
 
 
 def _build(path: str) -> hyperscan.Database:
-    from gitsentry.detect.rules.shape import trigger
-
-    patterns = [
-        *TRIGGERS.values(),
-        *(f"(?i){phrase.trigger}" for phrase in PHRASES),
-        *map(trigger, FORMATS.values()),
-    ]
     built = hyperscan.Database(mode=hyperscan.HS_MODE_BLOCK)
     built.compile(
-        [pattern.encode() for pattern in patterns],
-        ids=list(range(len(patterns))),
+        patterns(),
+        ids=list(range(FIRST_FORMAT + len(FORMATS))),
         flags=[0] * FIRST_FORMAT + [hyperscan.HS_FLAG_SOM_LEFTMOST] * len(FORMATS),
     )
     with suppress(OSError):  # without a cache, scans are only slower
