@@ -81,7 +81,7 @@ def _bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-@lru_cache(512)
+@lru_cache(2048)
 def forms(value: str) -> tuple[Form, ...]:
     found = [Form(value, "plain", (max(regex("[^A-Za-z0-9]+").split(value), key=len),))]
     data = _bytes(value)
@@ -132,7 +132,7 @@ def telling_parts(value: str) -> list[str]:
 def find(text: str, known: Iterable[Known]) -> Iterator[Hit]:
     """`text` has one character for each byte."""
     for name, value in known:
-        for form in forms(value):
+        for form in forms(value) if len(value) <= len(text) else ():
             if any(probe in text for probe in form.probes):
                 for found in re.finditer(form.pattern(), text, re.ASCII):
                     if not _in_mark(text, *found.span()):

@@ -31,6 +31,7 @@ INVENTORY = {
     ),
     "worktrees": Stored(cache=True, quoting=("*/undo.json",)),
     "skills": _KEPT,
+    "named-secrets.json": _KEPT,  # where each value is, never the value
     "mcp-token": _KEPT,
     "hooks*": _KEPT,
     "config-hook": _KEPT,

@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
 class Vault:
     def __init__(self, home: str, user_folder: Callable[[], str]) -> None:
-        self._index = State(os.path.join(home, "state", "named-secrets.json"))
+        self._index = State(os.path.join(home, "named-secrets.json"))
         self._user_folder = user_folder
         self._read: dict[str, str] = {}
         self._failed: dict[str, float] = {}

@@ -15,6 +15,7 @@ _PRINTERS = (
     *("cat", "head", "tail", "less", "more", "bat", "nl", "tac", "sort", "cut", "grep", "rg"),
     *("sed", "awk", "jq", "yq", "diff", "strings", "base64", "xxd", "od", "type", "get-content"),
 )
+_SILENT = {"sed": ("-i", "-i.bak"), "grep": ("-q", "-c", "-l"), "rg": ("-q", "-c", "-l")}
 
 
 def judge_names(project: Project, calls: Iterable[Call]) -> Iterator[Objection]:
@@ -37,18 +38,24 @@ def judge_names(project: Project, calls: Iterable[Call]) -> Iterator[Objection]:
             yield Objection("ask", f"gitsentry: this destroys the stored value of {some(stored)}.")
 
 
-def judge_reading(project: Project, paths: Iterable[str]) -> Iterator[Objection]:
-    """For a host that shows the model a tool's output as it is."""
+def judge_reading(project: Project, paths: Iterable[str], host: str) -> Iterator[Objection]:
+    """For a call whose output the model may see as it is."""
     files = [path for path in paths if os.path.isfile(path)]
     exposed = in_files(project, files, project.secret_rules(look_again=True)) if files else ()
-    if places := list(dict.fromkeys(each.place for each in exposed)):
-        reason = f"this would show the model a secret in {some(places)}; this host cannot hide it."
-        yield Objection("ask", f"gitsentry: {reason}")
+    if not (places := list(dict.fromkeys(each.place for each in exposed))):
+        return
+    reason = f"gitsentry: this may show the model a secret in {some(places)}."
+    if host == "codex":
+        remedy = "Read it in a call of its own, which is redacted, or source it without printing."
+        yield Objection("deny", f"{reason} {remedy}")
+    else:
+        yield Objection("ask", f"{reason} This host cannot hide it.")
 
 
 def printed_files(calls: Iterable[Call]) -> Iterator[str]:
     for call in calls:
         kept = any(operator in (">", ">>") for operator, _ in call.redirects)
-        if call.program in _PRINTERS and not call.remote and not kept:
+        silent = not set(call.args).isdisjoint(_SILENT.get(call.program, ()))
+        if call.program in _PRINTERS and not (call.remote or kept or silent):
             given = (*call.args, *(file for operator, file in call.redirects if operator == "<"))
             yield from filter(os.path.isfile, map(call.path, given))

@@ -59,7 +59,7 @@ def objection(project: Project, session: str, text: str, files: Iterable[str]) -
     typed = secrets_in(BytesIO(text.encode("utf-8", "surrogatepass")).read, "", rules)
     found = [Exposed("", secret) for _, secret in zip(range(_MOST_SECRETS), typed, strict=False)]
     found += in_files(project, files, rules)
-    if not found or _is_answered(project, session, {_tag(each.secret.value) for each in found}):
+    if not found or _is_answered(project, session, set(map(_tag, found))):
         return ""
     places = [f"{s.rule} in {f'{place}:{s.line}' if place else 'its text'}" for place, s in found]
     return (
@@ -70,9 +70,9 @@ def objection(project: Project, session: str, text: str, files: Iterable[str]) -
     )
 
 
-def _tag(value: str) -> int:
+def _tag(exposed: Exposed) -> int:
     """Too few bits to guess even a weak password from."""
-    return crc32(value.encode("utf-8", "surrogatepass")) & 0x3FFF
+    return crc32((exposed.place + exposed.secret.value).encode("utf-8", "surrogatepass")) & 0x3FFF
 
 
 def _is_answered(project: Project, session: str, tags: set[int]) -> bool:

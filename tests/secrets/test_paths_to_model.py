@@ -121,6 +121,15 @@ def test_other_hosts_never_see_what_a_failed_command_printed(leaky, token, host)
 
 
 @real_client
+def test_codex_cannot_print_a_secret_file_before_a_long_command(leaky, token):
+    leaky.sentry("init", "--agent", "codex")
+    given = {"cmd": "cat .env; sleep 2", "login": False, "yield_time_ms": 300}
+    report = drive(leaky, "codex", [("exec_command", given)])
+    assert_unseen(report, token)
+    assert "a call of its own" in report["tool_results"][0]["text"]
+
+
+@real_client
 @pytest.mark.parametrize("host", OTHERS)
 def test_other_hosts_hold_a_prompt(leaky, token, host):
     leaky.sentry("init", "--agent", host)

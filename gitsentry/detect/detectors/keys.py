@@ -17,6 +17,7 @@ _WRAPPING = 300  # the most that stands between two lines: a path, a time, a cal
 _LINE_WIDTHS = (60, 80)
 _MARK = r"----+ ?(?:END|BEGIN)"
 _RUN = r"(?:(?<=\\[nr])|(?<!\\))[A-Za-z0-9+/]++=*"
+_GLUED = r"(?<!\\)[A-Za-z0-9/]"  # to what is before it, as in a certificate or an image
 _OPENSSH = "b3BlbnNzaC1r"
 _DER_START = r"(?s)0(?:\x82..|\x81.|[ -\x7f])(?:\x02\x01[\x00\x01][\x02\x04\x30]|0.\x06\x09)"
 # Between the lines of a key stand line ends, escapes, quotes, comment marks and line numbers.
@@ -59,10 +60,11 @@ def headless(source: Source, ends: Iterable[int]) -> Iterator[Hit]:
     for end in ends:
         opening = end > done and regex(KEY_OPENING).search(text, max(0, end - 24), end)
         first = opening and regex(_RUN).match(text, opening.start(), end + _LONGEST)
-        if not first or not (length := _encoded_length(first[0])):
+        if not first:
             continue
-        if regex(r"(?<!\\)[A-Za-z0-9/]").match(text, first.start() - 1, first.start()):
-            continue  # in the middle of a certificate or an image
+        done, length = first.end(), _encoded_length(first[0])
+        if not length or regex(_GLUED).match(text, first.start() - 1, first.start()):
+            continue
         stop = regex(_MARK).search(text, end, end + _LONGEST)
         body = _wrapped_body(text, first, stop.start() if stop else end + _LONGEST, length)
         done = body[-1][1]

@@ -29,7 +29,6 @@ from gitsentry.shell.walk import trace
 from gitsentry.shell.wrappers import sentry_words
 from gitsentry.shell.writes import writes
 
-_CANNOT_REDACT = ("cursor",)
 _GATE_SECONDS = 600
 _GATE = (
     "gitsentry: this project asks for its route before the first change. Call the `route` tool, "
@@ -57,7 +56,7 @@ def _block_secrets(project: Project, event: Event, answer: Answer) -> None:
     written = tool.edits or _shell_edits(tool, event.cwd)
     started = trace(tool.command, event.cwd, tool.dialect).calls if tool.command else ()
     overrides = _may_override(tool, event.cwd)
-    exposes = event.host in _CANNOT_REDACT and project.settings.get(REDACT_OUTPUT)
+    exposes = _goes_unredacted(event, tool) and project.settings.get(REDACT_OUTPUT)
     if not (written or overrides or exposes or any(map(sentry_words, started))):
         return
     from gitsentry.secrets import calls, edits, verdict
@@ -67,13 +66,25 @@ def _block_secrets(project: Project, event: Event, answer: Answer) -> None:
         objections = edits.judge_command(tool.command, written)
     objections += calls.judge_names(project, started)
     if exposes:
-        objections += calls.judge_reading(project, (*tool.reads, *calls.printed_files(started)))
+        objections += calls.judge_reading(
+            project, (*tool.reads, *calls.printed_files(started)), event.host
+        )
     for objection in objections:
         (answer.deny if objection.decision == "deny" else answer.ask)(objection.reason)
     if objections or passed:
         verdict.record(project, "override", passed, "write", event.session)
         for objection in objections:
             verdict.record_objection(project, objection, event.session)
+
+
+def _goes_unredacted(event: Event, tool: Tool) -> bool:
+    """Cursor lets no hook change output. Codex calls none while a command is still running."""
+    if event.host != "codex" or not tool.command:
+        return event.host == "cursor"
+    traced = trace(tool.command, event.cwd, tool.dialect)
+    words = {word for call in traced.calls for word in call.argv}
+    waits = "sleep" in words or ("tail" in words and bool(words & {"-f", "-F", "--follow"}))
+    return waits or not is_read_only(traced)
 
 
 def _may_override(tool: Tool, cwd: str) -> bool:
