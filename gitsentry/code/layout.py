@@ -117,11 +117,16 @@ class Layout:
         return _closest({f: _shared_end(self._modules[f][::-1], here) for f in files})[0]
 
     def tests_named_for(self, file: int) -> list[int]:
-        """Those in the most similar folders."""
-        module, family = self._modules[file], family_of(self.paths[file])
-        tests = self._tests_by_subject.get(module[-1].lstrip("_") or "/", ())
+        """Those in the most similar folders, unless they are nearer to a namesake of the file."""
+        name, family = self._modules[file][-1], family_of(self.paths[file])
+        tests = self._tests_by_subject.get(name.lstrip("_") or "/", ())
         alike = (test for test in tests if family_of(self.paths[test]) == family)
-        return _closest({test: len({*module} & {*self._modules[test][:-1]}) for test in alike})[0]
+        nearest, shared = _closest({test: self._in_common(file, test) for test in alike})
+        rivals = [other for other in self._by_name[name][:_MAX_NAMESAKES] if self.is_source[other]]
+        return [t for t in nearest[:10] if all(self._in_common(r, t) <= shared for r in rivals)]
+
+    def _in_common(self, file: int, test: int) -> int:
+        return len({*self._modules[file]} & {*self._modules[test][:-1]})
 
     def _is_called(self, file: int, name: str) -> bool:
         return self.paths[file].rpartition("/")[2] == name

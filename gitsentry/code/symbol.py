@@ -109,13 +109,14 @@ def _is_member(found: Definition) -> bool:
 
 
 def _uses(index: Index, files: list[int], name: str) -> Iterator[tuple[int, list[_Use]]]:
-    pattern = re.compile(re.escape(name.encode()) + rb"(?![\w$\x80-\xff])")
+    whole = re.escape(name.encode()) + rb"(?![\w$\x80-\xff])"
     prose = index.lists("prose", files)
     for listed, content in contents(index.repo, [index.files[file] for file in files]):
         file = index.layout.places[listed.path]
         code = _without(content.removeprefix(BOM), prose[file])
         found, line, counted = [], 1, 0
-        for match in pattern.finditer(code):
+        pattern = whole + rb"(?![?!](?!=))" if listed.language == "ruby" else whole
+        for match in re.finditer(pattern, code):
             at = match.start()
             before = code[max(0, at - _LINE_BYTES) : at].rpartition(b"\n")[2]
             if before[-1:].isalnum() or before[-1:] == b"_" or before[-1:] > b"\x7f":

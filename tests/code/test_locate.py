@@ -53,6 +53,12 @@ def test_a_traceback_leads_to_its_innermost_frame_in_the_repository(shop, trace)
     assert found.reasons[0] == "the task points at line 2"
 
 
+def test_a_test_belongs_to_the_nearest_file_of_its_name(shop):
+    shop.write({"admin/cart.py": "def audit(): pass\n", "tests/admin/test_cart.py": "x = 1\n"})
+    assert first(shop, "admin/cart.py").tests == ["tests/admin/test_cart.py"]
+    assert first(shop, "shop/cart.py").tests == []
+
+
 def test_history_knows_words_that_the_code_lacks_across_a_rename(shop):
     id = shop.commit({"shop/rates.py": "def convert(x):\n    return x\n"}, "Stop rounding yen")
     shop.git("mv", "shop/rates.py", "shop/money.py")

@@ -105,3 +105,9 @@ def test_names_outside_ascii(repo):
 def test_what_is_no_name_is_refused(shop, name):
     with pytest.raises(SentryError, match="not the name of a symbol"):
         look_up(shop, name)
+
+
+def test_a_ruby_predicate_is_another_name(repo):
+    repo.write({"a.rb": "def done\nend\ndef done?\n  done!=1\nend\ndone?\n"})
+    assert places(look_up(repo, "done").references) == [("a.rb", 4)]
+    assert places(look_up(repo, "done?").references) == [("a.rb", 6)]
