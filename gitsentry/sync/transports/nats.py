@@ -6,6 +6,7 @@ has no such condition, so two writers could replace each other's roster there.
 """
 
 import asyncio
+import errno
 import os
 import re
 import threading
@@ -190,7 +191,9 @@ class Stream:
                 if not self._client.is_connected:
                     await self._connect()
                 return await work()
-            except (errors.Error, ConnectionError, TimeoutError) as error:
+            except (errors.Error, OSError) as error:
+                if getattr(error, "filename", None) or getattr(error, "errno", 0) == errno.ENOSPC:
+                    raise  # of the local copy
                 refusal = self._explained(error)
                 if not isinstance(error, APIError):  # the connection may be dead without knowing
                     with suppress(errors.Error, OSError):
