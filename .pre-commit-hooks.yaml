@@ -8,7 +8,7 @@
   minimum_pre_commit_version: "3.2.0"
 - id: gitsentry-checkpoint
   name: gitsentry (save point)
-  description: Take a save point before each commit.
+  description: Take a save point before each commit. Unstaged edits, which pre-commit sets aside, are not in it.
   entry: git-sentry checkpoint
   language: python
   pass_filenames: false

@@ -74,12 +74,17 @@ export const Gitsentry = async ({ client, directory }) => {
       if (deny) throw new Error(deny)
     },
     "tool.execute.after": async (input, result) => {
-      const outcome = { output: result?.output, failed: Boolean(result?.metadata?.exit) }
+      // An MCP tool's result has parts in place of `output`.
+      const textOf = (part) => part.text ?? part.resource?.text
+      const output = result?.output ?? result?.content?.map(textOf).filter(Boolean).join("\n\n")
+      const outcome = { output, failed: Boolean(result?.metadata?.exit || result?.isError) }
       const answer = await send("after_tool", input.sessionID, { ...call(input, input.args), ...outcome })
       if (typeof result?.output === "string") {
         result.output = [answer.output ?? result.output, answer.context].filter(Boolean).join("\n\n")
-      } else if (answer.context) {
-        result?.content?.push({ type: "text", text: answer.context })
+      } else if (result?.content) {
+        const kept = result.content.filter((part) => !(answer.output && textOf(part)))
+        const added = [answer.output, answer.context].filter(Boolean)
+        result.content = [...kept, ...added.map((text) => ({ type: "text", text }))]
       }
     },
     "experimental.session.compacting": async ({ sessionID }) => {

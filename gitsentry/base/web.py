@@ -1,5 +1,6 @@
 """Serving on this machine to the holder of a token: what the dashboard and MCP share."""
 
+import ipaddress
 import socket
 from collections.abc import Callable, Collection
 from secrets import compare_digest
@@ -12,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from gitsentry.base.errors import SentryError
 
 LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}  # and one at which each can be reached
 
 
 class Gate:
@@ -40,10 +42,11 @@ class Gate:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         name, _, port = host.rpartition(":")
-        if (name if port.isdigit() else host) not in self._hosts:
-            return PlainTextResponse("This Host is not allowed.", 421)
+        if not self._answers_to(name if port.isdigit() else host):
+            return PlainTextResponse("This Host is not allowed. --allow-host adds one.", 421)
         origin = headers.get("origin")
-        if origin is not None and origin.lower() not in {f"http://{host}", *self._origins}:
+        own = (f"http://{host}", f"https://{host}")  # the second, behind a proxy
+        if origin is not None and origin.lower() not in {*own, *self._origins}:
             return PlainTextResponse("This Origin is not allowed.", 403)
         scheme, _, token = headers.get("authorization", "").partition(" ")
         given = f"{scheme.lower()} {token}".encode()
@@ -51,14 +54,29 @@ class Gate:
             return PlainTextResponse("A token is needed.", 401, {"WWW-Authenticate": "Bearer"})
         return None
 
+    def _answers_to(self, name: str) -> bool:
+        """On every address, any address will do: only a name can be rebound."""
+        try:
+            ipaddress.ip_address(name.strip("[]"))
+        except ValueError:
+            return name in self._hosts
+        return not self._hosts.isdisjoint({name, *EVERY_ADDRESS})
+
+
+def in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
 
 def listen(host: str, port: int) -> socket.socket:
+    if not host:  # as an unset variable gives it; the system would take it for every address
+        raise SentryError("--host is empty", "Give an address, or 0.0.0.0 for all of them.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise SentryError(
-            f"cannot listen on {host}:{port}: {error.strerror}", "Choose another with --port."
+            f"cannot listen on {host}:{port}: {error.strerror}",
+            "Check --host, or choose another --port.",
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -10,6 +10,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import ToolAnnotations
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from gitsentry.base.errors import Refused
@@ -45,7 +46,13 @@ def over_http(
     app = server.streamable_http_app(
         json_response=True, stateless_http=True, transport_security=checked_by_the_gate
     )
-    return Gate(app, token, hosts=hosts, origins=origins)
+    # A browser first asks whether the origin may call, and sends no token with that question.
+    return CORSMiddleware(
+        Gate(app, token, hosts=hosts, origins=origins),
+        allow_origins=[origin.lower().rstrip("/") for origin in origins],
+        allow_methods=["*"],
+        allow_headers=["*"],
+    )
 
 
 def _as_text(project: Project, tool: Callable[..., object]) -> Callable[..., str]:

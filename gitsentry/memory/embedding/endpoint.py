@@ -2,10 +2,11 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from http.client import HTTPException
 from itertools import islice
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
@@ -23,7 +24,12 @@ from gitsentry.memory.embedding.base import (
 PASSAGE_CHARS = 1000
 QUERY_SECONDS, BATCH_SECONDS = 3, 120
 _BATCH = 64
+_TOO_MANY = (400, 413, 422)  # how services refuse a batch over their limit, which may be 10 texts
 _REMEDY = "Check `model.url`, `model.name` and GITSENTRY_MODEL_KEY."
+
+
+class _Refused(ModelUnavailable):
+    pass
 
 
 class EndpointEmbedder(Embedder):
@@ -42,6 +48,7 @@ class EndpointEmbedder(Embedder):
         self._host = parts.netloc
         self._model = model
         self._redact = redact
+        self._batch = _BATCH
 
     def _encode(self, texts: Sequence[str], prefix: str, passages: int) -> list[Vectors]:
         is_query = passages == 1
@@ -49,9 +56,20 @@ class EndpointEmbedder(Embedder):
         split = [_split(self._redact(text) if is_query else text, passages) for text in texts]
         inputs = [f"{prefix} {passage}".strip() or "." for each in split for passage in each]
         seconds = QUERY_SECONDS if is_query else BATCH_SECONDS
-        batches = (inputs[start : start + _BATCH] for start in range(0, len(inputs), _BATCH))
-        rows = (row for batch in batches for row in self._ask(batch, seconds))
+        rows = self._rows(inputs, seconds)
         return [np.stack(list(islice(rows, len(each)))) for each in split]
+
+    def _rows(self, inputs: list[str], seconds: float) -> Iterator[Vectors]:
+        done = 0
+        while batch := inputs[done : done + self._batch]:
+            try:
+                yield from self._ask(batch, seconds)
+                done += len(batch)
+            except _Refused:
+                if len(batch) == 1:
+                    self._batch = _BATCH  # so its size was not the cause
+                    raise
+                self._batch = len(batch) // 2
 
     def _ask(self, inputs: list[str], seconds: float) -> Vectors:
         body = json.dumps({"model": self._model, "input": inputs}).encode()
@@ -64,7 +82,9 @@ class EndpointEmbedder(Embedder):
             if rows.ndim != 2 or len(rows) != len(inputs) or not np.isfinite(rows).all():
                 raise ValueError
         except (OSError, HTTPException) as error:
-            raise ModelUnavailable(f"{self._host} gave no embeddings: {error}", _REMEDY) from None
+            refused = isinstance(error, HTTPError) and error.code in _TOO_MANY
+            failure = _Refused if refused else ModelUnavailable
+            raise failure(f"{self._host} gave no embeddings: {error}", _REMEDY) from None
         except (ValueError, KeyError, TypeError):
             raise ModelUnavailable(f"{self._host} did not answer with vectors", _REMEDY) from None
         return rows
@@ -80,4 +100,6 @@ def _split(text: str, most: int) -> list[str]:
 def _embeddings(answer: Any) -> Any:
     if "embeddings" in answer:
         return answer["embeddings"]
-    return [item["embedding"] for item in sorted(answer["data"], key=lambda item: item["index"])]
+    # Gemini leaves out an index of 0, and some servers leave out all.
+    items = sorted(map(dict, answer["data"]), key=lambda item: item.get("index", 0))
+    return [item["embedding"] for item in items]

@@ -32,7 +32,8 @@ SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 320"""
 _WRITE_LOCK = int.from_bytes(b"gitsntry")
 _TRY_LATER = "Local search is unaffected, and publishing catches up later."
 _REMEDIES = {  # by SQLSTATE
-    "0A000": "Install pgvector 0.8 or newer on the server.",
+    # No such extension; the same before PostgreSQL 15; a pgvector that has no `halfvec`.
+    **dict.fromkeys(("0A000", "58P01", "42704"), "Install pgvector 0.8 or newer on the server."),
     "42501": "Have the server's owner connect first, and grant you the schema " + schema.NAME + ".",
 }
 

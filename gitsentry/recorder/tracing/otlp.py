@@ -1,6 +1,5 @@
 """Sending spans to a collector with the OpenTelemetry SDK."""
 
-import os
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -8,7 +7,7 @@ from gitsentry.base.errors import SentryError
 
 try:
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-    from opentelemetry.sdk.resources import Resource
+    from opentelemetry.sdk.resources import OTELResourceDetector, Resource
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 except ImportError:
@@ -18,14 +17,14 @@ except ImportError:
 
 
 def exporter(endpoint: str) -> OTLPSpanExporter:
-    base = endpoint.rstrip("/")
-    return OTLPSpanExporter(
-        base if urlsplit(base).path.endswith("/traces") else f"{base}/v1/traces"
-    )
+    parts = urlsplit(endpoint)
+    path = parts.path.rstrip("/")
+    path += "" if path.endswith("/traces") else "/v1/traces"
+    return OTLPSpanExporter(parts._replace(path=path).geturl())
 
 
 def resource() -> Resource:
-    return Resource.create({"service.name": os.environ.get("OTEL_SERVICE_NAME", "gitsentry")})
+    return Resource.create({"service.name": "gitsentry"}).merge(OTELResourceDetector().detect())
 
 
 @cache
