@@ -52,7 +52,7 @@ def command(
     if len(token) < _SHORTEST_TOKEN:
         raise SentryError(f"the token in {source} is shorter than {_SHORTEST_TOKEN} characters")
     listener = web.listen(host, port)
-    name = f"[{host}]" if ":" in host else host
+    name = web.in_url(host)
     address = f"http://{name}:{listener.getsockname()[1]}/mcp"
     click.echo(f"Serving {address} with the bearer token in {source}", err=True)
     web.serve(over_http(server, token, (name, *hosts), origins), listener)

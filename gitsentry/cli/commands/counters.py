@@ -3,17 +3,18 @@
 import click
 
 from gitsentry.base import clock
-from gitsentry.cli.options import json_option, open_project
+from gitsentry.cli.options import json_option
 from gitsentry.cli.output import answer, print_json, say
 from gitsentry.continuity.wake.wording import advice
 from gitsentry.ops.counters import attempt, close, open_counters, thought, tick, touch
+from gitsentry.project import Project
 
 
 @click.command()
 @json_option
 def tick_command(as_json: bool) -> None:
     """Count one cycle of work. After enough of them, the agent is told to step back."""
-    counter = tick(open_project())
+    counter = tick(Project.anywhere())
     answer(
         as_json,
         counter,
@@ -26,7 +27,7 @@ def tick_command(as_json: bool) -> None:
 @json_option
 def thought_command(text: tuple[str, ...], as_json: bool) -> None:
     """Record that the agent stepped back, and reset the ticks. TEXT is kept as a note."""
-    counter = thought(open_project(), " ".join(text))
+    counter = thought(Project.anywhere(), " ".join(text))
     answer(as_json, counter, "Stepped back: the cycle count is 0.")
 
 
@@ -41,7 +42,7 @@ def attempt_command(task: str, budget: int | None, note: str, closes: bool, as_j
 
     Run it before each try. It exits 1 once the N tries are used up.
     """
-    project = open_project()
+    project = Project.anywhere()
     if closes:
         counter = close(project, "attempt", task)
     else:
@@ -69,7 +70,7 @@ def touch_command(loop: str, note: str, closes: bool, as_json: bool) -> None:
 
     `wake` names a loop that has gone cold.
     """
-    project = open_project()
+    project = Project.anywhere()
     counter = close(project, "loop", loop) if closes else touch(project, loop, note=note)
     if as_json:
         print_json(counter)
@@ -85,7 +86,7 @@ def counters_command(as_json: bool) -> None:
 
     `thought`, `attempt TASK --close` and `touch LOOP --close` end them.
     """
-    counters = open_counters(open_project())
+    counters = open_counters(Project.anywhere())
     if as_json:
         print_json(counters)
         return

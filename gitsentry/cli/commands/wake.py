@@ -12,11 +12,11 @@ from gitsentry.project import Project, current_session
 @json_option
 def command(everything: bool, as_json: bool) -> None:
     """Print "clean", or what needs attention, most urgent first. Runs at each session start."""
-    project = Project.open(lenient=True)
+    project = Project.anywhere(lenient=True)
     briefing = wake(
         project,
         session=current_session(),
-        broken_hooks=broken_hooks(project),
+        broken_hooks=() if project.is_global else broken_hooks(project),
         everything=everything,
     )
     answer(as_json, briefing, str(briefing))

@@ -76,6 +76,9 @@ def gather(
             "data files": partial(items.data, project),
             "notes": partial(items.notes, project, host_notes),
         }
+    if project.is_global:
+        for of_a_repository in ("other sessions", "handoffs", "data files", "notes"):
+            sources.pop(of_a_repository, None)
     sources |= checks
     found = [item for what, find in sources.items() for item in guarded(what, find)]
     if everything:
