@@ -11,7 +11,7 @@ from gitsentry.changes.settle import settle_changes
 from gitsentry.git.process import nul_split
 from gitsentry.git.repo import ignored_by
 from gitsentry.memory.remember import inside
-from gitsentry.ops.attribution import blame
+from gitsentry.ops.blame import blame
 from gitsentry.project import Project
 from gitsentry.savepoints.hunks import IGNORED, PRIVATE, redacted_lines
 from gitsentry.savepoints.points import worktree_key
