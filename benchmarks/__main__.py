@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.timing import ROOT
 
-# recall_quality is left out: it needs data from elsewhere.
+# recall_quality and sessions are left out: they need data from elsewhere.
 ALL = "savepoints git_hooks secrets guard recall_speed routing team sync recorder wake dashboard"
 
 failed = []

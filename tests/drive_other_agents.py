@@ -40,7 +40,14 @@ class ResponsesApi(ScriptedApi):
             if not isinstance(tool["input"], str):
                 item |= {"type": "function_call", "arguments": json.dumps(item.pop("input"))}
             yield {"type": "response.output_item.done", "item": item}
-        yield {"type": "response.completed", "response": {"id": f"r{number}"}}
+        usage = {
+            "input_tokens": 1000 * number,
+            "input_tokens_details": {"cached_tokens": 300},
+            "output_tokens": 50,
+            "output_tokens_details": {"reasoning_tokens": 20},
+            "total_tokens": 1000 * number + 50,
+        }
+        yield {"type": "response.completed", "response": {"id": f"r{number}", "usage": usage}}
 
 
 class GeminiApi(ScriptedApi):
@@ -65,7 +72,14 @@ class GeminiApi(ScriptedApi):
             {"functionCall": {"name": t["name"], "args": t["input"]}} for t in turn.get("tools", [])
         ]
         yield {
-            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+            "usageMetadata": {
+                "promptTokenCount": 1000 * len(self.sent),
+                "cachedContentTokenCount": 300,
+                "candidatesTokenCount": 30,
+                "thoughtsTokenCount": 20,
+                "totalTokenCount": 1000 * len(self.sent) + 50,
+            },
         }
 
 

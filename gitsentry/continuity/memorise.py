@@ -61,6 +61,8 @@ def _unfiled(said: str, tape: Tape) -> tuple[Summary | None, Activity]:
     # A message that was filed ahead of its turn is known by its end, which is not kept.
     ahead = tape.state.get("filed_ahead")
     turns = [turn for turn in activity.turns if _mark(turn.output) != ahead]
+    for turn in activity.turns:  # Gemini CLI repeats all that was said since the prompt
+        said = said.removeprefix(turn.output.strip()).strip()
     if said and not any(said[-100:] in turn.output for turn in activity.turns):
         turns.append(Turn("", clock.iso(), output=said))
         tape.state["filed_ahead"] = _mark(said)
