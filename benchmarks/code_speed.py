@@ -79,7 +79,8 @@ def warm(sources: list[Path], folder: Path, file: Path | None) -> None:
         for found in current(Project.open(str(source))).files[:room]:
             target = root / "more" / source.name / found.path
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / found.path, target)
+            if target.name != ".gitattributes":  # its settings are for its own repository
+                shutil.copyfile(source / found.path, target)
             room -= 1
     time.sleep(1)  # git rereads files that are as new as its index
     run("git", "add", "-Af", cwd=root)

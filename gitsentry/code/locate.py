@@ -18,6 +18,7 @@ from gitsentry.code.task import Task, read_task
 MAX_RESULTS = 200
 _SYMBOLS, _TESTS, _WORDS = 3, 3, 4
 _TELLING = 0.5  # a signal from here on is given as a reason
+_OFTEN = 0.35  # as `History.beside` counts; a single shared commit stays below it
 _PLAIN = {
     "phrase": "holds a phrase of the task",
     "name": "its name matches",
@@ -143,7 +144,7 @@ def _tests(index: Index, file: int, symbols: list[Definition]) -> list[str]:
     if not layout.is_source[file]:
         return []
     together = index.history.beside(file) * layout.is_test * (index.defined.sizes > 0)
-    tests = layout.tests_named_for(file) + best(together * (together >= 0.3), _TESTS).tolist()
+    tests = layout.tests_named_for(file) + best(together * (together >= _OFTEN), _TESTS).tolist()
     if not tests and symbols:
         users = index.used.holding(name_hash(symbols[0].name))
         testing = [user for user in users if layout.is_test[user]][:20]
