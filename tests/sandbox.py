@@ -13,7 +13,7 @@ from gitsentry.project import Project
 
 ROOT = Path(__file__).parent.parent
 TOOL_FOLDERS = [ROOT / ".tools/node_modules/.bin", ROOT / ".tools/conda/bin"]
-TOOL_FOLDERS += [ROOT / ".tools/nats/usr/sbin"]
+TOOL_FOLDERS += [ROOT / ".tools/nats/usr/sbin", ROOT / ".tools/checks/bin"]
 
 
 def tool(name):
