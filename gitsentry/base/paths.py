@@ -8,7 +8,7 @@ from contextlib import suppress
 
 WINDOWS = sys.platform == "win32"
 MACOS = sys.platform == "darwin"
-_DRIVE = re.compile(r"(?:/cygdrive)?/([a-z])(?::|%3a)?(?=/|$)|/([a-z]):(?=\\)", re.IGNORECASE)
+_DRIVE = r"(?i)(?:/cygdrive)?/([a-z])(?::|%3a)?(?=/|$)|/([a-z]):(?=\\)"
 _LONGEST_PLAIN = 247  # Windows' limit for a folder, unless the machine has long paths turned on
 
 
@@ -16,7 +16,7 @@ def native(path: str) -> str:
     """On Windows, what Git Bash means by `/c/x` and `/tmp/x`, and an editor by `/c:/x`."""
     if not WINDOWS:
         return path
-    if drive := _DRIVE.match(path):
+    if drive := re.match(_DRIVE, path):
         return f"{(drive[1] or drive[2]).upper()}:{path[drive.end() :] or '/'}"
     if path == "/tmp" or path.startswith("/tmp/"):
         return os.environ.get("TEMP", "/tmp") + path.removeprefix("/tmp")

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from glob import glob
 
 from gitsentry.base import disk
-from gitsentry.brain.entry import canonical
 
 QUARANTINE = "damaged"
 
 
 def scrub_quarantine(home: str, erased: Iterable[str]) -> None:
+    from gitsentry.brain.entry import canonical  # hooks import this module for its name alone
+
     folder = os.path.join(home, QUARANTINE)
     marks = [b'"id":' + canonical(id) for id in erased]
     for name in glob("*.jsonl", root_dir=folder):

@@ -1,4 +1,4 @@
-"""Around a tool call: refuse it, ask about it, or save what it could destroy and let it run."""
+"""Before a tool call: refuse it, ask about it, or save what it could destroy and let it run."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,8 @@ from gitsentry.base.paths import real
 from gitsentry.guard.access import refusals
 from gitsentry.guard.permissions import check_path, check_tool
 from gitsentry.guard.policy import hold_call
-from gitsentry.orders import directives
 from gitsentry.project import Project
-from gitsentry.shell.readonly import is_read_only
+from gitsentry.shell.readonly import may_change_files
 from gitsentry.shell.walk import trace
 
 OWN_TOOLS = "mcp__gitsentry__"
@@ -31,25 +30,6 @@ def before_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> N
         from gitsentry.guard.protect import protect
 
         protect(project, event, tool, answer)
-
-
-def after_tool(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
-    """Note what the call made. Tell the agent, once, that its change is no longer a small bet."""
-    if not may_change_files(tool, cwd := real(event.cwd)):
-        return
-    from gitsentry.guard import bets, made
-
-    made.confirm(project, event.session, tool, cwd)
-    if not (text := bets.outgrown(project)):
-        directives.fulfil(project, event.session, bets.DIRECTIVE)
-    elif directives.issue(project, event.session, bets.DIRECTIVE, text):
-        answer.context.append(text)
-
-
-def may_change_files(tool: Tool, cwd: str) -> bool:
-    if tool.kind != "shell":
-        return tool.kind != "read"
-    return not is_read_only(trace(tool.command, cwd, tool.dialect))
 
 
 def _refusals(project: Project, tool: Tool, cwd: str, agent: str) -> Iterator[str]:

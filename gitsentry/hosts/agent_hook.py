@@ -10,7 +10,6 @@ from typing import Protocol
 from gitsentry.base.events import Answer, Event
 from gitsentry.base.tools import Json
 from gitsentry.hosts import claude, codex, copilot, cursor, gemini, opencode, relay, repair
-from gitsentry.hosts.approvals import settle
 from gitsentry.hosts.pipeline import answer_agent, project_of
 from gitsentry.project import Project, residence, safe_description
 
@@ -105,6 +104,8 @@ def _answer(adapter: Adapter, event: Event, host: str, origin: str) -> Answer:
     if not adapter.CAN_ASK and event.kind == "before_tool" and event.tool:
         if answer.decision == "ask" or "approve" in event.tool.command:
             with _reporting(answer, project):
+                from gitsentry.hosts.approvals import settle
+
                 settle(project, event, event.tool, answer)
         if answer.decision == "ask":  # the host would run the call
             answer.deny("\n".join(answer.reasons))

@@ -11,7 +11,7 @@ from gitsentry.recorder.breaker.attempts import attempt
 from gitsentry.recorder.model import Call
 from gitsentry.recorder.settings import BODY_LIMIT
 from gitsentry.recorder.tape import Tape
-from gitsentry.savepoints.points import marker
+from gitsentry.savepoints.identity import marker
 
 OUTPUT_LIMIT = 2000
 MAX_PATHS = 200

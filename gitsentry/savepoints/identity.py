@@ -26,6 +26,11 @@ def identity(project: Project) -> Identity:
     return found
 
 
+def marker(project: Project) -> State:
+    """This worktree's newest save point, when it was last looked at, and who is at work in it."""
+    return State(os.path.join(project.home, "worktrees", identity(project).key, "latest.json"))
+
+
 def _first_seen(project: Project) -> Identity:
     key, added = f"linked-{file_name(project.repo.worktree)}", _added(project.repo.git_dir)
     newest = ("--sort=-refname", "--count=1", "--format=%(refname:lstrip=3) %(contents:body)")

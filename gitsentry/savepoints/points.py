@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from gitsentry.base import clock, disk
 from gitsentry.base.errors import SentryError
-from gitsentry.base.state import State
 from gitsentry.brain.refs import ID_LENGTH, PINS, REFS
 from gitsentry.git.loose import Batch, commit, flat_tree, write_object
 from gitsentry.git.process import GitError
 from gitsentry.project import Project
 from gitsentry.savepoints.identity import identity
+from gitsentry.savepoints.identity import marker as marker
 
 VERSION = 2
 
@@ -61,11 +61,6 @@ def worktree_key(project: Project) -> str:
 def restore_fault(project: Project) -> str:
     """The name of the fault that stands for as long as a restore of this worktree is under way."""
     return f"restore ({worktree_key(project)})"
-
-
-def marker(project: Project) -> State:
-    """This worktree's newest save point, when it was last looked at, and who is at work in it."""
-    return State(os.path.join(project.home, "worktrees", worktree_key(project), "latest.json"))
 
 
 def latest(project: Project) -> SavePoint | None:

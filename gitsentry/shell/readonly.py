@@ -6,8 +6,9 @@ A mistake here loses data, so options are admitted by name and any doubt counts 
 import re
 from collections.abc import Sequence
 
+from gitsentry.base.events import Tool
 from gitsentry.shell.call import SHELLS, Args, Call, git_arguments
-from gitsentry.shell.walk import Trace
+from gitsentry.shell.walk import Trace, trace
 from gitsentry.shell.writes import writes_of
 
 # No argument makes these write a file or run a program. `tee`'s files count as writes.
@@ -84,6 +85,12 @@ _CHANGES_PROGRAMS = (
 )
 # These builtins evaluate array subscripts, and so run a substitution that arrives as quoted text.
 _EVALUATES = ("[", "test", "let", "printf", "read", "unset", "for", "set")
+
+
+def may_change_files(tool: Tool, cwd: str) -> bool:
+    if tool.kind != "shell":
+        return tool.kind != "read"
+    return not is_read_only(trace(tool.command, cwd, tool.dialect))
 
 
 def is_read_only(trace: Trace) -> bool:

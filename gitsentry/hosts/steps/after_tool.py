@@ -1,25 +1,15 @@
 """After an agent's tool call."""
 
+from functools import partial
+
 from gitsentry.base.events import Answer, Event
 from gitsentry.base.paths import real
-from gitsentry.config.general import EVERYTHING, SMALL_BETS
-from gitsentry.guard import gate
+from gitsentry.config.general import EVERYTHING
 from gitsentry.hosts.steps import progress, secrecy
 from gitsentry.hosts.steps.step import AgentSteps
 from gitsentry.project import Project
 from gitsentry.routing.large_reads import advice
-
-
-def _check_size_of_change(project: Project, event: Event, answer: Answer) -> None:
-    if event.tool and event.tool.kind != "read" and project.level >= SMALL_BETS:
-        gate.after_tool(project, event, event.tool, answer)
-
-
-def _end_call(project: Project, event: Event, answer: Answer) -> None:
-    if event.tool and gate.may_change_files(event.tool, real(event.cwd)):
-        from gitsentry.hosts.steps import changes
-
-        changes.end_call(project, event, answer)
+from gitsentry.shell.readonly import may_change_files
 
 
 def _follow_moved_files(project: Project, event: Event, answer: Answer) -> None:
@@ -38,12 +28,20 @@ def _suggest_peek(project: Project, event: Event, answer: Answer) -> None:
         answer.context.append(text)
 
 
+def _after_change(name: str, project: Project, event: Event, answer: Answer) -> None:
+    if event.tool and may_change_files(event.tool, real(event.cwd)):
+        from gitsentry.hosts.steps import after_change
+
+        after_change.STEPS[name](project, event, answer)
+
+
 STEPS: AgentSteps = {
     "breaker": progress.record_and_judge,
+    "size of change": partial(_after_change, "size of change"),
     "secrets": secrecy.redact_output,
     "orders": progress.remind_of_directives,
-    "guard": _check_size_of_change,
-    "changes": _end_call,
+    "changes": partial(_after_change, "changes"),
+    "guard": partial(_after_change, "guard"),
     "savepoints": progress.save_if_due,
     "continuity": progress.watch_context,
     "memory": _follow_moved_files,

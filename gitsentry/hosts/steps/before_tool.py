@@ -24,7 +24,7 @@ from gitsentry.recorder.breaker.status import held
 from gitsentry.recorder.breaker.tools import refusal
 from gitsentry.routing.before_edit import warning_for
 from gitsentry.routing.delivery import Context
-from gitsentry.shell.readonly import is_read_only
+from gitsentry.shell.readonly import is_read_only, may_change_files
 from gitsentry.shell.walk import trace
 from gitsentry.shell.wrappers import sentry_words
 from gitsentry.shell.writes import writes
@@ -147,7 +147,7 @@ def _tell_of_partners(project: Project, event: Event, answer: Answer) -> None:
 
 
 def _begin_call(project: Project, event: Event, answer: Answer) -> None:
-    if event.tool and gate.may_change_files(event.tool, real(event.cwd)):
+    if event.tool and may_change_files(event.tool, real(event.cwd)):
         from gitsentry.hosts.steps import changes
 
         changes.begin_call(project, event, answer)

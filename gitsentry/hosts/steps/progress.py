@@ -10,7 +10,7 @@ from gitsentry.hosts.claude_client import describe
 from gitsentry.orders import directives
 from gitsentry.project import Project
 from gitsentry.recorder.breaker.observe import STOPPABLE, watch
-from gitsentry.savepoints.points import marker
+from gitsentry.savepoints.identity import marker
 from gitsentry.savepoints.settings import INTERVAL
 
 _UNHIDDEN = (
