@@ -11,11 +11,11 @@ FROM python:3.13-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates git \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 1000 --create-home gitsentry \
+    && useradd --uid 1000 --home-dir /data gitsentry \
     && install -d -o 1000 -m 700 /data
 COPY --from=build /opt/gitsentry /opt/gitsentry
-# The cache is not under HOME, so that `--user` may name anyone.
-ENV PATH=/opt/gitsentry/bin:$PATH GITSENTRY_HOME=/data XDG_CACHE_HOME=/tmp/cache
+# With HOME in the volume, settings outlive the container and `--user` may name anyone.
+ENV PATH=/opt/gitsentry/bin:$PATH GITSENTRY_HOME=/data HOME=/data
 USER 1000
 VOLUME /data
 WORKDIR /data

@@ -38,12 +38,13 @@ def test_the_containers_command_serves_the_volume_behind_its_token(nowhere, monk
             url = urlsplit(json.loads(server.stdout.readline())["url"])
             token = {"Authorization": f"Bearer {url.fragment.removeprefix('token=')}"}
 
-            def ask(**headers):
+            def ask(query="memory", **headers):
                 with closing(HTTPConnection(url.netloc)) as http:
-                    http.request("POST", "/api/memory", "{}", headers)
+                    http.request("POST", f"/api/{query}", "{}", headers)
                     return (reply := http.getresponse()).status, reply.read().decode()
 
             assert "rounded half up" in ask(**token, Host="box.invalid")[1]
+            assert ask("health", **token)[0] == 200
             assert ask(Host="box.invalid")[0] == 401
             assert ask(**token, Host="other.invalid")[0] == 421
         finally:
