@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gitsentry.base.errors import SentryError
 from gitsentry.base.events import Answer, Event, Tool
+from gitsentry.base.paths import real
 from gitsentry.base.text import one_line, some
 from gitsentry.brain.record import Record
 from gitsentry.config.general import EVERYTHING
@@ -51,7 +52,7 @@ class Judged(NamedTuple):
 
 
 def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
-    effects, folders, movable = _judged(project, event.session, tool, os.path.realpath(event.cwd))
+    effects, folders, movable = _judged(project, event.session, tool, real(event.cwd))
     if refused := [effect for effect in effects if action_of(project, effect) == "deny"]:
         refuse(project, event, tool, answer, f"This call {some(reasons_of(refused), 3)}")
         return
@@ -71,7 +72,7 @@ def protect(project: Project, event: Event, tool: Tool, answer: Answer) -> None:
         ways_back += filter(None, [prepared.way_back])
     if project.level >= EVERYTHING:
         with suppress(OSError):  # without the note, a later removal is asked about
-            expect(project, event.session, tool, os.path.realpath(event.cwd))
+            expect(project, event.session, tool, real(event.cwd))
     if questions:
         answer.ask(
             project.redact(
@@ -162,7 +163,7 @@ def _git_for(home: Project, owner: Project, own: list[Effect], event: Event, too
     if any(effect.hits == "worktree" for effect in own):
         root = owner.repo.common_dir if within(home.repo.root, root) else home.repo.root
     stays = not re.search(r"(?i)\b(cd|pushd|popd|set-location)\b", tool.command)
-    return "git" if stays and os.path.realpath(event.cwd) == root else f"git -C {shlex.quote(root)}"
+    return "git" if stays and real(event.cwd) == root else f"git -C {shlex.quote(root)}"
 
 
 def _prepare(

@@ -1,6 +1,5 @@
 """Starting, running and stopping the sync of a brain."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -98,7 +97,7 @@ def turn_off(project: Project) -> None:
     with disk.locked(project.path("sync.lock"), WAIT_SECONDS):
         address.configure(project, "")
         disk.remove(project.state("sync").path)
-        shutil.rmtree(project.path("sync"), ignore_errors=True)
+        disk.remove_tree(project.path("sync"))
     project.clear_fault("sync")
 
 

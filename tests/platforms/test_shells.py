@@ -44,5 +44,5 @@ def test_the_scripts_hold_nothing_that_bash_3_lacks():
     scripts = [str(path) for path in (ROOT / "hooks").glob("*.sh")]
     done = subprocess.run([shellcheck, "-s", "sh", "-f", "json", *scripts], capture_output=True)
     found = [note for note in json.loads(done.stdout) if 3000 <= note["code"] < 4000]
-    # Every shell has `test -O` and `test -ef`.
-    assert [n["message"] for n in found if not re.search("-(O|ef)\\b", n["message"])] == []
+    # Every shell has `test -O` and `test -ef`, and may look whether one of bash's variables is set.
+    assert [n["message"] for n in found if not re.search(r"-(O|ef)\b|BASH_", n["message"])] == []

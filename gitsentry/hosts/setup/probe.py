@@ -47,10 +47,9 @@ def probe_agent_hook(command: str, cwd: str) -> str:
     """What went wrong when `command`, which must be our own text, was run as a host runs it."""
     import shutil
 
-    shell = shutil.which("sh")
+    shell = ["sh", "-c"] if shutil.which("sh") else ["powershell", "-NoProfile", "-Command"]
     done = subprocess.run(
-        [shell, "-c", command] if shell else command,
-        shell=not shell,
+        [*shell, command],
         cwd=cwd or None,
         env=clean_environment(),
         input=json.dumps({"hook_event_name": PROBE_EVENT}).encode(),

@@ -4,7 +4,7 @@ import os
 import zlib
 from functools import lru_cache
 
-from gitsentry.base import disk, native
+from gitsentry.base import disk
 from gitsentry.base.scrub import Redact
 from gitsentry.memory.embedding import models
 from gitsentry.memory.embedding.base import Embedder, ModelUnavailable, Prefixes
@@ -27,7 +27,7 @@ def require_embedder(project: Project) -> Embedder:
     name, prefixes = setting(NAME), Prefixes(setting(QUERY_PREFIX), setting(RECORD_PREFIX))
     if name.lower() == "none":
         raise ModelUnavailable("`model.name` is none")
-    if why := lacking(project):
+    if why := models.lacking(project):
         raise ModelUnavailable(why)
     if url := setting(URL):
         return _endpoint(name, prefixes, url, project.redact)
@@ -44,12 +44,6 @@ def require_embedder(project: Project) -> Embedder:
     file = _model_file(folder)
     tokenizer = os.path.join(folder, "tokenizer.json")
     return _onnx(file, tokenizer, prefixes, setting(POOLING), bool(model), *disk.stamp(file))
-
-
-def lacking(project: Project) -> str:
-    """Why this platform searches by keyword only; empty if it need not."""
-    runtime = () if project.settings.get(URL) else ("onnxruntime",)
-    return native.lacking("search by meaning", "sqlite_vec", *runtime)
 
 
 def _model_file(folder: str) -> str:

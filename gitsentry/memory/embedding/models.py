@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitsentry.base import disk
+from gitsentry.base import disk, native
 from gitsentry.base.errors import describe
 from gitsentry.base.shipped import shipped
 from gitsentry.base.text import one_line
@@ -67,10 +67,16 @@ def pull(model: Model) -> bool:
     return bool(wanted)
 
 
+def lacking(project: Project) -> str:
+    """Why this platform searches by keyword only; empty if it need not."""
+    runtime = () if project.settings.get(URL) else ("onnxruntime",)
+    return native.lacking("search by meaning", "sqlite_vec", *runtime)
+
+
 def is_due(project: Project) -> bool:
     """A failure is not retried for an hour, so that searches are quick without a network."""
     model = configured(project)
-    if not model or model.present or not project.settings.get(DOWNLOAD):
+    if not model or model.present or not project.settings.get(DOWNLOAD) or lacking(project):
         return False
     failed = os.path.join(model.folder, _FAILED)
     return not os.path.exists(failed) or time.time() - os.path.getmtime(failed) >= RETRY_SECONDS

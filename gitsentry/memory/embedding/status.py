@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from gitsentry.memory.embedding import models
 from gitsentry.memory.embedding.base import ModelUnavailable
-from gitsentry.memory.embedding.load import lacking, require_embedder
+from gitsentry.memory.embedding.load import require_embedder
 from gitsentry.memory.embedding.settings import NAME, URL
 from gitsentry.project import Project
 
@@ -20,7 +20,7 @@ def model_status(project: Project) -> ModelStatus:
     name, model = project.settings.get(NAME), models.configured(project)
     if name.lower() == "none":
         return ModelStatus(name, "off", "search is by keyword only")
-    if why := lacking(project):
+    if why := models.lacking(project):
         return ModelStatus(name, "off", why)
     if model and not model.present:
         return ModelStatus(name, "not downloaded", "`git sentry model pull` fetches it")

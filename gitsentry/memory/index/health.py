@@ -15,8 +15,10 @@ from gitsentry.project import Project
 
 def check(project: Project) -> Iterator[Check]:
     status, model = model_status(project), models.configured(project)
-    if status.state in ("ready", "off"):
-        yield Check("model", "ok", f"{status.name}: {status.state}")
+    if status.state == "ready":
+        yield Check("model", "ok", f"{status.name}: ready")
+    elif status.state == "off":
+        yield Check("model", "ok", f"{status.name}: off ({status.detail})")
     elif status.state == "not downloaded":
         fix = partial(models.pull, model) if model and project.settings.get(DOWNLOAD) else None
         remedy = "Run `git sentry model pull`, or set `model.name` to none."

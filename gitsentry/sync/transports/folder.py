@@ -40,7 +40,7 @@ class Folder:
             with open(path, "rb") as source, open(draft, "xb") as out:
                 shutil.copyfileobj(source, out)
                 out.flush()
-                os.fsync(out.fileno())
+                disk.sync(out.fileno(), wait=False)
             _publish(draft, os.path.join(self.path, name))
         except (FileExistsError, FileNotFoundError):
             raise Raced(name) from None

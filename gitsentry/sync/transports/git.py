@@ -181,7 +181,7 @@ class GitRemote:
 
     def _create(self, object_format: str) -> None:
         draft = self._mirror + ".new"
-        shutil.rmtree(draft, ignore_errors=True)
+        disk.remove_tree(draft)
         try:
             refs = self._git.using(GIT_DIR=os.devnull).text("ls-remote", "--", self._url)
         except GitError as error:
