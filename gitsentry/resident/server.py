@@ -26,6 +26,7 @@ from gitsentry.savepoints.watched import StoreWatch
 _TICK = 2  # seconds between looks at whether the repository is still there
 _IN_USE = 30  # seconds after a call in which another installation does not take over
 _EDITS_PROLONG = 12 * 3600  # seconds after the last call; a program's output looks like edits too
+_RETRY = 300  # seconds until a job that failed runs again
 _MOST_TREES = 16
 
 
@@ -142,11 +143,12 @@ class Server:
         return None
 
     def _run_job(self, name: str) -> None:
-        del self._jobs[name]
+        self._jobs[name] = time.monotonic() + _RETRY  # should it fail
         if (pause := JOBS[name](warm.covering(self._project.repo.root))) is not None:
             self._jobs[name] = time.monotonic() + pause
         else:
-            gc.freeze()  # what was loaded stays, and need not be looked through again
+            del self._jobs[name]
+            gc.freeze()  # what it loaded stays, and need not be looked through again
 
     def _save_edits(self, tree: Edits) -> None:
         if self._code.changed() or not self._is_enabled():

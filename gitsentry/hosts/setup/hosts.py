@@ -202,6 +202,8 @@ def _vscode(place: Place) -> Iterator[Part]:
 def _opencode(place: Place) -> Iterator[Part]:
     folder = place.pick(".opencode", f"{_folder('~/.config', 'XDG_CONFIG_HOME')}/opencode")
     launcher = ("git", "sentry") if place.scope == "shared" else LAUNCHER
+    if place.scope != "shared" and sys.platform != "win32":
+        launcher = ("/bin/sh", shipped("hooks", "resident.sh"), *launcher)
     plugin = disk.read_text(shipped("hooks", "opencode.js"))
     plugin = plugin.replace('"@ORIGIN@"', json.dumps(place.scope))
     plugin = plugin.replace('["@LAUNCHER@"]', json.dumps(launcher))
