@@ -1,6 +1,5 @@
 """The code map: the files for a task, a symbol's uses, and a map of the repository."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -10,6 +9,7 @@ from gitsentry.code import locate as locating
 from gitsentry.code import symbol as symbols
 from gitsentry.code.index import Index, with_current
 from gitsentry.code.overview import overview
+from gitsentry.detect.redaction import redact_json
 from gitsentry.guard.permissions import may_read
 from gitsentry.project import Project
 from gitsentry.routing.code_ties import past_work, ties
@@ -78,13 +78,5 @@ def symbol(project: Project, name: str) -> Json:
 
 
 def _redacted(project: Project, entries: list[Json]) -> list[Json]:
-    redact: Callable[[str], str] = cache(project.redact)
-
-    def clean(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: clean(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(clean, value))
-        return redact(value) if isinstance(value, str) else value
-
-    return list(map(clean, entries))
+    redacted: list[Json] = redact_json(entries, rules=project.secret_rules())
+    return redacted
