@@ -3,7 +3,7 @@
 import re
 from binascii import b2a_base64
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gitsentry.detect.rules import vocabulary as words
@@ -150,8 +150,7 @@ class Masker:
 
     def __init__(self, known: Iterable[Known]) -> None:
         self._known = tuple(known)
-        spelt = [form for _, value in self._known for form in forms(value)]
-        self._beginnings = [(form, re.compile(form.beginning(), re.ASCII)) for form in spelt]
+        self._forms = [form for _, value in self._known for form in forms(value)]
         self._held = ""
         self._shown = ""  # the last of what was passed on, which says where a word begins
 
@@ -179,15 +178,28 @@ class Masker:
         cut = len(text)
         last_line = text[-61:].rstrip("\r\n")
         may_wrap = not text.endswith("\n") or regex(r"[\w+/-]{59,}").fullmatch(last_line)
-        for form, beginning in self._beginnings:
-            if form.kind != "plain" and not may_wrap:
-                continue
+        for form in self._forms:
             start = max(done, len(text) - 6 * len(form.text))
+            if not (may_wrap or form.kind == "plain") or not _may_begin(form, text[start:]):
+                continue
+            beginning = _beginning(form)
             while (found := beginning.search(text, start)) and found.start() < cut:
                 start = found.start() + 1
                 if found.end() == len(text) or _is_unfinished(form, text, found.start()):
                     cut = found.start()
         return cut
+
+
+def _may_begin(form: Form, tail: str) -> bool:
+    """A quick look that spares compiling most patterns."""
+    first, tail = form.text[:3], tail.replace("\r", "").replace("\n", "")
+    plain = first.isascii() and first.isalnum()
+    return not plain or first in tail or tail.endswith((first[:1], first[:2]))
+
+
+@cache
+def _beginning(form: Form) -> "re.Pattern[str]":
+    return re.compile(form.beginning(), re.ASCII)
 
 
 def _is_unfinished(form: Form, text: str, start: int) -> bool:

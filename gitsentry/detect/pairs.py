@@ -9,7 +9,6 @@ from gitsentry.detect.source import Source, regex
 
 _SHORTEST = {"password": 5, "secret": 8, "loose": 16}
 _KEPT_ELSEWHERE = ("existing", "pull", "tls")  # before `secret`, these name a Kubernetes Secret
-_GRANTS = ("token", "authorization")  # a UUID under any other loose name is an id
 _FILE_NAME = r"\.(?:[cm]?[jt]sx?|s?css|html?|py|rb|php|go|rs|java|[ch]|md|svg|png|map|json|ya?ml)$"
 _NEAR_PUBLIC = r"public|pubkey|cache|finger|checksum|digest|gpg|apt_key|keyserver|<\w+ [^<>]*$"
 _NEAR_SECRET = r"api|secret|auth|crypt|aes|sign|cred|cipher|token|username|login|[?&]key=$"
@@ -116,7 +115,7 @@ def _is_key(source: Source, name: str, value: str, offset: int) -> bool:
     if parts == ["auth"] and source.kind == "text" and len(value) == 40 and values.is_hex(value):
         return False  # a topic and its commit
     if parts[-1] not in ("key", "keys") or (len(parts) > 1 and name.isupper()):
-        return not values.is_uuid(value) or name.isupper() or parts[-1] in _GRANTS
+        return not values.is_uuid(value) or name.isupper() or _grants(source, parts, offset)
     if values.is_uuid(value) or regex(r"[.:]|-[0-9a-f]{16}").search(value):
         return False
     nearby = source.text[max(0, offset - 160) : offset].lower()
@@ -125,6 +124,12 @@ def _is_key(source: Source, name: str, value: str, offset: int) -> bool:
     if len(parts) == 1 and (values.is_hex(value) or len(value) < 24):
         return bool(regex(_NEAR_SECRET).search(nearby))
     return len(value) >= 20
+
+
+def _grants(source: Source, parts: list[str], offset: int) -> bool:
+    """Whether a UUID opens something. As a plain `token`, or in a link, it mostly names a thing."""
+    named = parts[-1] == "authorization" or (parts[-1] == "token" and len(parts) > 1)
+    return named and not regex(r"[?&][\w-]+=$").search(source.before(offset))
 
 
 def _vendor(name: str, value: str) -> str | None:

@@ -146,10 +146,18 @@ PHRASES = (
     ),
     Phrase(
         "password-argument",
-        r"CURLOPT_(?:PROXY)?(?:USERPWD|PASSWORD)|CURLOPT_(?:KEYPASSWD|XOAUTH2_BEARER)|\.USERPWD",
-        r"""(?:USERPWD|CURLOPT_\w*(?:PASSW(?:OR)?D|BEARER))\s*(?:,|=>)\s*["']"""
+        r"CURLOPT_(?:PROXY)?(?:USERPWD|PASSWORD)|CURLOPT_KEYPASSWD|\.USERPWD",
+        r"""(?:USERPWD|CURLOPT_\w*PASSW(?:OR)?D)\s*(?:,|=>)\s*["']"""
         r"""(?:(?P<user>[^\s:"']{0,100}):)?(?P<value>[^\s"']{5,400}?):?["']\s*[,)\]]""",
         'curl_easy_setopt(handle, CURLOPT_USERPWD, "ops:@@");',
+        below=1,
+    ),
+    Phrase(
+        "key-argument",
+        r"CURLOPT_XOAUTH2_BEARER",
+        r"""XOAUTH2_BEARER,\s*["'](?P<value>[\w.~+/=-]{24,4000})["']""",
+        'curl_easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, "@@");',
+        "anything",
         below=1,
     ),
     Phrase(
