@@ -75,8 +75,10 @@ def _note_margin(hit: Hit, wording: Wording, among: int) -> float:
         return by_words(Evidence(None, hit.coverage, len(hit.matched), named)) - 0.015 - chance / 4
     # One shared word lifts the similarity of short texts, whatever it means in each.
     lucky = len(hit.matched) == 1 and not named and hit.matched[0] in terms(hit.text[:2000])
-    by_subject = leaning.specific_to(hit.vectors) + 0.08 * leaning.work - 0.25
-    by_subject += 0.05 * named - 0.04 * lucky
+    by_subject = leaning.specific_to(hit.vectors) + 0.1 * leaning.work - 0.23 * leaning.routine
+    # A long prompt touches on much, and only shares a theme with most of the notes that it is near.
+    rambling = min(max(log10(len(wording.text.split()) / 12 or 1), 0), 1)
+    by_subject += 0.05 * named - 0.03 * lucky - 0.14 * rambling - 0.195
     # A note may itself be about routine work, such as how to run the tests. Most rules are.
     by_likeness = leaning.scaled(hit.similarity) - (0.42 if hit.kind == "lesson" else 0.55)
     return max(by_subject, by_likeness if hit.matched else -1) - chance
@@ -87,7 +89,9 @@ def _history_margin(hit: Hit, wording: Wording, among: int) -> float:
         return (hit.coverage - 0.85) / 4 if len(hit.matched) > 4 else -1
     chance = 0.03 * log10(max(among, 30) / 300)
     closeness = wording.leaning.specific_to(hit.vectors) + 0.2 * hit.coverage
-    return closeness - 0.53 - chance if len(hit.matched) > 1 else -1
+    return (
+        closeness - 0.23 * wording.leaning.routine - 0.48 - chance if len(hit.matched) > 2 else -1
+    )
 
 
 def _item(hit: Hit, score: float) -> Item:

@@ -32,6 +32,7 @@ class Leaning(NamedTuple):
     idle: float  # similarity to the nearest example of talk that needs nothing
     work: float  # from about -1 for such talk to 1 for real work
     floor: float  # what the model adds to every similarity; E5 gives unrelated texts over 0.7
+    routine: float  # similarity to the nearest few examples of routine talk
     specific: Vectors  # the prompt's vector, without what routine talk accounts for
 
     def specific_to(self, passages: bytes) -> float:
@@ -61,29 +62,31 @@ def library_vectors(
 def leaning(folder: str, model: Embedder, query: Vectors, *, embed: bool) -> Leaning | None:
     """None if the anchors are not embedded and may not be."""
     path = os.path.join(folder, "anchors.vectors")
-    name = f"{model.name} {crc32(json.dumps([IDLE, WORK, ROUTINE]).encode())}"
+    name = f"{model.name} {crc32(json.dumps([ROUTINE, IDLE, WORK]).encode())}"
     head, rows = _load(path, name)
     if "floor" not in head:
         if not embed:
             return None
         floor, rows = _fit_anchors(model)
         _save(path, head := {"model": name, "floor": floor}, rows)
-    sides, routine = np.split(rows, [len(IDLE) + len(WORK)])
+    sides, examples, directions = np.split(rows, np.cumsum([len(IDLE) + len(WORK), len(ROUTINE)]))
     near = _scaled(_dot(sides[:, :-1], query), head["floor"])
-    shares = _dot(routine[:, :-1], query) * routine[:, -1]
+    shares = _dot(directions[:, :-1], query) * directions[:, -1]
+    routine = np.sort(_scaled(_dot(examples[:, :-1], query), head["floor"]))[-5:].mean()
     return Leaning(
         float(near[: len(IDLE)].max()),
         float(_kernel(near) @ sides[:, -1]),
         head["floor"],
-        query - _dot(routine[:, :-1].T, shares),
+        float(routine),
+        query - _dot(directions[:, :-1].T, shares),
     )
 
 
 def _fit_anchors(model: Embedder) -> tuple[float, Vectors]:
     """The model's floor, and rows that each end in a weight. Both fits are ridge regressions.
 
-    First the idle and the working examples, weighted to tell the two apart. Then the directions
-    that routine talk spans, each with the share of it that is taken out of a prompt.
+    First the idle and the working examples, weighted to tell the two apart. Then the routine
+    ones, and the directions that they span, each with the share that is taken out of a prompt.
     """
     texts = list(dict.fromkeys((*IDLE, *WORK, *ROUTINE)))
     vectors = {text: passages[0] for text, passages in zip(texts, model.embed(texts), strict=True)}
@@ -94,8 +97,8 @@ def _fit_anchors(model: Embedder) -> tuple[float, Vectors]:
     weights = np.linalg.solve(kernel, [-1.0] * len(IDLE) + [1.0] * len(WORK))
     _, spreads, directions = np.linalg.svd(routine, full_matrices=False)
     shares = spreads**2 / (spreads**2 + 1 - floor)
-    rows = np.vstack([np.column_stack([sides, weights]), np.column_stack([directions, shares])])
-    return floor, rows
+    parts = ((sides, weights), (routine, np.zeros(len(routine))), (directions, shares))
+    return floor, np.vstack([np.column_stack(part) for part in parts])
 
 
 def similarities(embedded: Embedded, query: Vectors) -> Vectors:

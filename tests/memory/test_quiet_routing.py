@@ -1,8 +1,9 @@
 import pytest
 
-from gitsentry.base.events import Edit, Event, Tool
+from gitsentry.base.events import Answer, Edit, Event, Tool
 from gitsentry.brain.record import Record
 from gitsentry.hosts.pipeline import answer_agent
+from gitsentry.hosts.steps.registry import agent_steps
 from gitsentry.memory.embedding import models
 from gitsentry.memory.exchange import import_git_log
 from gitsentry.memory.feedback import rate
@@ -106,7 +107,8 @@ def test_the_model_arrives_in_the_background_unless_downloads_are_off(repo, monk
     monkeypatch.setattr(Project, "maintain_soon", lambda _: started.append(True))
     monkeypatch.setattr(models, "pull", pulled.append)
     monkeypatch.setenv("GITSENTRY_MAINTENANCE_AUTO", "true")
-    told(repo, kind="session_start", source="startup")
-    maintenance.maintain(project := repo.project())
+    start = Event("session_start", "claude", "s1", str(repo.path), source="startup")
+    agent_steps(start.kind)["learning"](project := repo.project(), start, Answer())
+    maintenance.maintain(project)
     assert bool(started) == bool(pulled) == allowed
     assert next(health.check(project)).status == "warn"
