@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import sys
 import threading
 
 import pytest
@@ -25,26 +26,26 @@ def test_a_secret_written_after_git_bashs_cd_is_refused(repo):
     assert answer["permissionDecision"] == "deny"
 
 
-@pytest.mark.parametrize(
-    ("dialect", "command", "action"),
-    [
-        ("posix", "cd {bash} && rm -rf src", "save"),
-        ("posix", "rm -rf {bash}/src", "save"),
-        ("posix", "git -C {bash} reset --hard", "save"),
-        ("posix", "rm -rf {bash}/.git", "deny"),
-        ("posix", "rm -rf /cygdrive{bash}/.git", "deny"),
-        ("posix", "rm -rf '{windows}\\.GIT'", "deny"),
-        ("posix", "rm -rf /c/Windows", "ask"),
-        ("posix", "rm -rf /tmp/scratch", "allow"),
-        ("posix", "ssh host 'cd /tmp && rm -rf scratch'", "allow"),
-        ("powershell", "Remove-Item -Recurse {windows}\\src", "save"),
-        ("powershell", "Remove-Item -Recurse '{windows}\\.git'", "deny"),
-        ("powershell", "Remove-Item -Recurse {bash}/src", "ask"),  # that is C:\c\…
-    ],
-)
-def test_a_path_means_what_its_shell_means(repo, dialect, command, action):
-    command = command.format(bash=in_git_bash(repo.path), windows=repo.path)
-    assert command_risk(repo.project(), command, dialect=dialect).action == action
+COMMANDS = [
+    ("posix", "cd {bash} && rm -rf src", "save"),
+    ("posix", "rm -rf {bash}/src", "save"),
+    ("posix", "git -C {bash} reset --hard", "save"),
+    ("posix", "rm -rf {bash}/.git", "deny"),
+    ("posix", "rm -rf /cygdrive{bash}/.git", "deny"),
+    ("posix", "rm -rf '{windows}\\.GIT'", "deny"),
+    ("posix", "rm -rf /c/Windows", "ask"),
+    ("posix", "rm -rf /tmp/scratch", "save"),
+    ("posix", "ssh host 'cd /tmp && rm -rf scratch'", "save"),
+    ("powershell", "Remove-Item -Recurse {windows}\\src", "save"),
+    ("powershell", "Remove-Item -Recurse '{windows}\\.git'", "deny"),
+    ("powershell", "Remove-Item -Recurse {bash}/src", "ask"),  # that is C:\c\…
+]
+
+
+def test_a_path_means_what_its_shell_means(repo):
+    for dialect, command, action in COMMANDS:
+        command = command.format(bash=in_git_bash(repo.path), windows=repo.path)
+        assert command_risk(repo.project(), command, dialect=dialect).action == action, command
 
 
 @pytest.mark.parametrize("colon", [":", "%3A"])
@@ -63,7 +64,7 @@ def test_a_name_in_another_case_is_the_same_file(repo):
 
 
 def test_a_rename_that_changes_only_case_is_undone(repo):
-    point = checkpoint(repo.project()).point
+    point = checkpoint(repo.project(), reason="manual").point
     repo.git("mv", "README.md", "Readme.md")
     repo.write({"Readme.md": "edited"})
     restore(repo.project(), point.id)
@@ -73,7 +74,7 @@ def test_a_rename_that_changes_only_case_is_undone(repo):
 def test_a_change_within_the_same_second_is_saved(repo):
     for text in ("one", "two"):
         repo.write({"README.md": text})
-        point = checkpoint(repo.project()).point
+        point = checkpoint(repo.project(), reason="manual").point
     repo.write({"README.md": "gone"})
     restore(repo.project(), point.id)
     assert repo.read("README.md") == "two"
@@ -101,3 +102,25 @@ def test_read_only_objects_and_long_paths_are_removed(tmp_path):
 
 def test_the_store_takes_long_paths(repo):
     assert repo.project().store.git.text("config", "core.longpaths") == "true"
+
+
+def test_dropping_every_save_point_leaves_no_content(repo):
+    repo.write({"README.md": "staged"})
+    repo.git("add", "README.md")
+    checkpoint(repo.project(), reason="manual")
+    assert repo.project().store.histories()
+    repo.sentry("drop", "--all")
+    assert not repo.project().store.histories()
+
+
+def test_a_named_secret_is_masked(repo):
+    repo.sentry("secret", "set", "DEPLOY", input="correct-horse-battery")
+    show = (sys.executable, "-c", "import os; print('is', os.environ['DEPLOY'])")
+    shown = repo.sentry("secret", "run", "DEPLOY", "--", *show).stdout
+    assert shown.startswith("is ") and "horse" not in shown
+
+
+def test_uninstall_takes_everything_out(repo):
+    repo.sentry("init", "--agent", "all")
+    repo.sentry("uninstall")
+    assert repo.git("status", "--porcelain", "--ignored") == ""
