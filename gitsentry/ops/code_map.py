@@ -1,15 +1,16 @@
 """The code map: the files for a task, a symbol's uses, and a map of the repository."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from gitsentry.base.errors import SentryError
 from gitsentry.base.plain import plain
+from gitsentry.base.scrub import scrub
 from gitsentry.code import locate as locating
 from gitsentry.code import symbol as symbols
 from gitsentry.code.index import Index, with_current
 from gitsentry.code.overview import overview
-from gitsentry.detect.redaction import redact_json
+from gitsentry.detect.redaction import redact
 from gitsentry.guard.permissions import may_read
 from gitsentry.project import Project
 from gitsentry.routing.code_ties import past_work, ties
@@ -78,5 +79,5 @@ def symbol(project: Project, name: str) -> Json:
 
 
 def _redacted(project: Project, entries: list[Json]) -> list[Json]:
-    redacted: list[Json] = redact_json(entries, rules=project.secret_rules())
+    redacted: list[Json] = scrub(entries, cache(partial(redact, rules=project.secret_rules())))
     return redacted
