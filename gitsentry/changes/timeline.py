@@ -108,6 +108,11 @@ def leading_to(project: Project, ids: Iterable[str]) -> list[Change]:
     return [change for change in found if change.after in wanted]
 
 
+def worked_out_until(project: Project, worktree: str) -> int:
+    """The `order` of the last save point whose changes are known."""
+    return int(database.cursor(project, f"changes {worktree}") or 0)
+
+
 def prompt_at(project: Project, session: str, time: str) -> str:
     """The id of the prompt that a session was working on then, if any."""
     query = "SELECT id FROM prompts WHERE session = ? AND time <= ? ORDER BY n DESC LIMIT 1"

@@ -77,8 +77,8 @@ class _Snapshot:
         }
         without = self._withheld.without
         answers = [(name, fields, without(a)) for name, fields, a in self._answers.values()]
-        about = {"time": clock.iso(), "left_out": self.left_out, "answers": answers}
-        return about | without(lists)
+        about: Json = {"time": clock.iso(), "left_out": self.left_out, "answers": answers}
+        return {**about, **without(lists)}
 
     def _ask(self, name: str, **fields: object) -> Any:
         if (key := as_json([name, fields])) not in self._answers:

@@ -87,7 +87,10 @@ def _forgotten(project: Project) -> Iterator[str]:
 
 
 def _ignored(project: Project) -> tuple[set[str], set[str]]:
-    """The paths that any save point found ignored, and the file names that only they have."""
+    """The paths that any save point found ignored, and the file names that only they have.
+
+    A bare name from deep inside, such as `data`, is left as the ordinary word that it also is.
+    """
     if project.is_global:
         return set(), set()
     known = points.list_points(project, everywhere=True) if project.store.exists else []
@@ -99,4 +102,4 @@ def _ignored(project: Project) -> tuple[set[str], set[str]]:
     names: dict[bool, set[str]] = {True: set(), False: set()}
     for path in files:
         names[covers(paths, path)].add(path.rpartition("/")[2])
-    return paths, names[True] - names[False]
+    return paths, {name for name in names[True] - names[False] if "." in name or " " in name}

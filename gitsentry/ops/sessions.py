@@ -87,12 +87,15 @@ def with_title(project: Project, session: read.Summary) -> Titled:
 
 def title_of(project: Project, session: str) -> str:
     prompts = read.prompts(project, session)
-    return one_line(next(iter(requests(prompts) or (p.text for p in prompts)), ""), 200)
+    asked = requests(prompts) or [prompt.text for prompt in prompts]
+    # A program has no prompts: its task is in its first request.
+    asked = asked or [turn.input for turn in read.turns(project, session, limit=1)]
+    return one_line(asked[0], 200) if asked else ""
 
 
 def _matching(project: Project, words: list[str]) -> Iterator[read.Summary]:
     for one in sessions(project):
-        asked = (prompt.text for prompt in read.prompts(project, one.id))
+        asked = [p.text for p in read.prompts(project, one.id)] or [title_of(project, one.id)]
         text = "\n".join((one.id, one.name, one.host, one.branch, one.model, *asked)).casefold()
         if all(word in text for word in words):
             yield one

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from gitsentry.base import clock
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import one_line
 from gitsentry.brain.kinds import kinds_with
@@ -22,8 +23,8 @@ from gitsentry.savepoints.points import worktree_key
 CHANGE = "change"
 EVENT_KINDS = kinds_with(event=True)
 KINDS = (CHANGE, *EVENT_KINDS)
-# Beside the changes and restores that they mark, these save points say nothing.
-_INCIDENTAL = ("after", "look", "watch", "restore", "restored")
+_OF_A_RESTORE = ("restore", "restored")  # its record stands for these save points
+_INCIDENTAL = ("after", "look", "watch")  # these say nothing that their changes do not
 _MOST_BATCHES = 20  # read for one page, however few of their records it shows
 Row = dict[str, Any]
 
@@ -43,7 +44,7 @@ def timeline(
     """About `limit` rows. Among changes, a save point has a row only if it tells something more."""
     stored = [k for k in EVENT_KINDS if k in kinds or (k == "savepoint" and CHANGE in kinds)]
     last = project.catalog.resolve(before) if before else None
-    if CHANGE in kinds and not project.is_global:
+    if "savepoint" in stored and not project.is_global:
         settle_changes(project, patient=True)
     rows, items = _Rows(project), list[Row]()
     for _ in range(_MOST_BATCHES if stored else 0):
@@ -83,13 +84,14 @@ class _Rows:
         self._project, self._reasons = project, Reasons(project)
         self._here = "" if project.is_global else worktree_key(project)
         self._is_recorded = cache(lambda id: bool(id and read.summary(project, id)))
+        self._known_until = cache(lambda key: changes.worked_out_until(project, key))
         self._prompt_of = cache(self._prompt)
 
     def of(self, records: Sequence[Record], *, with_changes: bool) -> Iterator[list[Row]]:
         """The rows for each record. A save point that was named later has two records."""
         points = {str(r.data.get("id")): r for r in records if r.kind == "savepoint"}
         led_to = defaultdict(list)
-        for change in changes.leading_to(self._project, points if with_changes else ()):
+        for change in changes.leading_to(self._project, points):
             if change.cause != "restore":  # its record stands for it
                 led_to[points[change.after].id].append(change)
         standing = standings(self._project, [r for r in records if r.kind == "handoff"])
@@ -98,8 +100,17 @@ class _Rows:
             hidden = standing.get(record.id) == "forgotten"
             if with_changes and record.kind == "savepoint" and reason != "manual":
                 named_later = points[str(record.data.get("id"))] is not record
-                hidden = not named_later and (bool(causes) or reason in _INCIDENTAL)
-            yield [*([] if hidden else [self.record(record)]), *map(self.change, causes)]
+                hidden = not named_later and (bool(causes) or self._says_nothing(record))
+            rows = list(map(self.change, causes))
+            led_to_it = "; ".join(row["text"] for row in rows)
+            yield rows if hidden else [self.record(record) | {"led_to_it": led_to_it}, *rows]
+
+    def _says_nothing(self, point: Record) -> bool:
+        """While a call runs, later changes have no cause yet, and their save points stand in."""
+        reason, worktree = point.data.get("reason"), str(point.data.get("worktree"))
+        if reason in _INCIDENTAL:
+            return point.time <= clock.iso((self._known_until(worktree) + 1) / 1000)
+        return reason in _OF_A_RESTORE
 
     def record(self, record: Record) -> Row:
         prompt = changes.prompt_at(self._project, record.session, record.time)

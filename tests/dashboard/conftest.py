@@ -51,8 +51,8 @@ def address(request, repo, tmp_path):
     )
 
 
-# Playwright holds this thread's event loop, which other modules' tests need.
-@pytest.fixture(scope="module")
+# Playwright holds this thread's event loop, which the tests outside this package need.
+@pytest.fixture(scope="package")
 def browser():
     with chromium(tool("chromium")) as running:
         yield running

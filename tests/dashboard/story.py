@@ -113,7 +113,7 @@ def tell(repo, token):
     agent.turn("The tests need a token.", "Write", given)
     agent.runs("I'll publish the branch.", "git push --force origin main")
     files = {"shop/refund.py": IDEMPOTENT, "CHANGELOG.md": "- A retried refund pays once.\n"}
-    agent.runs("Each refund now carries a key.", "git apply refund.patch", files)
+    agent.runs("Each refund now carries a key.", "python scripts/add_keys.py", files)
     agent.runs("Now it should pass.", "pytest -q", {}, output="42 passed")
     agent.end("Refunds are idempotent now, and a test covers a retried webhook.")
     return agent

@@ -12,7 +12,6 @@ from tests.dashboard.story import Actor
 from tests.dashboard.user import go, press, row, shows
 from tests.sync.conftest import s3 as s3
 from tests.sync.conftest import s3_endpoint as s3_endpoint
-from tests.sync.conftest import url as url
 from tests.sync.machines import Machine
 from tests.sync.test_audience import Teammate
 
@@ -22,6 +21,15 @@ def machine(repo, monkeypatch):
     monkeypatch.setenv("GITSENTRY_SYNC_KEY", Key().secret)
     monkeypatch.setenv("GITSENTRY_SYNC_AUTO", "false")
     return Machine(repo.path)
+
+
+@pytest.fixture(params=["git", "s3"])
+def url(request, repo, tmp_path):
+    if request.param == "s3":
+        client, bucket = request.getfixturevalue("s3")
+        return f"s3://{bucket}/brain?endpoint={client.meta.endpoint_url}"
+    repo.git("init", "-q", "--bare", remote := str(tmp_path / "remote.git"))
+    return remote
 
 
 def test_the_sync_tile_follows_a_real_remote(machine, url, server, visit, request):
@@ -42,7 +50,7 @@ def test_the_sync_tile_follows_a_real_remote(machine, url, server, visit, reques
             client.delete_object(Bucket=bucket, Key=stored["Key"])
         client.delete_bucket(Bucket=bucket)
     else:
-        shutil.rmtree(url.removeprefix("file://"))
+        shutil.rmtree(url)
     machine.sentry("sync", code=2)
     expect(tile).to_contain_text("Failing")
 

@@ -40,6 +40,17 @@ def test_changes_stand_under_their_prompts_with_their_causes(repo, address, visi
     expect(page.locator(".detail")).not_to_contain_text("mine")
 
 
+def test_work_shows_while_another_agents_call_waits(repo, server, visit):
+    (waiting := Actor(repo, "s1")).start("Wait")
+    waiting.turn("May I?", "Write", {"file_path": str(repo / "a.txt"), "content": "a"})
+    (busy := Actor(repo, "s2")).start("Go on")
+    busy.edits("Writing.", "b.txt", "b\n")
+    page = visit(server.url)
+    expect(row(page, "b.txt")).to_be_visible()
+    waiting.end()
+    expect(row(page, "claude · Write")).to_contain_text("b.txt")
+
+
 def test_a_step_a_prompt_and_a_session_are_reverted_after_a_preview(repo, server, visit):
     two_prompts(repo)
     page = visit(server.url)
@@ -92,7 +103,7 @@ def test_a_file_shows_who_wrote_each_line_and_why(repo, token, server, visit):
     page = visit(server.url)
     row(page, "Write: pay.py").click()
     page.get_by_role("link", name="Who wrote each line").click()
-    expect(page.locator(".origin")).to_have_text(["claude · Add refunds", "Not by an agent"])
+    expect(page.locator(".origin")).to_have_text(["claude · Add refunds", "No known agent"])
     page.get_by_text("key = 1").click()
     page.reload()
     expect(fact(page, "You asked")).to_have_text("Add refunds")

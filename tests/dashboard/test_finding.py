@@ -14,7 +14,7 @@ from tests.dashboard.user import go, press, row, shows
 
 # Of each tag's text against what lies under it, by WCAG's formula.
 CONTRAST = """() => {
-  const paint = document.createElement("canvas").getContext("2d");
+  const paint = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
   const luminance = (colours) => {
     for (const colour of colours) { paint.fillStyle = colour; paint.fillRect(0, 0, 1, 1); }
     const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data].map((c) => c / 255)

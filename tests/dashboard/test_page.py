@@ -24,7 +24,7 @@ def test_it_tells_what_an_agent_did_and_what_that_cost(repo, token, address, vis
     page = visit(address())
     row(page, "rm -rf shop/legacy: deletes").click()
     shows(page, "Saved first, then allowed", ".detail")
-    row(page, "git apply").click()
+    row(page, "add_keys").click()
     expect(page.locator(".plus", has_text="idempotency_key=key")).to_be_visible()
     press(page, "Blocks")
     expect(page.locator(".row")).to_have_count(1)

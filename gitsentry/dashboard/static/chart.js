@@ -24,7 +24,9 @@ export function bars({ name, columns, series, format, marks = [] }) {
   };
   const rule = (value, tone, text) =>
     h(`.rule.${tone}`, { style: { bottom: share(value) } }, h("span", text));
-  const ends = [0, Math.floor(columns.length / 2), columns.length - 1];
+  // Each label stands under its own column.
+  const every = Math.ceil(columns.length / 4);
+  const label = (one, n) => h("span", n % every === 0 && one.label);
   return h(
     "figure.chart",
     { "aria-label": name },
@@ -34,10 +36,7 @@ export function bars({ name, columns, series, format, marks = [] }) {
       columns.map(column),
       marks.map(([text, value, tone]) => rule(value, tone, `${text} ${format(value)}`)),
     ),
-    h(
-      ".axis",
-      ends.map((n) => h("span", columns[n].label)),
-    ),
+    h(".axis", columns.map(label)),
     series.length > 1 &&
       h(
         ".legend",

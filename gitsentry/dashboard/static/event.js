@@ -40,7 +40,11 @@ const worded = ({ kind, data }, text) =>
 
 export function title(event) {
   const said = event.kind === "handoff" && (event.data?.summary || event.data?.goal);
-  return worded(event, String(said || event.text).slice(0, 300));
+  const unnamed = event.text.startsWith("Save point (") && event.led_to_it;
+  return worded(
+    event,
+    String(said || (unnamed && `After: ${unnamed}`) || event.text).slice(0, 300),
+  );
 }
 
 export const details = (id) => live("event", () => ({ id }), draw);

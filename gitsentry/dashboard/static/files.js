@@ -65,7 +65,7 @@ const blame = (path) => [
 function run(path, { line, texts, session, host, asked, author, commit, time }) {
   const isOpen = () => field("line") >= line && field("line") < line + texts.length;
   const onclick = () => getSelection().isCollapsed && go({ line: isOpen() ? "" : line }, true);
-  const who = session ? dotted(host || "agent", asked) : commit ? author : "Not by an agent";
+  const who = session ? dotted(host || "agent", asked) : commit ? author : "No known agent";
   const origin = h(
     "button.origin",
     { "data-key": `line ${line}`, title: dotted(who, time && moment(time)) },

@@ -59,7 +59,7 @@ function proposal({ id, becomes, text, times, last }) {
     };
     return h(`button.${look}`, { onclick }, label);
   };
-  const own = () => (wording.value === printable(text) ? {} : { text: wording.value });
+  const own = () => ({ text: wording.value === printable(text) ? text : wording.value });
   const approved = ({ path, proposal }) =>
     decided(
       path ? `Wrote the draft \`${path}\`, to read before you commit it: ` : "Added the rule: ",

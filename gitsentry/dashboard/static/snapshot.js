@@ -26,7 +26,8 @@ const LISTS = {
     return page(snapshot.events.filter(wanted), before);
   },
   sessions({ query, offset }) {
-    const wanted = (s) => holdsAll(query, s.asked, s.id, s.name, s.host, s.branch, s.model);
+    const wanted = (s) =>
+      holdsAll(query, s.asked, s.title, s.id, s.name, s.host, s.branch, s.model);
     return page(snapshot.sessions.filter(wanted), offset);
   },
   memory({ query, page: start }) {

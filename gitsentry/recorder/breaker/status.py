@@ -28,7 +28,7 @@ class Trip(NamedTuple):
     @property
     def remedy(self) -> str:
         if self.ends_at_prompt:
-            return "A new prompt lets it go on."
+            return "A new prompt in that same session lets it go on."
         from shlex import quote
 
         return f"It goes on once a person runs `git sentry resume {quote(self.session)}`."
