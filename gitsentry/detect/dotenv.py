@@ -52,7 +52,7 @@ def _is_secret(name: str, value: str) -> bool:
     parts = names.split(name)
     if role in ("password", "secret") or parts[-1:] in (["pin"], ["salt"]):
         return not regex(r"[~.]{0,2}/[a-z._/-]+|\d{1,3}[a-z]").fullmatch(value)
-    if len(value) < _SHORTEST_UNNAMED or regex(_LOCATES).fullmatch(value):
+    if len(value.encode()) < _SHORTEST_UNNAMED or regex(_LOCATES).fullmatch(value):
         return False
     is_public = not {"public", "publishable"}.isdisjoint(parts)
     is_setting = names.describes(name) or not words.SETTING_NAMES.isdisjoint(parts[-1:])

@@ -104,5 +104,5 @@ def _read(path: str, *stamp: int) -> tuple[Known, ...]:
                 data = file.read(LARGEST)
             wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # PowerShell writes these
             text = data.decode("utf-16", "replace") if wide else data.decode("utf-8-sig", "replace")
-            return tuple(dotenv.secrets_of(text.replace("\r\n", "\n")))
+            return tuple(dotenv.secrets_of(text.replace("\r\n", "\n").replace("\r", "\n")))
     return ()

@@ -82,6 +82,7 @@ def test_a_short_value_counts_only_as_a_word_and_a_mark_stays():
     [
         ("DB_PASS=marmalade", ["marmalade"]),
         ("export WIFI = 'blue giraffe' # upstairs", ["blue giraffe"]),
+        ("WIFI=青いキリン", ["青いキリン"]),
         ("DOOR_PIN=4711 # front", ["4711"]),
         ('A_SECRET="two\\nlines \\"x\\""', ['two\nlines "x"']),
         ("DATABASE_URL=postgres://app:marmalade" + "@localhost/shop", ["marmalade"]),
@@ -101,7 +102,7 @@ def test_which_values_are_secrets(line, secrets):
 @pytest.mark.parametrize("path", [".env", "api/.env.local", "private/prod.env"])
 def test_the_values_of_ignored_env_files_are_redacted(repo, path, encoding):
     repo.commit({".gitignore": ".env*\nprivate/\n"})
-    repo.write({path: "DB_PASS=marmalade\r\nDEBUG=true\r\n".encode(encoding)})
+    repo.write({path: "A=1\rDB_PASS=marmalade\r\nDEBUG=true\r\n".encode(encoding)})
     assert repo.project().redact("true: marmalade") == "true: [REDACTED:DB_PASS]"
 
 
