@@ -106,8 +106,10 @@ def claim_history(project: Project, squashed: bool) -> Counter[str]:
 def speed(source: Path, squashed: bool) -> None:
     with scratch() as folder:
         os.environ.update(GITSENTRY_MAINTENANCE_AUTO="false", GITSENTRY_RESIDENT="0")
-        run("git", "clone", "-q", "--shared", source, "repo", cwd=folder)
+        run("git", "clone", "-q", "--shared", "--no-checkout", source, "repo", cwd=folder)
         root = folder / "repo"
+        # A partial clone lacks its largest files.
+        run("git", "checkout", "HEAD", "--", ".", cwd=root, ok=(0, 1, 255))
         run("git", "sentry", "checkpoint", cwd=root)
         ranked = claim_history(Project.open(str(root)), squashed).most_common()
         for path, count in (ranked[0], ranked[len(ranked) // 10]):
