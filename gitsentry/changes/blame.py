@@ -3,7 +3,7 @@
 import os
 from typing import Any, NamedTuple
 
-from gitsentry.base import clock, disk
+from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.changes import database, history, versions
 from gitsentry.changes.blobs import Blobs, describe
@@ -17,6 +17,8 @@ from gitsentry.git.loose import object_id
 from gitsentry.project import Project
 from gitsentry.savepoints.points import worktree_key
 
+_NOBODY = Step("")
+
 
 class Line(NamedTuple):
     number: int
@@ -24,11 +26,15 @@ class Line(NamedTuple):
     origin: Origin
 
     def as_json(self) -> dict[str, Any]:
-        step, commit = self.step or Step(""), self.origin.commit
-        names = ("session", "host", "model", "prompt", "call", "change")
+        step, commit = self.step or _NOBODY, self.origin.commit
         return {
             "line": self.number,
-            **{name: getattr(step, name) or None for name in names},
+            "session": step.session or None,
+            "host": step.host or None,
+            "model": step.model or None,
+            "prompt": step.prompt or None,
+            "call": step.call or None,
+            "change": step.change or None,
             "commit": commit or None,
             "author": self.origin.author if commit else None,
             "time": self.time or None,
@@ -38,7 +44,7 @@ class Line(NamedTuple):
     def time(self) -> str:
         if self.step and self.step.time:
             return self.step.time
-        return clock.iso(self.origin.written) if self.origin.commit else ""
+        return self.origin.date
 
 
 class Blame(NamedTuple):

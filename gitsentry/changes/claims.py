@@ -14,6 +14,7 @@ from typing import Any
 from gitsentry.base.text import plural
 from gitsentry.brain.record import Record
 from gitsentry.changes.lines import EDGE, Hunk, Text, runs, unchanged
+from gitsentry.changes.matches import Matches
 from gitsentry.changes.matching import Source, around
 from gitsentry.changes.model import Step
 from gitsentry.project import Project
@@ -36,7 +37,7 @@ class Claim:
 
     def __init__(self, record: Record) -> None:
         data = record.data
-        self.commit, self.path = record.commit, record.key
+        self.id, self.commit, self.path = record.id, record.commit, record.key
         self.blob, self.base, self.was, self.identity = (
             str(data.get(name, "")) for name in ("blob", "base", "was", "identity")
         )
@@ -125,6 +126,7 @@ class Claims:
         self._project = project
         self._by_path: dict[str, list[Claim]] = {}
         self._sources: dict[Claim, Source] = {}
+        self.matches = Matches(project)
         self.steps: dict[str, Step] = {}  # by change, of all that were read
 
     def on(self, path: str) -> list[Claim]:

@@ -4,9 +4,12 @@ import codecs
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from zlib import crc32
 
+from gitsentry.base import clock
 from gitsentry.changes import gitai
 from gitsentry.changes.blobs import Blobs
 from gitsentry.changes.claims import Claim, Claims, identity
@@ -14,11 +17,13 @@ from gitsentry.changes.lines import Text
 from gitsentry.changes.matching import Source, assign, blocks, seeds
 from gitsentry.changes.model import Step
 from gitsentry.changes.rewrites import Rewrites, Target, unmerged
+from gitsentry.git.loose import object_id
 from gitsentry.git.process import GitError, Running
 from gitsentry.git.repo import Repo
 
 _BLAME = ("blame", "--incremental", "-w", "--no-textconv", "--no-ignore-revs-file", "--root")
 _ENTRY = re.compile(r"(?m)^(\w+) (\d+) (\d+) (\d+)\n((?:.*\n)*?)filename (.*)\n")
+_BATCH = 20  # commits whose versions of a file are in memory at once
 _UNKNOWN_TO_GIT = ("no such path", "no such ref", "bad revision")
 
 
@@ -37,6 +42,10 @@ class Origin:
     parent_path: str = ""
     lines: dict[int, int] = field(default_factory=dict)  # number in that commit -> number now
     steps: dict[int, Step] = field(default_factory=dict)  # by number in that commit
+
+    @cached_property
+    def date(self) -> str:
+        return clock.iso(self.written) if self.commit else ""
 
 
 def start_blame(repo: Repo, path: str, revision: str = "") -> Running:
@@ -91,18 +100,46 @@ def credit(
             unclaimed.append(origin)
     oldest = min((claim.time for claim in known), default=None)
     if oldest is not None and (recent := [o for o in unclaimed if _time(o) >= oldest]):
-        rewrites = Rewrites(claims, known)
-        found = [(o, t, rewrites.candidates(t)) for o, t in _targets(repo, recent, present)]
-        outside = unmerged(repo, (claim for *_, some in found for claim in some), head)
-        for origin, target, some in found:
-            usable = [claim for claim in some if claim.commit in outside]
-            if usable and (wanted := origin.lines.keys() - origin.steps.keys()):
-                _fill(origin, rewrites.origins(target, wanted, usable), claims)
+        _from_rewrites(repo, claims, known, recent, head, present)
     if known and present and head and origins:
-        blob = repo.resolve(f"{head}:{path}")
-        if last := next((c for c in reversed(known) if c.blob == blob), None):
+        by_blob = {claim.blob: claim for claim in known}
+        last = by_blob.get(object_id("blob", present.content, repo.object_format))
+        if last := last or by_blob.get(repo.resolve(f"{head}:{path}") or ""):
             _mend_repeated(origins, claims.source(last), claims, present)
     _from_notes(repo, [o for o in origins if o.commit and len(o.steps) < len(o.lines)])
+
+
+def _from_rewrites(
+    repo: Repo,
+    claims: Claims,
+    known: list[Claim],
+    origins: list[Origin],
+    head: str,
+    present: Text | None,
+) -> None:
+    def evidence(origin: Origin) -> str:
+        earlier = "".join(claim.id for claim in known if claim.time <= origin.committed)
+        return f"{origin.parent} {crc32(earlier.encode('utf-8', 'replace'))}"
+
+    cached, unseen = claims.matches.get([(o.path, o.commit) for o in origins]), []
+    for origin in origins:
+        basis, lines = cached.get((origin.path, origin.commit), ("", {}))
+        if basis == evidence(origin) and lines.keys() >= origin.lines.keys():
+            _fill(origin, lines, claims)
+        else:
+            unseen.append(origin)
+    if not unseen:
+        return
+    outside, matched = unmerged(repo, known, head), {}
+    rewrites = Rewrites(claims, [claim for claim in known if claim.commit in outside])
+    batches = (unseen[start : start + _BATCH] for start in range(0, len(unseen), _BATCH))
+    for origin, target in (found for batch in batches for found in _targets(repo, batch, present)):
+        usable = rewrites.candidates(target)
+        lines = dict.fromkeys(origin.lines, "") | rewrites.origins(target, origin.lines, usable)
+        _fill(origin, lines, claims)
+        if origin.commit:
+            matched[origin.path, origin.commit] = evidence(origin), lines
+    claims.matches.put(matched)
 
 
 def _facts(said: dict[str, str]) -> tuple[str, int, str, int, str]:
@@ -126,7 +163,7 @@ def _mend_repeated(origins: list[Origin], source: Source, claims: Claims, text: 
             origin.steps.pop(was, None)
 
 
-def _fill(origin: Origin, changes: dict[int, str], claims: Claims) -> None:
+def _fill(origin: Origin, changes: Mapping[int, str], claims: Claims) -> None:
     for number in origin.lines.keys() & changes.keys():
         if step := claims.steps.get(changes[number]):
             origin.steps.setdefault(number, step)

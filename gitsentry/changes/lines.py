@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from io import BytesIO
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -35,6 +36,11 @@ class Text:
         if not self.content or self.content.endswith(b"\n"):
             bare.pop()
         return [EDGE, *map(crc32, bare), EDGE]
+
+    @cached_property
+    def pairs(self) -> set[tuple[int, int]]:
+        """The keys of each two neighbouring lines."""
+        return set(pairwise(self.keys))
 
     def weight(self, span: range) -> int:
         """How much these lines say: their letters and digits."""

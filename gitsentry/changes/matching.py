@@ -4,8 +4,8 @@ Lines are matched in blocks, never alone, so a `}` or a `return None` goes with 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 from gitsentry.changes.lines import Text
@@ -26,13 +26,12 @@ class Source:
         self.keys = keys
         self.origins = origins
 
-    @cached_property
-    def places(self) -> dict[int, list[int]]:
+    def places(self, keys: Container[object]) -> dict[int, list[int]]:
+        """Where it has the lines with these keys."""
         found: dict[int, list[int]] = defaultdict(list)
-        for number, key in enumerate(self.keys):
-            if key is not None:
-                found[key].append(number)
-        return dict(found)
+        for number in compress(count(), map(keys.__contains__, self.keys)):
+            found[self.keys[number] or 0].append(number)
+        return found
 
 
 class Block(NamedTuple):
@@ -71,8 +70,8 @@ def blocks(
     """Each longest stretch that both have, if it explains a wanted line."""
     ours, theirs = text.keys, source.keys
     seen: set[tuple[int, int]] = set()
-    for key in starts.keys() & source.places.keys():
-        if len(places := source.places[key]) > _RARE:
+    for key, places in source.places(starts).items():
+        if len(places) > _RARE:
             continue
         for number, shift in ((n, place - n) for n in starts[key] for place in places):
             if (number, shift) in seen:

@@ -44,8 +44,8 @@ class Rewrites:
 
     def candidates(self, target: Target) -> list[Claim]:
         """The claims whose work seems to be in `target`, the likeliest first."""
-        before = set(pairwise(target.parent.keys))
-        fresh = set(pairwise(target.text.keys)) - before
+        before = target.parent.pairs
+        fresh = target.text.pairs - before
         hits = Counter(c for pair in fresh & self._by_pair.keys() for c in self._by_pair[pair])
         named = [*self._by_name.get(target.blob, ()), *self._by_name.get(target.identity, ())]
         found = {c for c, n in hits.items() if n >= _ENOUGH or 2 * n >= len(c.pairs - before)}
@@ -53,21 +53,28 @@ class Rewrites:
         return sorted(timely, key=lambda c: (c in named, c.time, self._order[c]), reverse=True)
 
     def origins(
-        self, target: Target, wanted: Collection[int], claims: Iterable[Claim]
+        self, target: Target, wanted: Collection[int], claims: Sequence[Claim]
     ) -> dict[int, str]:
         """Of those `wanted` lines that these claims explain; empty if no agent wrote the line."""
-        text, starts = target.text, seeds(target.text, wanted)
-        before = set(pairwise(target.parent.keys))
+        text, before = target.text, target.parent.pairs
+        starts = seeds(text, wanted) if claims else {}
 
         def is_evidence(block: Block, claim: Claim) -> bool:
+            same = bool(claim.identity) and claim.identity == target.identity
             keys = text.keys[block.span.start : block.span.stop]
-            if claim.identity == target.identity and len(keys) == 1:
+            if same and len(keys) == 1:
                 return text.weight(block.span) > 0 and text.keys.count(keys[0]) == 1
-            fresh = not before.issuperset(pairwise(keys)) or claim.identity == target.identity
+            fresh = not before.issuperset(pairwise(keys)) or same
             return fresh and text.weight(block.span) > 0
 
         found: list[Block] = []
+        explained: set[Pair] = set()
         for claim in claims:
+            # A branch's later claims build on its earlier ones, so most of those add nothing.
+            news = (claim.pairs & text.pairs) - before - explained
+            if not news and claim.blob != target.blob and claim.identity != target.identity:
+                continue
+            explained |= news
             source = self._claims.source(claim)
             if claim.blob == target.blob and len(source.keys) == len(text.keys):
                 known = [n for n in wanted if source.origins[n] is not None]

@@ -38,6 +38,7 @@ INVENTORY = {
     "catalog.db": _CACHE,
     "code.db": _CACHE,
     "links.db": _CACHE,
+    "matches.db": _CACHE,
     "index.db": _CACHE,
     "audit-index.db": _CACHE,
     "routing": _CACHE,
