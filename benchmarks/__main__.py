@@ -9,7 +9,7 @@ from benchmarks.timing import ROOT
 ALL = "savepoints git_hooks secrets guard recall_speed routing team sync recorder wake dashboard"
 
 failed = []
-for name in sys.argv[1:] or [*ALL.split(), "resident", "mesh", "interfaces"]:
+for name in sys.argv[1:] or [*ALL.split(), "changes", "resident", "mesh", "interfaces"]:
     print(f"\n## {name}\n\n| What | Measured | Target |\n|---|---|---|", flush=True)
     if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], cwd=ROOT).returncode:
         failed.append(name)

@@ -15,6 +15,7 @@ from gitsentry.brain.record import Record
 from gitsentry.changes import database, versions
 from gitsentry.changes.calls import IDLE
 from gitsentry.changes.model import Step
+from gitsentry.memory.settings import SESSIONS
 from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.evidence import is_test, last_test
@@ -132,10 +133,11 @@ class _Recorded:
 def file_reasons(project: Project) -> None:
     """Put the reasons for committed lines in the brain; again, if their turn has gone on since."""
     waiting = [id for (id,) in database.rows(project, "SELECT change FROM unexplained")]
+    allowed = project.settings.get(SESSIONS)
     reasons, by_prompt, finished = Reasons(project), defaultdict(list), []
     for step in versions.steps(project, waiting).values():
         now = _cut(reasons.recorded(step))
-        if (now.prompt or now.explanation) and now != reasons.filed(step):
+        if allowed and (now.prompt or now.explanation) and now != reasons.filed(step):
             by_prompt[step.session, _key(step), now.prompt].append((step, now))
         if _is_over(project, step):
             finished.append(step.change)
