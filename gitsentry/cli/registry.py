@@ -105,8 +105,9 @@ COMMANDS = {name: module for topic in TOPICS.values() for name, module in topic.
 
 # What `git sentry -h` shows.
 EVERYDAY = {
-    "Start": ("init", "status", "doctor", "dashboard"),
-    "Go back": ("undo", "checkpoint", "checkpoints", "restore"),
-    "Keep secrets out": ("scan",),
-    "Remember": ("remember", "recall", "handoff", "sync"),
+    "Start": ("init", "status", "dashboard"),
+    "Go back": ("changes", "revert", "undo", "lost"),
+    "Ask why": ("why", "recall"),
+    "Keep secrets out": ("scan", "secret"),
+    "Carry on": ("remember", "handoff", "sync"),
 }
