@@ -1,4 +1,4 @@
-"""Real Claude Code sessions, from a repository whose transcripts the Entire CLI stored."""
+"""Real Claude Code and Codex sessions, from a repository whose transcripts the Entire CLI stored."""
 
 import json
 import re
@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gitsentry.recorder.transcripts import claude
 from gitsentry.recorder.transcripts.entries import Heard, Source
+from gitsentry.recorder.transcripts.hosts import format_of
 
 BRANCH = "entire/checkpoints/v1"
 
@@ -43,14 +43,19 @@ class Corpus(NamedTuple):
         return git(self.repository, "cat-file", "blob", self.transcripts[session]).splitlines(True)
 
     def install(self, root: Path, *, without_subjects: bool = False) -> list[Path]:
-        """Put the transcripts where Claude Code keeps those of `root`."""
+        """Put the transcripts where their hosts keep those of `root`."""
         subjects = [json.dumps(s, ensure_ascii=False)[1:-1].encode() for s in self.commits]
-        quotes = re.compile(b"|".join(map(re.escape, subjects))).search
-        folder = transcript_folder(root)
+        quotes, files = re.compile(b"|".join(map(re.escape, subjects))).search, []
         for session in self.transcripts:
-            kept = (s for s in self.lines(session) if not (without_subjects and quotes(s)))
-            (folder / f"{session}.jsonl").write_bytes(b"".join(kept))
-        return sorted(folder.glob("*.jsonl"))
+            lines, folder = self.lines(session), transcript_folder(root)
+            text = b"".join(s for s in lines if not (without_subjects and quotes(s)))
+            if cwd := json.loads(lines[0]).get("payload", {}).get("cwd"):
+                folder = Path.home() / ".codex" / "sessions" / root.name
+                folder.mkdir(parents=True, exist_ok=True)
+                text = text.replace(cwd.encode(), bytes(root))
+            files.append(folder / f"{session}.jsonl")
+            files[-1].write_bytes(text)
+        return files
 
 
 def transcript_folder(root: Path) -> Path:
@@ -61,7 +66,8 @@ def transcript_folder(root: Path) -> Path:
 
 def typed(transcript: Path) -> Iterator[str]:
     """The prompts, without slash commands."""
-    for entry in claude.read(Source("claude", transcript.stem, str(transcript)), {}):
+    host = "codex" if ".codex" in transcript.parts else "claude"
+    for entry in format_of(host).read(Source(host, transcript.stem, str(transcript)), {}):
         if isinstance(entry, Heard) and entry.prompt and not entry.prompt.startswith("/"):
             yield entry.prompt
 

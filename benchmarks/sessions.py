@@ -2,7 +2,7 @@
 
     python -m benchmarks.sessions PROJECT OTHER [--only NAME]...
 
-Both are git repositories with the branch `entire/checkpoints/v1`, which holds Claude Code's
+Both are git repositories with the branch `entire/checkpoints/v1`, which holds agents'
 transcripts. PROJECT fills the brain, and OTHER gives the prompts that have nothing to do with it.
 The notes and their requests were written by a model. GITSENTRY_MODEL_DIR keeps the model.
 """
@@ -95,10 +95,12 @@ def tokens(folder: Path, corpus: Corpus) -> None:
     os.environ["HOME"], before = str(folder / "tokens-home"), os.environ["HOME"]
     corpus.install(root := new_repository(folder / "tokens"))
     run("git", "sentry", "import", "--sessions", cwd=root)
-    ours = sum(session.tokens for session in read.sessions(Project.open(str(root))))
-    daily = run(peer("ccusage"), "claude", "daily", "--offline", "--json", cwd=root)
-    theirs = json.loads(daily)["totals"]["totalTokens"]
-    report("Tokens against ccusage", f"{ours:,} against {theirs:,}", "within 0.5%")
+    sessions = read.sessions(Project.open(str(root)))
+    for host in sorted({session.host for session in sessions}):
+        ours = sum(session.tokens for session in sessions if session.host == host)
+        daily = run(peer("ccusage"), host, "daily", "--offline", "--json", cwd=root)
+        theirs = json.loads(daily)["totals"]["totalTokens"]
+        report(f"Tokens of {host} against ccusage", f"{ours:,} against {theirs:,}", "within 0.5%")
     os.environ["HOME"] = before
 
 

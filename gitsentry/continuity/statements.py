@@ -23,7 +23,7 @@ _NOT_AN_ORDER = (
 _EVER = rf"(?:always|never|(?:do not|don'?t) ever) (?!{_NOT_AN_ORDER})\w"
 _LASTING = (
     r"(?:from now on|from here on|going forward|moving forward|henceforth"
-    r"|(?:in|for) (?:all )?future (?:sessions|reference|work)|for (?:the future|next time))\b"
+    r"|(?:in|for) (?:all )?future (?:sessions|work)|for (?:the future|next time))\b"
 )
 _ASKS_TO_KEEP = (
     r"(?:(?:(?:can|could|will) you (?:please )?|(?:i want|i need|i'd like) you to |always )?"
@@ -38,7 +38,7 @@ _RULES = (
     r"(?:in (?:the )?future|next time),? (?:please|always|never|do not|don'?t|use|run|ask|make sure"
     r"|you|remember|check|when you)\b",
     r"(?:whenever|every time|any ?time|each time) you (?!\w+ed\b)[^,]+, (?!it\b|the\b|i\b|you\b)",
-    r"(?:as a (?:general )?rule|(?:new |house |standing |project |general )?rule ?:)",
+    r"(?:for future reference|as a (?:general )?rule|(?:new |house |standing |project |general )?rule ?:)",
     rf"(?:(?:before|after|when|if|for|in) [^,]{{3,80}}, (?:please )?){_EVER}",
     r"(?:ab jetzt|ab sofort|merke? dir|recuerda que|a partir de (?:ahora|agora)|désormais)\b",
     r"请?记住|从现在(?:开始|起)|以后(?:都|不要|请)|今後は",

@@ -42,6 +42,7 @@ we might need more shards going forward
 In the future we could add a dark theme.
 Whenever you click the logo, it scrolls to the top.
 do not commit that file
+save the output for future reference
 > Always run the linter first."""
 
 

@@ -28,8 +28,8 @@ from gitsentry.recorder.usage import count, read_usage
 _MAX_FOLDER_NAME = 200  # a longer one is cut, and ends in a hash
 _ROUTINE = frozenset(
     """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
-    api-request-shape atis-latch attachment attribution-snapshot call-started cost-state
-    custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress
+    api-request-shape atis-latch attachment attribution-snapshot bridge-session call-started
+    cost-state custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress
     queue-operation summary system tag tools-used worktree-state""".split()
 )
 # The client writes these in the person's name.
