@@ -1,4 +1,4 @@
-"""Real Claude Code and Codex sessions, from a repository whose transcripts the Entire CLI stored."""
+"""Real agent sessions, from a repository whose transcripts the Entire CLI stored."""
 
 import json
 import re

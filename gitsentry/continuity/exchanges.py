@@ -51,7 +51,7 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
         told = _account(said, done, commits)
         if not (asked or len(told) > SMALL_TALK or commits or (files and (told or heading))):
             continue
-        time = prompt.time if prompt else min(item.time for item in (*said[:1], *done[:1]))
+        time = prompt.time if prompt else min([t.time for t in said] + [c.time for c in done])
         branch = said[-1].branch if said and said[-1].branch else session.branch
         for number, part in enumerate(_parts(asked or heading, heading, told)):
             data = {"host": session.host, "part": number}

@@ -38,7 +38,8 @@ _RULES = (
     r"(?:in (?:the )?future|next time),? (?:please|always|never|do not|don'?t|use|run|ask|make sure"
     r"|you|remember|check|when you)\b",
     r"(?:whenever|every time|any ?time|each time) you (?!\w+ed\b)[^,]+, (?!it\b|the\b|i\b|you\b)",
-    r"(?:for future reference|as a (?:general )?rule|(?:new |house |standing |project |general )?rule ?:)",
+    r"(?:for future reference|as a (?:general )?rule"
+    r"|(?:new |house |standing |project |general )?rule ?:)",
     rf"(?:(?:before|after|when|if|for|in) [^,]{{3,80}}, (?:please )?){_EVER}",
     r"(?:ab jetzt|ab sofort|merke? dir|recuerda que|a partir de (?:ahora|agora)|désormais)\b",
     r"请?记住|从现在(?:开始|起)|以后(?:都|不要|请)|今後は",

@@ -154,7 +154,7 @@ def set_note(db: apsw.Connection, key: str, value: Any) -> None:
 
 def pack(row: Any) -> tuple[str, str]:
     """A named tuple's figures, which stay, and its text, which expires. Defaults are left out."""
-    names, defaults = _layout(type(row))
+    names, defaults = _layout(row.__class__)
     fields = {k: v for k, v, default in zip(names, row, defaults, strict=True) if v != default}
     body = {name: fields.pop(name) for name in _BODY_FIELDS if name in fields}
     return _encode(fields), _encode(body) if body else "{}"

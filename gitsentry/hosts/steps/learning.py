@@ -29,7 +29,7 @@ def begin(project: Project, event: Event, answer: Answer) -> None:
     if event.source != "compact":
         pull_soon(project)
     is_set_up = agents_state(project).read() or agents_state(Project.user_wide(lenient=True)).read()
-    if event.source != "resume" and is_set_up and project.settings.get(INJECT):
+    if event.source != "resume" and bool(is_set_up) and project.settings.get(INJECT):
         answer.context.append(_WHEN_TO_REMEMBER)
 
 

@@ -154,7 +154,7 @@ def _arguments(payload: Json) -> Any:
             given = json.loads(given)
     if isinstance(words := table(given).get("command"), list) and words:  # bash -lc SCRIPT
         in_shell = len(words) == 3 and words[1] in ("-c", "-lc")
-        return given | {"command": str(words[2]) if in_shell else " ".join(map(str, words))}
+        return table(given) | {"command": " ".join(map(str, words[2:] if in_shell else words))}
     return given
 
 
