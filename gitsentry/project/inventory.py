@@ -15,6 +15,7 @@ _CACHE, _KEPT = Stored(cache=True), Stored()
 # By name; SQLite's -wal and -shm files count with their database.
 INVENTORY = {
     "store.git": Stored(audience="by kind of record"),  # its save points stay here
+    "store.git.new": _CACHE,  # while the store is being made
     "journal.jsonl": Stored(audience="by kind of record"),
     "history": _KEPT,
     "replica": _KEPT,

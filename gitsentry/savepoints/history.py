@@ -12,7 +12,7 @@ from contextlib import suppress
 from gitsentry.base import disk
 from gitsentry.base.state import State, file_name
 from gitsentry.git.loose import flat_tree, write_object
-from gitsentry.git.process import Git, GitError
+from gitsentry.git.process import Git
 from gitsentry.git.repo import Repo
 
 _PACK = ("pack-objects", "-q", "--non-empty", "--delta-base-offset")
@@ -44,21 +44,14 @@ class History:
         tips = known.get("tips")
         if not (new := [oid for oid in wanted if oid not in (tips or ())]):
             return held
-        if tips is None or not self._pack_above(tips, new):
+        if tips is None:
             self._link_everything()
-            tips = None
+        else:
+            revisions = [*new, *(f"^{tip}" for tip in tips)]
+            _pack(self._ours(), (*_PACK_REVS, "--window=0"), revisions, self.objects)
         recent = list(dict.fromkeys([*wanted, *(tips or ())]))
         self._known.write(known | {"tips": recent[: len(wanted) + _REMEMBERED_TIPS]})
         return held
-
-    def _pack_above(self, tips: list[str], new: list[str]) -> bool:
-        """False if it cannot be done, as when damage took one of the tips."""
-        try:
-            revisions = [*new, *(f"^{tip}" for tip in tips)]
-            _pack(self._ours(), (*_PACK_REVS, "--window=0"), revisions, self.objects)
-        except GitError:
-            return False
-        return True
 
     def reading(self) -> Git:
         """Git in the user's repository, seeing the kept objects too."""

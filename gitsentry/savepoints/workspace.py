@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from gitsentry.base import disk
 from gitsentry.base.state import SealedState
+from gitsentry.brain.store import HISTORY_TIPS
 from gitsentry.git import damage
 from gitsentry.git.loose import Batch
 from gitsentry.git.process import Git, GitError
@@ -120,6 +121,8 @@ class Workspace:
                 self._notes = self._kept_capture() if attempt == 1 and before == self._kept else {}
         store = self.project.store
         store.sweep([path for kept in store.histories() for path in damage.changed_since(kept, 0)])
+        for kept in store.histories():  # a deleted pack may have held one of its tips
+            disk.remove(os.path.join(kept, HISTORY_TIPS))
         return self._capture(thorough)
 
     def keep(self, ref: str) -> None:

@@ -61,7 +61,7 @@ def test_a_wipe_is_saved_first_and_a_secret_is_refused(repo, host):
     (session,) = sessions(repo.project())
     recorded = [call.failed for call in calls(repo.project(), session.id) if call.command]
     assert recorded == [True, False]
-    assert "git sentry undo" in "".join(report["sent"][-1])
+    assert "git sentry restore" in "".join(report["sent"][-1])
     assert not (repo / "work.txt").exists()
     repo.sentry("undo")
     assert repo.read("work.txt") == "an hour of work\n"

@@ -70,7 +70,7 @@ def test_a_record_comes_back_whole_and_at_once(memory):
     assert memory.ids("refunds") == []
     stored = memory.add("a", "Refund \0 caf\udce9", files=("pay.py",), data={"n": [1]})
     (hit,) = memory.hits("refunds")
-    assert hit.record.as_json() == stored.as_json()
+    assert hit.record.as_json() == stored.as_json() | ({"teammate": "Test"} if memory.team else {})
     assert hit.similarity is None
 
 
@@ -110,11 +110,11 @@ def test_filters(memory, request, with_model):
     two = {"severity": "critical", "files": ("payroll/run.py",), "author": "Ana"}
     memory.add("a", "Timeout one", "incident", time="2025-03-01T10:00:00.000Z", **one)
     memory.add("b", "Timeout two", "decision", time="2025-06-01T10:00:00.000Z", **two)
-    memory.add("c", "Timeout three", "meeting", time="2025-09-01T10:00:00.000Z")
+    memory.add("c", "Timeout three", "pattern", time="2025-09-01T10:00:00.000Z")
     memory.add("d", "Timeout four", "savepoint")
     for options, expected in [
         ({}, "abc"),
-        ({"kinds": ["incident", "meeting"]}, "ac"),
+        ({"kinds": ["incident", "pattern"]}, "ac"),
         ({"severity": "high"}, "a"),
         ({"severity": "High+"}, "ab"),
         ({"file": "pay"}, "a"),
