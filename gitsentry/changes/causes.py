@@ -96,7 +96,7 @@ def _checked(
         yield agent, typed
         return
     old, new = blobs.text(file.old_blob), blobs.text(file.new_blob)
-    if old is None or new is None or not file.new or file.was:
+    if old is None or new is None or not file.new or file.was or not promise.words:
         yield (agent, typed) if call.state == "ended" else (rest, file)
         return
     spans, promised, unpromised = _without_promised(old, new, set(promise.words))

@@ -135,7 +135,9 @@ def claims_of(
         if len(added) + 5 * len(found) > MAX_ADDED:
             continue
         wanted = {number for number in around(added, len(text)) if 0 < number <= len(text)}
-        local = _from_versions(text, wanted, recent[file.path], saved, made.from_files)
+        local = _from_versions(
+            file.new_blob, text, wanted, recent[file.path], saved, made.from_files
+        )
         if len(commit.parents) > 1:  # the other parents' lines are theirs
             added -= _in_others(repo, commit, file.path, text)
         known = claims.under([file.path, file.was])
@@ -153,11 +155,17 @@ def claims_of(
 
 
 def _from_versions(
-    text: Text, wanted: set[int], recent: list[versions.Version], saved: Blobs, in_part: bool
+    blob: str,
+    text: Text,
+    wanted: set[int],
+    recent: list[versions.Version],
+    saved: Blobs,
+    in_part: bool,
 ) -> dict[int, str]:
     """From the version that was committed. With `in_part`, also from those it was staged from."""
     origins: dict[int, str] = {}
-    if recent and (last := saved.text(recent[0].blob)) and last.keys == text.keys:
+    last = recent and (text if recent[0].blob == blob else saved.text(recent[0].blob))
+    if last and last.keys == text.keys:
         exact = recent[0].origins(len(text))
         return {number: exact[number] for number in wanted}
     saved.load(version.blob for version in recent if in_part)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gitsentry.changes.model import FileChange
-from gitsentry.git.process import Git, nul_split
+from gitsentry.git.process import Git, GitError, nul_split
 
 _RAW = ("diff-tree", "--stdin", "-r", "-z", "--find-renames", "-l1000", "--ignore-submodules")
 _HEADING = re.compile(r"(\w+) (\w+)\n")
@@ -14,7 +14,10 @@ def between(git: Git, pairs: Sequence[tuple[str, str]]) -> list[list[FileChange]
     """For each pair of tree ids, in order. A tree that git cannot read gives no files."""
     found: dict[tuple[str, ...], list[FileChange]] = {pair: [] for pair in pairs}
     asked = "".join(f"{old} {new}\n" for old, new in found if old != new)
-    fields = iter(nul_split(git.run(*_RAW, input=asked.encode())) if asked else ())
+    try:
+        fields = iter(nul_split(git.run(*_RAW, input=asked.encode())) if asked else ())
+    except GitError:  # one damaged tree must not hide all that came after it
+        return [between(git, [pair])[0] for pair in pairs] if len(pairs) > 1 else [[]]
     files: list[FileChange] = []
     for field in fields:
         headings, _, about = field.partition(":")

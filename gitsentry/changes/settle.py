@@ -43,9 +43,15 @@ def _settle(project: Project, place: Place, claims: Claims, patient: bool) -> No
         save_present(place.project)  # a commit may hold what no save point has seen
     timeline.catch_up(project, place, patient=patient)
     tracker = Tracker(project, place.key, claims)
-    if is_new and not (patient and calls.under_way(project, place.key)):
-        _claim(project, place, commits.unclaimed(project, place), tracker, claims)
-        database.execute(project, [database.move_cursor(name, stamp)])
+    if is_new:
+        made = commits.unclaimed(project, place)
+        # The others may hold the work of a call that is still running.
+        waits = patient and calls.under_way(project, place.key)
+        reached = database.cursor(project, f"changes {place.key}") or 0
+        ready = [one for one in made if not waits or one.order <= reached]
+        _claim(project, place, ready, tracker, claims)
+        if ready == made:
+            database.execute(project, [database.move_cursor(name, stamp)])
     tracker.advance()
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gitsentry.base.errors import Refused, SentryError
@@ -106,7 +107,8 @@ def save_points(
 def explained(project: Project, points: Sequence[SavePoint]) -> list[Point]:
     if not points:
         return []
-    settle_changes(project, patient=True)
+    with suppress(SentryError):  # a damaged store still lists its save points
+        settle_changes(project, patient=True)
     found = timeline.find(project, since=min(point.order for point in points) - 1)
     ids, causes = {point.id for point in points}, defaultdict(list)
     for one in listed(project, [change for change in reversed(found) if change.after in ids]):

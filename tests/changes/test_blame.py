@@ -3,8 +3,10 @@ import pytest
 from gitsentry.base.errors import SentryError
 from gitsentry.brain.record import Record
 from gitsentry.changes.blame import blame
+from gitsentry.changes.maintenance import maintain
 from gitsentry.changes.settle import settle
 from gitsentry.ops.restore import undo
+from gitsentry.savepoints import points
 from gitsentry.savepoints.checkpoint import checkpoint
 from tests.changes.agents import Agent
 from tests.changes.conftest import CODE, authors, by_hand
@@ -184,6 +186,21 @@ def test_other_kinds_of_repository(tmp_path, setting):
     assert authors(box, name) == ANNS
     box.commit({})
     assert authors(box, name) == ANNS
+
+
+def test_upkeep_during_a_call_claims_older_commits_before_thinning(box, ann):
+    add_helper(ann)
+    by_hand(box, "* 6", "* 66")
+    box.commit({})
+    ann.edit("code.py", "* 1", "* 11")
+    ann.begin("Bash", command="make")
+    project = box.project()
+    maintain(project)
+    assert len(project.catalog.find(kinds=["lines"])) == 1
+    with project.store.lock():
+        points.delete(project, points.list_points(project)[1:])
+    project.store.collect()
+    assert authors(box) == [("return value * 11", "ann"), *ANNS]
 
 
 def test_before_the_first_commit(empty):
