@@ -49,7 +49,7 @@ def _commands(source: Source) -> list[list[str]]:
 
 def _uv_tool_knows_the_source() -> bool:
     receipt = tomllib.loads(disk.read_bytes(os.path.join(sys.prefix, "uv-receipt.toml")).decode())
-    tool = next(iter(receipt.get("tool", {}).get("requirements", ())), {})
+    tool, *_ = receipt.get("tool", {}).get("requirements") or [{}]
     addresses = {"git", "directory", "editable", "path", "url"}
     return tool.get("name") == NAME and not addresses.isdisjoint(tool)
 
