@@ -19,7 +19,7 @@ from gitsentry.memory.settings import SESSIONS
 from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.evidence import is_test, last_test
-from gitsentry.recorder.model import Call, Prompt, Turn
+from gitsentry.recorder.model import Call, Prompt, Turn, with_ids
 
 KIND = "reason"
 _MOST_TESTS = 3
@@ -116,7 +116,8 @@ class _Recorded:
         runs = [c for c in later if is_test(c.command)]
         chosen = runs[: _MOST_TESTS - 1] + runs[_MOST_TESTS - 1 :][-1:]
         turns = [turn for turn in self.turns if turn.agent == step.agent]
-        asked = [n for n, t in enumerate(turns) if any(c["id"] == step.call for c in t.tools)]
+        id = with_ids([call], turns)[0].id if call else step.call
+        asked = [n for n, t in enumerate(turns) if any(c["id"] == id for c in t.tools)]
         said, model = [], step.model
         if asked:
             before = (

@@ -117,7 +117,7 @@ def health(project: Project) -> Json:
         "level": project.level,
         "unsaved": now and now.unsaved,
         "warnings": now.warnings if now else [],
-        "context": now and context(project),
+        "context": context(project),
         "sync": sync_status(project),
     }
 

@@ -11,7 +11,7 @@ from gitsentry.ops.changes import diff_of
 from gitsentry.project import Project
 from gitsentry.recorder import read
 from gitsentry.recorder.maintenance import catch_up
-from gitsentry.recorder.model import Call, Prompt, Summary, Turn
+from gitsentry.recorder.model import Call, Prompt, Summary, Turn, with_ids
 from gitsentry.savepoints.diff import Change
 from gitsentry.savepoints.patch import patch_of
 
@@ -59,7 +59,8 @@ def replay(
     catch_up(project)
     summary = read.resolve(project, session)
     prompts, calls = read.prompts(project, summary.id), read.calls(project, summary.id)
-    caused = _caused(project, summary, calls)
+    caused, turns = _caused(project, summary, calls), read.turns(project, summary.id)
+    calls = with_ids(calls, turns)
 
     def action(place: int) -> Action:
         changes = caused.get(place, [])
@@ -73,7 +74,7 @@ def replay(
         waiting[call.id].append(place)
     made = [
         (turn, [waiting[tool["id"]].popleft() for tool in turn.tools if waiting[tool["id"]]])
-        for turn in read.turns(project, summary.id)
+        for turn in turns
     ]
     page = slice(offset, None if limit is None else offset + limit)
     steps = []

@@ -1,6 +1,7 @@
 """What the recorder holds."""
 
-from collections.abc import Mapping
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -88,6 +89,18 @@ class Call(NamedTuple):
     command: str = ""
     input: str = ""  # its arguments, unless it is a command
     output: str = ""  # the end of it
+
+
+def with_ids(calls: Sequence[Call], turns: Sequence[Turn]) -> list[Call]:
+    """Gemini CLI's hooks name no call. Each is one of its name that the turn before asked for."""
+    times, taken, found = [turn.time for turn in turns], set[str](), []
+    for call in calls:
+        if not call.id and (place := bisect_right(times, call.time)):
+            asked = (tool["id"] for tool in turns[place - 1].tools if tool["name"] == call.name)
+            call = call._replace(id=next((id for id in asked if id not in taken), ""))
+            taken.add(call.id)
+        found.append(call)
+    return found
 
 
 class Prompt(NamedTuple):

@@ -34,9 +34,9 @@ def test_a_session_that_its_budget_stopped_goes_on_after_resume(repo, server, vi
 
 
 def test_a_persons_edit_between_prompts_is_theirs_and_outlives_a_revert(repo, server, visit):
-    repo.sentry("init", "--agent", "claude")
     lines = "".join(f"line {n}\n" for n in range(9))
     repo.commit({"notes.txt": lines})
+    repo.sentry("init", "--agent", "claude")
     run = repo.claude([bash("sed -i s/'line 0'/agent/ notes.txt")], prompts=["Change the first"])
     repo.write({"notes.txt": repo.read("notes.txt").replace("line 4", "mine")})
     again = ["--allowedTools", "Bash", "--resume", run["runs"][0]["result"]["session_id"]]
@@ -62,6 +62,8 @@ def test_a_hosts_own_transcript_is_replayed_beside_its_changes(repo, server, vis
         drive(repo, host, [write(host, "work.txt", "an hour of work")], prompt=prompt)
     page = visit(server.url)
     shows(page, prompt, ".asked")
+    row(page, "1 file").click()
+    shows(page, "done", ".reply")
     go(page, "Sessions")
     expect(page.locator(".row .title")).to_contain_text([prompt])
     expect(page.locator("section.turn")).to_have_count(2)
