@@ -1,7 +1,7 @@
 # Usage: resident.sh [-n] PYTHON -EP -m gitsentry WORD...    (run by sh, or sourced in a subshell)
 # Has the repository's resident process do that command, or else runs it.
 # With -n it exits 75, with stdin unread, if there is no resident to ask.
-# docs/resident.md describes the exchange. Each program started here costs about a millisecond.
+# gitsentry/resident/__init__.py describes the exchange. Each program started here costs about 1 ms.
 
 only_ask=
 [ "$1" != -n ] || { only_ask=1 && shift; }

@@ -1,4 +1,9 @@
-"""Which paths belong in a save point, and which of them may have changed since the last one."""
+"""Which paths belong in a save point, and which of them may have changed since the last one.
+
+Every file's status is compared with a private index. `git status` would not report a `chmod 600`,
+and it trusts `assume-unchanged`, `core.fileMode` and file-system monitors, so neither git's
+untracked cache nor `core.fsmonitor` is used.
+"""
 
 import os
 import re

@@ -2,6 +2,9 @@
 
 What is known here lives in memory alone. The private index stays as the last survey left it, so
 another process, or this one after any doubt, finds every change since by looking.
+
+inotify reports no write through a hard link outside the tree or an open memory map. So every file
+is still looked at before a destructive command, a rebase or a restore, and at the end of a turn.
 """
 
 import os

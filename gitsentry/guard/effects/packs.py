@@ -1,4 +1,9 @@
-"""Rule packs, and the command patterns that they share with the user's settings."""
+"""Rule packs, and the command patterns that they share with the user's settings.
+
+Under a pack's `[program …]` heading, each rule is `SCORE PATTERN = REASON`, and the first that
+matches decides. A score of 0 is harmless, and a bare `0` as the first rule marks a program whose
+arguments are never commands. Indented lines are examples: `+` is destructive and `-` is harmless.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
