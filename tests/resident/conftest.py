@@ -1,9 +1,12 @@
 import json
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
 from gitsentry.project import residence
+from gitsentry.resident.door import HEARTBEAT
 from tests import residents
 from tests.residents import until
 from tests.sandbox import Sandbox
@@ -45,5 +48,7 @@ def served(repo, tmp_path_factory, monkeypatch):
     served = Served(repo.path)
     served.sentry("init", "--agent", "claude")
     residents.ensure(served.project())
+    heartbeat = Path(residence.running(served.project()).folder, HEARTBEAT)
+    until(lambda: time.time() - heartbeat.stat().st_mtime > 0.8)  # while busy it declines calls
     yield served
     residents.end_all(folder)
