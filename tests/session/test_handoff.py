@@ -123,7 +123,7 @@ def test_delivery_goes_by_branch_and_worktree(repo, tmp_path):
     assert "for the linked tree" in (told := next_session(linked)) and "for main" not in told
     assert "for main" in (told := next_session(repo)) and "linked tree" not in told
     repo.git("switch", "-q", "--detach")
-    assert not next_session(repo)
+    assert "wait on other branches: main" in (told := next_session(repo)) and "for main" not in told
     repo.git("switch", "-q", "main")
     write_handoff(repo.project(), message="for main again")
     repo.git("switch", "-qc", "topic")
