@@ -8,7 +8,7 @@ from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.memory.facts import binding, brains, current, gravest_first
 from gitsentry.memory.links import links
 from gitsentry.memory.renames import former_names, present_name, track
-from gitsentry.memory.staleness import file_states, stale_reason
+from gitsentry.memory.staleness import is_outdated
 from gitsentry.memory.terms import conditions, with_folders
 from gitsentry.project import Project
 
@@ -22,13 +22,7 @@ def on_files(project: Project, paths: Iterable[str], *, stale: bool = True) -> l
     whose files are gone or rewritten are left out.
     """
     found = (r for r in about_files(project, paths, "trouble") if not is_bare_commit(r))
-    return gravest_first(r for r in found if stale or not _is_stale(project, r))
-
-
-def _is_stale(project: Project, record: Record) -> bool:
-    """A file that is about to be made again is not gone: only one that was rewritten counts."""
-    states = file_states(project, record)
-    return bool(stale_reason(states)) and any(file.state == "rewritten" for file in states)
+    return gravest_first(r for r in found if stale or not is_outdated(project, r))
 
 
 def about_files(project: Project, paths: Iterable[str], *edges: str) -> list[Record]:

@@ -3,6 +3,7 @@
 import os
 from typing import Literal, NamedTuple
 
+from gitsentry.brain.kinds import kinds_with
 from gitsentry.brain.record import Record
 from gitsentry.memory.renames import exists, present_name
 from gitsentry.memory.sketch import KEPT_SHARE, is_small, share_kept
@@ -32,6 +33,16 @@ def stale_reason(states: list[FileState]) -> str:
     if len(states) > 1:
         return "its files are gone or rewritten"
     return f"{first.now} {'is gone' if first.state == 'gone' else 'was rewritten'}"
+
+
+def is_outdated(project: Project, record: Record) -> bool:
+    """Stale, and its files once were here: a note may also be about a file that is yet to come."""
+    if not stale_reason(file_states(project, record)):
+        return False
+    if record.data.get("sketches") or record.kind in kinds_with(history=True):
+        return True
+    paths = (f":(literal){path}" for path in record.files[:MAX_FILES])
+    return bool(project.repo.run("rev-list", "-n1", "HEAD", "--", *paths, ok=(0, 128)))
 
 
 def _state(project: Project, record: Record, path: str) -> FileState:

@@ -16,6 +16,7 @@ from gitsentry.memory.commit_text import is_bare_commit
 from gitsentry.memory.facts import brains
 from gitsentry.memory.passage import passage
 from gitsentry.memory.recall import Hit, search
+from gitsentry.memory.staleness import is_outdated
 from gitsentry.project import Project
 from gitsentry.routing.label import Item, record_item
 from gitsentry.routing.relevance import Evidence, by_words
@@ -57,7 +58,7 @@ def matching_memories(
             for hit in hits:
                 judge = _history_margin if hit.kind in HISTORY else _note_margin
                 score = judge(hit, wording, among) + 0.15 * hit.useful - wording.doubt
-                if score >= 0 and not hit.stale and not is_bare_commit(hit.record) and wanted(hit):
+                if score >= 0 and _is_worth_telling(project, hit) and wanted(hit):
                     yield score, hit
 
     def best(found: Iterator[tuple[float, Hit]]) -> list[Item]:
@@ -65,6 +66,10 @@ def matching_memories(
 
     notes = best(relevant([kind for kind in counts if kind not in HISTORY], wordings))
     return notes + best(relevant([kind for kind in counts if kind in HISTORY], wordings[:1]))[:1]
+
+
+def _is_worth_telling(project: Project, hit: Hit) -> bool:
+    return not (is_bare_commit(hit.record) or (hit.stale and is_outdated(project, hit.record)))
 
 
 def _note_margin(hit: Hit, wording: Wording, among: int) -> float:

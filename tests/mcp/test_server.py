@@ -14,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from gitsentry.mcp.server import build
 
-NAMES = """changes revert why
+NAMES = """changes revert why memories correct forget rate
 check_git check_context check_rules size_task scan_security remember recall
 recall_context route handoff health checkpoint restore peek locate symbol""".split()
 TOKEN = "only-for-this-test"
@@ -66,6 +66,13 @@ def tour(repo):
         repo.sentry("remember", "Invoices are numbered by the database")
         assert "Invoices" in (await call("recall", query="invoice numbers"))["hits"][0]["text"]
         assert "idempotent" in await call("route", text="make refunds idempotent")
+        wrong = await call("remember", text="We deploy on Fridays", must_apply=True)
+        right = await call("correct", id=wrong["id"], text="We deploy on Tuesdays")
+        assert [found["id"] for found in await call("memories", kind="fact")] == [right["id"]]
+        assert "Tuesdays" in await call("route", text="hello")
+        assert await call("rate", id=right["id"], useful=False) == right
+        assert await call("forget", id=right["id"]) == right
+        assert await call("memories", kind="fact") == []
 
         repo.write({"draft.txt": "work"})
         saved = await call("checkpoint", message="draft")
@@ -125,11 +132,12 @@ def test_the_list_is_short_and_honest(repo):
 
     tools = session(build(repo.project()), script)
     listing = [tool.model_dump_json(exclude_none=True, by_alias=True) for tool in tools]
-    assert len("".join(listing)) < 6000
+    assert len("".join(listing)) < 8000
     writers = {
         t.name: t.annotations.destructive_hint for t in tools if not t.annotations.read_only_hint
     }
-    assert writers == {"remember": False, "handoff": False, "checkpoint": False, "restore": True}
+    adding = dict.fromkeys(("remember", "correct", "rate", "handoff", "checkpoint"), False)
+    assert writers == adding | dict.fromkeys(("restore", "revert", "forget"), True)
 
 
 def test_tools_stay_inside_and_obey_permissions(repo, tmp_path):

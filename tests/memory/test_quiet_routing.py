@@ -66,6 +66,11 @@ def test_nothing_stale_is_told(repo):
     assert route(project, "a retried refund charged twice in src/app.py").items == []
     tool = Tool("write", "Write", edits=(Edit(str(repo / "src/app.py")),))
     assert told(repo, kind="before_tool", tool=tool) == ""
+    project.ledger.append(Record("note", "The readme is generated", files=("README.md",)))
+    remember(project, "The changelog is generated", files=["NEWS.md"])
+    repo.git("rm", "-q", "README.md")
+    assert route(project, "is the readme generated?").items == []
+    assert route(project, "is the changelog generated?").items
 
 
 def test_what_a_host_has_already_is_not_told(repo):
