@@ -15,7 +15,7 @@ from gitsentry.memory.facts import current
 from gitsentry.memory.forget import retract
 from gitsentry.memory.sources.notes import read_notes
 from gitsentry.project import Project
-from gitsentry.recorder import read
+from gitsentry.recorder import read, store
 from gitsentry.recorder.past import find_sessions, record_source, working_trees
 from gitsentry.recorder.transcripts import claude
 
@@ -62,7 +62,7 @@ def import_sessions(
             if progress:
                 progress(done, len(found))
 
-    with disk.locked(project.path("import-sessions.lock"), timeout=3600):
+    with disk.locked(project.path("import-sessions.lock"), timeout=3600), store.in_bulk(project):
         filed = memorise(project, recorded())
         notes = _import_notes(project, claude.notes(roots), problems)
     if hosts.total():

@@ -3,8 +3,8 @@
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from glob import escape, glob
 from threading import RLock
@@ -16,7 +16,7 @@ import apsw
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
 from gitsentry.base.text import plural
-from gitsentry.brain.cache import SUFFIXES, Database, remove
+from gitsentry.brain.cache import SUFFIXES, Database, drop_old_pages, remove
 from gitsentry.brain.quarantine import QUARANTINE
 from gitsentry.project import Project
 
@@ -128,6 +128,18 @@ def change(project: Project, work: Callable[[apsw.Connection], T]) -> T:
         return result
 
     return use(project, whole)
+
+
+@contextmanager
+def in_bulk(project: Project) -> Iterator[None]:
+    """Flush to disk seldom. A hook flushes often, so that the next one opens a short log."""
+    usual = use(project, lambda db: db.pragma("wal_autocheckpoint"))
+    use(project, lambda db: db.pragma("wal_autocheckpoint", 20_000))
+    try:
+        yield
+    finally:
+        use(project, lambda db: db.pragma("wal_autocheckpoint", usual))
+        use(project, drop_old_pages)
 
 
 def mid_change() -> bool:
