@@ -201,7 +201,7 @@ def _vscode(place: Place) -> Iterator[Part]:
 
 def _opencode(place: Place) -> Iterator[Part]:
     folder = place.pick(".opencode", f"{_folder('~/.config', 'XDG_CONFIG_HOME')}/opencode")
-    launcher = ("git", "sentry") if place.scope == "shared" else LAUNCHER
+    launcher: tuple[str, ...] = ("git", "sentry") if place.scope == "shared" else LAUNCHER
     if place.scope != "shared" and sys.platform != "win32":
         launcher = ("/bin/sh", shipped("hooks", "resident.sh"), *launcher)
     plugin = disk.read_text(shipped("hooks", "opencode.js"))
