@@ -120,7 +120,7 @@ def as_markdown(summary: Summary) -> str:
         "Asked": [_text(prompt, 400) for prompt in summary.asked],
         "Decided": [_text(decision, 400) for decision in summary.decided],
         "Tested": [_test(test) for test in summary.tested]
-        or ["No test run is recorded after these edits."] * bool(summary.agents),
+        or ["This clone has no record of tests after these edits."] * bool(summary.agents),
         "Commits": [_text(subject) for subject in summary.commits],
     }
     for title, items in sections.items():

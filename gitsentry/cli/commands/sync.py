@@ -70,6 +70,8 @@ def command(
     say(_moved(done.pulled, done.pushed, "record"), (f" ({done.url})", "dim"))
     if checkpoints:
         say(_moved(len(done.checkpoints_pulled), done.checkpoints_pushed, "save point"))
+        if done.checkpoints_pulled:
+            say("No file was changed. To merge that work into your files:")
         for point in done.checkpoints_pulled:
             say(f"  git sentry restore {point}")
     if done.left_out:
