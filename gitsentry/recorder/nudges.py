@@ -4,10 +4,10 @@ import re
 
 SMALL_TALK = 300  # characters; a shorter reply to a nudge tells nothing
 _NUDGES = frozenset(
-    """a again ahead and carry continue cool do done fine for from go going good great handoff hello
-    hey hi it job keep last left lgtm looks me nice no now off ok okay on pick please proceed resume
-    session sounds stopped sure task that the then this try up we where with work write y yeah yep
-    yes you""".split()
+    """a afternoon again ahead and carry continue cool do done evening fine for from go going good
+    great handoff hello hey hi it job keep last left lgtm looks me morning nice no now off ok okay
+    on pick please proceed resume session sounds stopped sure task that the then this try up we were
+    where with work write y yeah yep yes yesterday you""".split()
 )
 _PARTING = frozenset(
     """amazing appreciate appreciated awesome brilliant bye cheers danke excellent goodbye gracias

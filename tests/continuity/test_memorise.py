@@ -106,8 +106,9 @@ def test_thanks_does_not_displace_the_finding(repo):
     live = Live(repo)
     live.send("session_start", source="startup")
     live.send("prompt", text="Why is the export slow?")
+    live.send("before_tool", tool=(patch := Tool("shell", "Bash", "c1", command="./patch")))
     repo.write({"src/app.py": "pool = True\n"})
-    live.send("after_tool", tool=Tool("shell", "Bash", "c1", command="./patch"))
+    live.send("after_tool", tool=patch)
     live.send("turn_end", text=FINDING)
     live.exchange("Perfect, thanks! That's all for today.", "You're welcome. Good night!")
     live.send("session_end")
@@ -117,6 +118,7 @@ def test_thanks_does_not_displace_the_finding(repo):
 
 def test_what_counts_as_a_nudge():
     assert all(map(is_nudge, ("ok", "Thx, makes sense", "that's all", "👍", "thank you so much")))
+    assert is_nudge("Good morning, carry on where we left off yesterday")
     assert not any(map(is_nudge, ("thanks, now add tests", "what is all this?", "stop the help")))
 
 
@@ -125,11 +127,14 @@ def test_a_rule_survives_compaction_and_reaches_later_sessions(repo):
     answer = live.exchange(f"Add the column. {RULE}", "Added.")
     (lesson,) = repo.project().catalog.find(kinds=["lesson"])
     assert lesson.text == RULE and f"forget {lesson.id}" in answer.notices[0]
+    assert RULE not in live.told("session_start", source="resume")
     live.send("before_compact")
     assert RULE in live.told("session_start", source="compact")
     later = Live(repo, session="s2")
     assert RULE in later.told("session_start", source="startup")
     assert RULE not in later.told("prompt", text="run the migrations with a dry run")
+    assert RULE not in later.told("session_start", source="resume")
+    assert RULE in Live(repo, session="older").told("session_start", source="resume")
     other = Live(repo, session="s3")
     assert other.told("prompt", text="make the logo bigger") == ""
     assert RULE in other.told("prompt", text="run the migrations")

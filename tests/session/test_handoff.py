@@ -299,3 +299,22 @@ def test_a_brief_keeps_to_its_room(summary, goal, steps, room):
         "a" * 12, clock.iso(), summary=summary, goal=goal, remaining=steps, tasks=steps
     )
     assert len(render.brief(handoff, "changed: x", room)) <= room
+
+
+def test_an_older_handoff_names_only_files_that_are_news(repo):
+    first, second = Agent(repo, "one"), Agent(repo, "two")
+    first.start("Add the refund endpoint")
+    second.start("Document the refund endpoint")
+    for name in ("committed.py", "still.py", "gone.py"):
+        first.write(name)
+    first.end()
+    (repo / "gone.py").unlink()
+    repo.git("add", "committed.py")
+    repo.git("commit", "-qm", "Part")
+    second.write("doc.md")
+    second.end()
+    told = next_session(repo).splitlines()
+    assert [line.strip() for line in told if "Uncommitted" in line] == [
+        "Uncommitted: doc.md, still.py",
+        "Uncommitted: gone.py",
+    ]

@@ -8,7 +8,7 @@ from gitsentry.continuity.handoff import session_state
 from gitsentry.continuity.handoff.close import close_session
 from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import pending
-from gitsentry.continuity.handoff.position import since
+from gitsentry.continuity.handoff.position import committed_since, since
 from gitsentry.git.status import status
 from gitsentry.memory.facts import current
 from gitsentry.project import Project
@@ -65,8 +65,19 @@ def deliveries(project: Project, session: str, source: str, *, manual_only: bool
         return []
     if session and (received := [h.id for h in handoffs if h.session != session]):
         session_state.update(project, session, received=[*dict.fromkeys([*seen, *received])][-100:])
-    changes = since(project, handoffs[0], status(project.repo))
-    return [Delivery(handoff, "" if n else changes) for n, handoff in enumerate(handoffs)]
+    newest, *older = handoffs
+    first = Delivery(newest, since(project, newest, status(project.repo)))
+    return [first, *(Delivery(_beside(project, handoff, newest), "") for handoff in older)]
+
+
+def _beside(project: Project, older: Handoff, newest: Handoff) -> Handoff:
+    """Without the uncommitted files that the newest names too, or that have been committed."""
+    if not older.uncommitted:
+        return older
+    known = {*newest.uncommitted, *committed_since(project.repo, older.commit)}
+    left = [path for path in older.uncommitted if path not in known]
+    count = older.uncommitted_count - len(older.uncommitted) + len(left)
+    return older._replace(uncommitted=left, uncommitted_count=count)
 
 
 def forked_from(project: Project) -> Handoff | None:

@@ -58,6 +58,16 @@ def touched_after(repo: Repo, paths: list[str], when: str) -> list[str]:
     return [path for path in paths if time_of(os.path.join(repo.root, path)) > limit]
 
 
+def committed_since(repo: Repo, commit: str) -> set[str]:
+    """The files that differ between it and HEAD; none, if this clone lacks either."""
+    head, then = repo.head().commit, repo.resolve(f"{commit}^{{commit}}") if commit else None
+    if not head or head == then or (commit and not then):
+        return set()
+    names = ("-r", "-z", "--name-only")
+    listing = ("diff-tree", *names, then) if then else ("ls-tree", *names)
+    return set(nul_split(repo.run(*listing, head)))
+
+
 def since(project: Project, handoff: Handoff, now: Status) -> str:
     return "; ".join(_differences(project, handoff, now))
 
@@ -70,9 +80,7 @@ def _differences(project: Project, handoff: Handoff, now: Status) -> Iterator[st
             yield "that commit is not in this clone, so pull first"
         elif now.commit:
             yield from _history(project, then, now.commit)
-            names = ("-r", "-z", "--name-only")
-            listing = ("diff-tree", *names, then) if then else ("ls-tree", *names)
-            committed = set(nul_split(repo.run(*listing, now.commit)))
+            committed = committed_since(repo, handoff.commit)
     changed, before = now.changed, set(handoff.uncommitted)
     if lost := sorted(before - {*changed} - committed):
         hint = _way_back(project, handoff)

@@ -13,6 +13,7 @@ from gitsentry.continuity.wake import items
 from gitsentry.continuity.wake.items import URGENCY, Item, guarded
 from gitsentry.continuity.wake.settings import MAX_TOKENS
 from gitsentry.project import Project
+from gitsentry.routing.delivery import Context
 
 CHARACTERS_PER_TOKEN = 3.5
 ITEM_WIDTH = 360
@@ -81,6 +82,9 @@ def gather(
             sources.pop(of_a_repository, None)
     sources |= checks
     found = [item for what, find in sources.items() for item in guarded(what, find)]
+    if source == "resume":  # the conversation still holds what it was told, or said itself
+        told = Context(project, session).told()
+        found = [item for item in found if item.id not in told]
     if everything:
         found += (Item("handoff", render.brief(*d, room=10**6), d.handoff.id) for d in handoffs)
         return Briefing(_by_urgency(found))
