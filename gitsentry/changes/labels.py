@@ -11,7 +11,7 @@ def label(change: Change, reasons: Reasons) -> str:
     if change.cause == "person":
         return f"edits by hand: {files}"
     if change.cause == "restore":
-        return f"a restore: {files}"
+        return f"{change.restored.replace('restored', 'restoring', 1) or 'a restore'}: {files}"
     if not change.step:
         return f"unexplained edits: {files}"
     if command := reasons.command(change.step):

@@ -12,6 +12,7 @@ Manner = Literal[
     "manual",  # no call was running
 ]
 AUTHORED: tuple[Manner, ...] = ("typed", "generated")
+TAKEN_BACK = "taken-back"  # a session's state: the reverts that it has not been told of
 
 
 class Step(NamedTuple):
@@ -71,6 +72,7 @@ class Change(NamedTuple):
     files: tuple[FileChange, ...]
     step: Step | None = None
     suspects: tuple[str, ...] = ()  # if it is uncertain: the sessions that were at work
+    restored: str = ""  # what a restore did, as in "reverting 3f9c"
 
     @property
     def session(self) -> str:

@@ -205,12 +205,14 @@ def _changes(
     verdicts = sorted((v for v in groups if groups[v]), key=lambda v: v.cause == "call")
     span = (after.worktree, before.id, after.id, before.order, after.order)
     heads = (before.head or "", after.head or "")
+    restored = after.message.removeprefix("after ") if after.reason == "restored" else ""
     for number, verdict in enumerate(verdicts, 1):
         derived = sha1(f"{after.id} {number}".encode()).hexdigest()[:ID_LENGTH]
         id = after.id if number == len(verdicts) else derived
         step = verdict.step and verdict.step._replace(change=id)
         changed = tuple(groups[verdict])
-        yield Change(id, after.time, *span, *heads, verdict.cause, changed, step, verdict.suspects)
+        cause = (verdict.cause, changed, step, verdict.suspects)
+        yield Change(id, after.time, *span, *heads, *cause, restored)
 
 
 def _head(point: SavePoint) -> Statement:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.base.text import plural, some
 from gitsentry.changes import revert as reverting
-from gitsentry.changes import timeline
+from gitsentry.changes import taken_back, timeline
 from gitsentry.changes.blobs import describe, stored
 from gitsentry.changes.commit import Committed, commit_session
 from gitsentry.changes.labels import label
@@ -152,6 +152,7 @@ def revert(
         session=current_session(),
         expected=expected,
     )
+    taken_back.note(project, chosen, result, current_session())
     return result._replace(notes=notes)
 
 

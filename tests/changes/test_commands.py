@@ -6,8 +6,10 @@ import re
 import pytest
 from click.testing import CliRunner
 
+from gitsentry.base.events import Answer, Event
 from gitsentry.changes import gitai
 from gitsentry.cli.main import cli
+from gitsentry.hosts.steps.registry import agent_steps
 from gitsentry.ops import attribution, members, sync
 from gitsentry.ops.erasure import erase_session
 from gitsentry.sync.keys import Key
@@ -251,3 +253,30 @@ def test_lines_sync_to_the_team_and_prompts_only_to_my_machines(box, story, tmp_
         found[name] = attribution.why(clone.project(), "code.py", 6).as_json()
     assert (found["mine"]["session"], found["mine"]["prompt"]) == ("session-ann", "Tidy the code")
     assert (found["theirs"]["session"], found["theirs"]["prompt"]) == ("session-ann", None)
+
+
+def test_a_session_hears_once_that_its_work_was_taken_back(box, ann, bob, sentry):
+    rename = ann.bash("perl -pi -e s/part_1/first/ code.py")
+    bob.write("totals.py", "TOTAL = 1\n")
+    sentry("revert", rename, "--dry-run")
+    assert told_with_a_prompt(ann) == []
+    (id,) = sentry("revert", rename, "--json")["changes"]
+    assert f"reverting {id}: code.py" in sentry("changes")
+    assert told_with_a_prompt(bob) == []
+    (said,) = told_with_a_prompt(ann)
+    assert "taken back: `perl -pi -e s/part_1/first/ code.py` in code.py" in said
+    assert told_with_a_prompt(ann) == []
+    sentry("revert", "--session", "session-bob")
+    sentry("undo")
+    assert told_with_a_prompt(bob) == []
+
+
+def told_with_a_prompt(agent):
+    event = Event("prompt", agent.host, agent.session, str(agent.box.path), text="Go on")
+    agent_steps("prompt")["reverts"](agent.project, event, answer := Answer())
+    return answer.context
+
+
+def test_a_long_command_does_not_hide_the_file_that_it_changed(box, ann, sentry):
+    ann.bash(f"perl -pi -e s/part_1/{'x' * 80}/ code.py")
+    assert "→ code.py" in sentry("changes")

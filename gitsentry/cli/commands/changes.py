@@ -49,11 +49,12 @@ def command(
         heading = heading if step else None
         files = some(change.paths, 3)
         doubt = f"  (uncertain; at work: {some([s[:8] for s in change.suspects])})"
+        short = one_line(summary, 70)
         say(
             "  " if step else "",
             (change.id, "cyan"),
-            f"  {clock.ago(change.time):<15} {one_line(summary, 70)}",
-            ("" if summary.endswith(files) else f"  → {files}", "dim"),
+            f"  {clock.ago(change.time):<15} {short}",
+            ("" if short.endswith(files) else f"  → {files}", "dim"),
             (f"  in {change.worktree}" if everywhere else "", "dim"),
             (doubt if change.suspects else "", "yellow"),
         )

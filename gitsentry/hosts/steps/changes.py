@@ -5,6 +5,7 @@ import os
 from gitsentry.base.events import Answer, Event, Tool
 from gitsentry.changes import calls
 from gitsentry.changes.live import live_sessions
+from gitsentry.changes.model import TAKEN_BACK
 from gitsentry.guard.exposure import projects
 from gitsentry.guard.gate import OWN_TOOLS
 from gitsentry.project import Project
@@ -17,6 +18,16 @@ from gitsentry.shell.walk import trace
 def note_session(project: Project, event: Event, answer: Answer) -> None:
     if event.session and answer.decision != "deny":
         calls.note_session(project, event)
+
+
+def tell_of_reverts(project: Project, event: Event, answer: Answer) -> None:
+    if not event.session or answer.decision:
+        return
+    if project.session_state(event.session, TAKEN_BACK).read():
+        from gitsentry.changes import taken_back  # few prompts follow a revert
+
+        if said := taken_back.notice(project, event.session):
+            answer.context.append(project.redact(f"gitsentry: {said}"))
 
 
 def begin_call(project: Project, event: Event, answer: Answer) -> None:

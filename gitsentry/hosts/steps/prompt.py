@@ -51,6 +51,7 @@ STEPS: AgentSteps = {
     "continuity": progress.watch_context,
     "lessons": learning.keep_rules,
     "memory": _hand_over_route,
+    "reverts": changes.tell_of_reverts,
     "plugins": plugins.monitor,
     "changes": changes.note_session,
 }
