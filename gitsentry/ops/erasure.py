@@ -1,6 +1,7 @@
 """Erasing a record or a session's text, wherever it is quoted."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from glob import escape, glob
 
@@ -13,6 +14,7 @@ from gitsentry.continuity.handoff.document import Handoff
 from gitsentry.continuity.handoff.pending import finish, pending
 from gitsentry.memory.facts import current
 from gitsentry.memory.forget import Erased, erase_records, resolved
+from gitsentry.memory.passage import ASKED
 from gitsentry.memory.quotes import Quotes
 from gitsentry.project import Project, inventory
 from gitsentry.recorder import read
@@ -116,7 +118,28 @@ def _erase_copies(project: Project, records: Sequence[Record]) -> list[Record]:
     if quotes:
         forget_quotes(project, quotes.struck)
     routine = project.catalog.find(kinds=sorted(AUDIT_KINDS)) if quotes else []
-    return [r for r in routine if not r.teammate and is_private(r) and quotes.within(r.body())]
+    copies = [record for record in routine if quotes.within(record.body())]
+    for session, said in _said(records).items():
+        copies += _erase_said(project, session, said)
+    return [record for record in copies if not record.teammate and is_private(record)]
+
+
+def _said(records: Sequence[Record]) -> dict[str, Quotes]:
+    """By session, what exchanges were put together from. Others may say the same by chance."""
+    lines = defaultdict[str, list[str]](list)
+    for record in records:
+        if record.kind == "exchange" and record.session:
+            lines[record.session] += record.text.removeprefix(ASKED).split("\n")
+    return {session: Quotes(said) for session, said in lines.items()}
+
+
+def _erase_said(project: Project, session: str, said: Quotes) -> list[Record]:
+    """Returns the session's records that quote it, for the caller to erase."""
+    if erase_labels(project, lambda p: p.session == session and said.within(p.message)):
+        project.ledger.owe_purge()
+    forget_quotes(project, said.struck, session)
+    routine = project.catalog.find(kinds=sorted(AUDIT_KINDS), session=session)
+    return [record for record in routine if said.within(record.body())]
 
 
 def _erase_quotes(project: Project, quotes: Quotes, label: Callable[[SavePoint], bool]) -> None:
@@ -135,4 +158,10 @@ def _erase_quotes(project: Project, quotes: Quotes, label: Callable[[SavePoint],
 def _quoting(project: Project, records: list[Record], going: set[str]) -> list[str]:
     quotes = Quotes(record.text for record in records)
     others = (other for other in project.catalog.all() if other.id not in going)
-    return [other.id for other in others if quotes.within([other.text, other.data])]
+    said = _said(records)
+
+    def is_quote(other: Record) -> bool:
+        body = [other.text, other.data]
+        return quotes.within(body) or (other.session in said and said[other.session].within(body))
+
+    return [other.id for other in others if is_quote(other)]

@@ -124,21 +124,22 @@ def forget_text(project: Project, session: str) -> None:
     store.use(project, drop_old_pages)
 
 
-def forget_quotes(project: Project, struck: Callable[[Any], Any]) -> None:
-    """Replace each JSON value that holds text, in any session, by what `struck` leaves of it."""
+def forget_quotes(project: Project, struck: Callable[[Any], Any], session: str = "") -> None:
+    """Replace each JSON value that holds text by what `struck` leaves, in one session or all."""
     if not store.exists(project):
         return
     catch_up(project)
-    places = [(table, "n", "body") for table in _WITH_TEXT]
-    places += [("sessions", "id", "state"), ("cursors", "place", "place")]
+    places = [(table, "n", "body", "session") for table in _WITH_TEXT]
+    places += [("sessions", "id", "state", "id"), ("cursors", "place", "place", "session")]
 
     def bare(fields: dict[str, Any]) -> dict[str, Any]:
         return fields | {name: struck(fields[name]) for name in fields.keys() & _SAID}
 
     def work(db: apsw.Connection) -> bool:
         before = db.total_changes()
-        for table, key, column in places:
-            rows = db.execute(f"SELECT {key}, {column} FROM {table} WHERE {column} IS NOT NULL")
+        for table, key, column, owner in places:
+            chosen = f"{column} IS NOT NULL AND ? IN ('', {owner})"
+            rows = db.execute(f"SELECT {key}, {column} FROM {table} WHERE {chosen}", (session,))
             values = ((name, json.loads(text)) for name, text in rows)
             changed = [(json.dumps(left), n) for n, old in values if (left := bare(old)) != old]
             db.executemany(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", changed)
