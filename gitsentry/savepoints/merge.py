@@ -69,7 +69,8 @@ def _conflicts(fields: list[str], sides: list[str]) -> dict[str, str]:
     for count in rest:
         paths = [_unmoved(next(rest), sides) for _ in range(int(count))]
         kind, _ = next(rest), next(rest)
-        if kind.startswith("CONFLICT"):
+        # Git also tells of a file that was in a folder's way and is deleted anyway.
+        if kind.startswith("CONFLICT") and not kinds.keys().isdisjoint(paths):
             name = kind.partition("(")[2].rstrip(")")
             kinds |= {path: name for path in paths if kinds.get(path, "") in ("", "contents")}
     return kinds
