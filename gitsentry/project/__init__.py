@@ -138,7 +138,7 @@ class Project:
         return scrub(text, path, self.secret_rules())
 
     def secret_rules(self, *, env_files: bool = True, look_again: bool = False) -> Rules:
-        """The user's patterns, the named secrets, and the secrets in ignored env files.
+        """The user's patterns, the named secrets, and the secrets in untracked env files.
 
         `look_again` says that an env file may be new.
         """

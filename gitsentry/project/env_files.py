@@ -1,4 +1,4 @@
-"""The secrets in a project's ignored env files. Only paths and names are kept on disk."""
+"""The secrets in a project's untracked env files. Only paths and names are kept on disk."""
 
 import os
 import time
@@ -17,6 +17,7 @@ from gitsentry.git.repo import Repo
 FRESH_SECONDS = 30  # a new file below the top folder may go unnoticed for this long
 MOST_FILES, MOST_VALUES, LARGEST = 100, 1000, 1 << 20
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
+_NAMES = (":(icase)*env*", ":(icase)*.dev.vars")
 
 
 def is_env_file(path: str) -> bool:
@@ -38,7 +39,7 @@ class EnvFiles:
         top = self._top()
         recent = 0 <= time.time() - listing.get("time", 0) < FRESH_SECONDS
         stale = look_again or not recent or listing.get("top") != top
-        paths = self._ignored() if stale else list(listing["files"])
+        paths = self._untracked() if stale else list(listing["files"])
         files = {path: self._stamp(path) for path in paths}
         found = dict.fromkeys(k for path in paths for k in _read(self._at(path), *files[path]))
         if stale or files != listing["files"]:
@@ -66,12 +67,14 @@ class EnvFiles:
     def _top(self) -> list[object]:
         return [_env_files_in(self._repo.root), disk.stamp(self._at(".gitignore"))]
 
-    def _ignored(self) -> list[str]:
-        """Inside an ignored folder, only its top is looked at."""
+    def _untracked(self) -> list[str]:
+        """Ignored, or not yet. Inside an ignored folder, only its top is looked at."""
         listed = []
         with suppress(SentryError, OSError):
             options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
             listed = nul_split(self._repo.run("ls-files", *options))
+            loose = self._repo.run("ls-files", "-z", "--others", "--exclude-standard", *_NAMES)
+            listed += filter(is_env_file, nul_split(loose))
         paths = [path for path in listed if is_env_file(path)]
         folders = [path for path in listed if path.endswith("/") and "__pycache__" not in path]
         inside = [path + name for path in folders for name in _env_files_in(self._at(path))]

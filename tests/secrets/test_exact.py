@@ -122,8 +122,14 @@ def test_a_change_is_seen_at_once_and_no_value_is_stored(repo):
                 assert b"berry" not in file.read(), name
 
 
-def test_an_env_file_that_is_not_ignored_is_left_to_the_scanner(repo):
-    repo.write({".env": "WIFI=bluegiraffe\n"})
+@pytest.mark.parametrize("path", [".env", "new/api/.env.local"])
+def test_the_values_of_an_env_file_that_nobody_has_ignored_yet_are_redacted(repo, path):
+    repo.write({path: "WIFI=bluegiraffe\n"})
+    assert repo.project().redact("a bluegiraffe here") == "a [REDACTED:WIFI] here"
+
+
+def test_a_tracked_env_file_is_left_to_the_scanner(repo):
+    repo.commit({".env": "WIFI=bluegiraffe\n"})
     assert repo.project().redact("a bluegiraffe here") == "a bluegiraffe here"
 
 
