@@ -42,8 +42,11 @@ def _invoke() -> int:
         return 0
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
-        hint = f" See `{context.command_path} -h`." if context else ""
-        return fail(error.format_message() + hint, 2)
+        problem = error.format_message()
+        if context:
+            stop = "" if problem.endswith((".", "?", "?)")) else "."
+            problem += f"{stop} See `{context.command_path} -h`."
+        return fail(problem, 2)
     except click.Abort:
         return 130
     return code if isinstance(code, int) else 0
