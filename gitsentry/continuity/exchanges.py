@@ -6,13 +6,12 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from operator import itemgetter
-from typing import NamedTuple
 
 from gitsentry.base.text import one_line
 from gitsentry.brain.record import Record
 from gitsentry.memory.passage import ASKED
 from gitsentry.recorder.activity import DELEGATING, Activity
-from gitsentry.recorder.evidence import requests
+from gitsentry.recorder.evidence import Commit, commits_in, requests
 from gitsentry.recorder.model import Call, Summary, Turn
 from gitsentry.recorder.nudges import SMALL_TALK
 
@@ -20,17 +19,10 @@ PART = 2400  # characters; the model reads little more of one record
 MOST_FILES = 30
 _HEADING = 200
 _TRUNKS = ("", "HEAD", "main", "master", "trunk", "develop")  # other branches name their subject
-_MADE = re.compile(r"(?m)^(?:Output: )?\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)")
-_MESSAGE = re.compile(r"""\bcommit\b[^\n|;&]*? -a?m ?["'](?:\$\(cat <<.{1,12}\n\s*)?([^\n"']+)""")
 # What a client puts after a subagent's report, or in its place while the subagent runs on.
 _BOOKKEEPING = re.compile(
     r"(?ms)^(?:agentId: |<usage>|totalDurationMs: ).*|\A(?:Async agent|isAsync).*"
 )
-
-
-class Commit(NamedTuple):
-    id: str  # abbreviated; empty if git was told to be quiet
-    subject: str
 
 
 def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
@@ -47,7 +39,7 @@ def exchanges(session: Summary, activity: Activity) -> Iterator[Record]:
         asked = "".join(requests([prompt] if prompt else []))
         request = asked or request
         heading = one_line(request or (prompt.text if prompt else ""), _HEADING)
-        files, commits = _changed(done), _commits(done)
+        files, commits = _changed(done), commits_in(done)
         told = _account(said, done, commits)
         if not (asked or len(told) > SMALL_TALK or commits or (files and (told or heading))):
             continue
@@ -94,12 +86,3 @@ def _joined(lines: list[str]) -> str:
 def _changed(calls: Sequence[Call]) -> tuple[str, ...]:
     paths = (path for call in calls if call.kind == "write" for path in call.paths)
     return tuple(path for path in dict.fromkeys(paths) if not os.path.isabs(path))[:MOST_FILES]
-
-
-def _commits(calls: Sequence[Call]) -> list[Commit]:
-    found = []
-    for call in calls:
-        if " commit" in call.command and "git" in call.command:
-            printed = [Commit(*match) for match in _MADE.findall(call.output)]
-            found += printed or [Commit("", text) for text in _MESSAGE.findall(call.command)]
-    return found

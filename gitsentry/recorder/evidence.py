@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitsentry.base.text import one_line
 from gitsentry.recorder.model import Call, Prompt
@@ -33,6 +34,15 @@ _PROBE = re.compile(
     r"(?:cd \S+ && )?(?:grep|rg|ls|cat|head|tail|test|\[|which|command -v|diff|find|stat"
     r"|git (?:grep|diff|show|log)|git[ -]sentry) "
 )
+_MADE = re.compile(r"(?m)^(?:Output: )?\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)")
+_MESSAGE = re.compile(
+    r"""\bcommit\b[^\n|;&]*? -[a-z]*m ?["'](?:\$\(cat <<.{1,12}\n\s*)?([^\n"']+)"""
+)
+
+
+class Commit(NamedTuple):
+    id: str  # abbreviated; empty if git was told to be quiet
+    subject: str
 
 
 def requests(prompts: Sequence[Prompt]) -> list[str]:
@@ -47,6 +57,15 @@ def requests(prompts: Sequence[Prompt]) -> list[str]:
         if not is_nudge(text):
             found.append(text)
     return list(dict.fromkeys(found))
+
+
+def commits_in(calls: Sequence[Call]) -> list[Commit]:
+    found = []
+    for call in calls:
+        if " commit" in call.command and "git" in call.command:
+            printed = [Commit(*match) for match in _MADE.findall(call.output)]
+            found += printed or [Commit("", text) for text in _MESSAGE.findall(call.command)]
+    return found
 
 
 def last_test(calls: Sequence[Call]) -> str:

@@ -318,3 +318,16 @@ def test_an_older_handoff_names_only_files_that_are_news(repo):
         "Uncommitted: doc.md, still.py",
         "Uncommitted: gone.py",
     ]
+
+
+def test_a_session_is_not_credited_with_the_commit_of_another(repo):
+    one, two = work(repo, "one", files=1), work(repo, "two", "Document the scopes", files=1)
+    repo.commit({}, "Scope note")
+    two.bash('git commit -qam "Scope note"')
+    repo.commit({"mine.txt": "x"}, "By hand")
+    one.end()
+    two.end()
+    for kind in ("handoff", "digest"):
+        texts = {record.session: record.text for record in reversed(records(repo, kind))}
+        assert "By hand" in texts["one"] and "Scope note" not in texts["one"]
+        assert "Scope note" in texts["two"]

@@ -28,7 +28,12 @@ def commits_made(project: Project, tip: str, start: str, since: str, until: str 
     options = (f"-{MOST_COMMITS}", "--first-parent", "--reverse", "--format=%h %s", *span)
     revisions = (tip, f"^{start}", "--") if start else (tip, "--")
     listing = project.repo.text(*_LOG, *options, *revisions) if tip else ""
-    return [one_line(project.redact(line), 100) for line in listing.splitlines()]
+    made = (line.partition(" ") for line in listing.splitlines())
+    return [commit_line(id, project.redact(subject)) for id, _, subject in made]
+
+
+def commit_line(id: str, subject: str) -> str:
+    return one_line(f"{id} {subject}", 100)
 
 
 def left_behind(repo: Repo, when: str) -> Status:

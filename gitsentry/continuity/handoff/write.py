@@ -21,6 +21,7 @@ from gitsentry.savepoints.checkpoint import checkpoint
 MAX_NOTE = 20_000
 MOST_FILES = 50
 CALLS_READ = 300
+_MOST_OTHERS = 20  # sessions
 _JUST_NOW, _RECENT = 120, 86400
 
 
@@ -85,6 +86,8 @@ def gather(project: Project, source: Summary | None, now: Status, until: str = "
     asked = evidence.requests(read.prompts(project, source.id)) or [_inherited_goal(project, known)]
     decided = _decisions(project, source, until)
     edited = {path for call in calls if call.kind == "write" for path in call.paths}
+    start = known.get("start", "")
+    made = position.commits_made(project, handoff.commit, start, source.started, until)
     # A message from before the latest calls would pass for their outcome.
     concluded = not calls or calls[-1].time <= known.get("turn_ended", "")
     return handoff._replace(
@@ -93,9 +96,7 @@ def gather(project: Project, source: Summary | None, now: Status, until: str = "
         last_message=one_line(source.last_message, 500)
         if concluded and " " in source.last_message
         else "",
-        commits=position.commits_made(
-            project, handoff.commit, known.get("start", ""), source.started, until
-        ),
+        commits=_not_by_others(project, source, calls, made),
         uncommitted=sorted(now.changed, key=lambda path: path not in edited)[:MOST_FILES],
         decisions=[one_line(record.signed_text, 200) for record in decided],
         related=[record.id for record in decided],
@@ -171,6 +172,26 @@ def _is_caller(project: Project, source: Summary) -> bool:
 
 def _age(session: Summary) -> float:
     return time.time() - clock.epoch(session.last_activity)
+
+
+def _not_by_others(
+    project: Project, source: Summary, calls: Sequence[Call], made: list[str]
+) -> list[str]:
+    """Without the commits that another session made meanwhile. Each is its id and subject."""
+    if not made:
+        return []
+    meanwhile = read.sessions(project, limit=_MOST_OTHERS, since=source.started, hooked=True)
+    theirs = {
+        commit.subject
+        for other in meanwhile
+        if other.id != source.id
+        for commit in evidence.commits_in(read.calls(project, other.id, limit=CALLS_READ))
+    } - {commit.subject for commit in evidence.commits_in(calls)}
+    return [
+        line
+        for line in made
+        if not any(position.commit_line(line.split()[0], subject) == line for subject in theirs)
+    ]
 
 
 def _inherited_goal(project: Project, known: dict[str, list[str]]) -> str:
