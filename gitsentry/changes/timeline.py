@@ -211,8 +211,9 @@ def _changes(
         id = after.id if number == len(verdicts) else derived
         step = verdict.step and verdict.step._replace(change=id)
         changed = tuple(groups[verdict])
-        cause = (verdict.cause, changed, step, verdict.suspects)
-        yield Change(id, after.time, *span, *heads, *cause, restored)
+        yield Change(
+            id, after.time, *span, *heads, verdict.cause, changed, step, verdict.suspects, restored
+        )
 
 
 def _head(point: SavePoint) -> Statement:
