@@ -31,6 +31,7 @@ LONGEST = 900  # seconds after which a call that reported no end counts as aband
 LONGEST_JOB = 12 * 3600
 IDLE = 1800  # seconds of silence after which a session that said no goodbye is not live
 _WAITED = 5  # seconds by which a call must start late for its wait to be looked into
+_FILE_TOOL_TAKES, _PROGRAM_TAKES = 10, 120  # seconds
 _UNENDED = "session = ? AND id = ? AND state IN ('running', 'followed', 'abandoned')"
 
 
@@ -119,6 +120,18 @@ def under_way(project: Project, worktree: str = "") -> bool:
     query = "SELECT 1 FROM calls WHERE worktree = ? AND state = 'running' AND began > ? LIMIT 1"
     key = worktree or points.worktree_key(project)
     return bool(database.rows(project, query, key, time.time() - LONGEST))
+
+
+def is_writing(project: Project) -> bool:
+    """Whether a call may be halfway through its work in this worktree.
+
+    One that has been silent for longer than its kind takes waits for the person, or was refused.
+    """
+    query = "SELECT began, intent FROM calls WHERE worktree = ? AND state = 'running'"
+    return any(
+        abs(time.time() - began) < (_PROGRAM_TAKES if _intent(intent).other else _FILE_TOOL_TAKES)
+        for began, intent in database.rows(project, query, points.worktree_key(project))
+    )
 
 
 def of_worktree(project: Project, worktree: str) -> list[Call]:

@@ -1,10 +1,10 @@
-"""Saving what a person changes in one working tree, while no tool call is under way."""
+"""Saving what a person changes in one working tree, while no tool call is writing to it."""
 
 import os
 import time
 
 from gitsentry.base.watcher import Unwatchable
-from gitsentry.changes.calls import under_way
+from gitsentry.changes.calls import is_writing
 from gitsentry.project import Project
 from gitsentry.savepoints import points, workspace
 from gitsentry.savepoints.checkpoint import record
@@ -54,7 +54,7 @@ class Edits:
         """Returns whether a person seems to be at work."""
         began = time.monotonic()
         self.due = began + _POLL  # also after an error
-        if under_way(project):
+        if is_writing(project):
             return False
         paths = self._worth_saving()
         coverage = self._watch and self._watch.coverage
@@ -65,7 +65,7 @@ class Edits:
         before = points.latest(project)
         with workspace.workspace(project) as space:
             snapshot = space.capture(trusting=True)
-            if under_way(project):  # a hook in a process of its own has just let one begin
+            if is_writing(project):  # a hook in a process of its own has just let one begin
                 return False
             point = record(space, snapshot, points.SavePoint("", "", "", "watch", None, None)).point
         self._saved = now = time.monotonic()

@@ -53,7 +53,7 @@ def partner_hint(
         return ""
     changed = state.staged if staged_only else state.changed
     if amending:
-        listing = ("diff-tree", "-rz", "--root", "--name-only", "--no-commit-id", "HEAD", "--")
+        listing = ("diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", "HEAD", "--")
         changed = [*changed, *nul_split(project.repo.run(*listing))]
     found = [partner for partner in left_behind(project, set(changed)) if allowed(partner.path)]
     if not found:

@@ -5,7 +5,6 @@ import subprocess
 
 from gitsentry.base.events import Answer, Event
 from gitsentry.base.tools import translate
-from gitsentry.hosts.steps import changes
 from gitsentry.hosts.steps.registry import agent_steps
 
 _ids = itertools.count(1)
@@ -23,7 +22,7 @@ class Agent:
         for name, step in agent_steps(kind).items():
             if name in _STEPS and (name, kind) != ("guard", "after_tool"):
                 step(self.project, event, answer := Answer())
-                self.told += answer.context if step.__module__ == changes.__name__ else []
+                self.told += answer.context if name == "changes" else []
 
     def prompt(self, text="Go on"):
         self.send("prompt", text=text)
