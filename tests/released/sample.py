@@ -44,6 +44,16 @@ def use(repo):
     for event in ("UserPromptSubmit", "Stop", "SessionEnd"):
         repo.hook(event, transcript_path=transcript, prompt="Make refunds idempotent")
     repo.sentry("handoff", "-m", "The refund test is flaky")
+    repo.commit({".gitignore": ".env\n"}, "Ignore settings")
+    repo.write({".env": "DEBUG=1\n"})
+    call = {"tool_name": "Bash", "tool_use_id": "c1", "tool_input": {"command": "./add-fee"}}
+    repo.hook("UserPromptSubmit", session="s2", prompt="Add a fee")
+    repo.hook("PreToolUse", session="s2", **call)
+    repo.write({"fee.py": "FEE_IN_CENTS = 30\n"})
+    repo.hook("PostToolUse", session="s2", **call)
+    repo.hook("SessionEnd", session="s2")
+    repo.commit({}, "Add a fee")
+    (repo / ".env").unlink()
     repo.sentry("sync", "init", repo.path.parent / "remote")
     repo.sentry("sync", "export", repo.path.parent / "backup")
     repo.sentry("sync", "off")
@@ -60,6 +70,7 @@ def main(name):
         os.environ.update(GITSENTRY_MODEL_NAME="none")
         repo = Sandbox.create(folder / "repo", "--template=")
         expected = {"points": use(repo), "sessions": repo.json("sessions")}
+        expected["changes"] = repo.json("changes", "--session", "s2")
         expected["records"] = list(map(json.loads, repo.sentry("export").stdout.splitlines()))
         (folder / "expected.json").write_text(json.dumps(expected))
         with tarfile.open(f"{name}.tar.xz", "w:xz") as archive:

@@ -11,7 +11,7 @@ from tests.released.sample import KEY, described
 from tests.sandbox import Sandbox
 
 
-@pytest.fixture(params=["format-1.tar.xz"])
+@pytest.fixture(params=["format-1.tar.xz", "format-2.tar.xz"])
 def stored(request, tmp_path, monkeypatch):
     monkeypatch.setenv("GITSENTRY_SYNC_KEY", KEY)
     monkeypatch.setenv("GITSENTRY_MODEL_NAME", "none")
@@ -63,3 +63,13 @@ def test_the_sync_remote_and_the_backup(stored, how):
     clone = Sandbox(repo.path.parent / "clone")
     clone.sentry("sync", *how)
     assert holds(exported(clone), expected["records"][:-1])
+
+
+@pytest.mark.parametrize("stored", ["format-2.tar.xz"], indirect=True)
+def test_changes_their_authors_and_ignored_files(stored):
+    repo, expected = stored
+    why = repo.json("why", "fee.py:1")
+    assert (why["session"], why["prompt"]) == ("s2", "Add a fee")
+    (change,) = expected["changes"]
+    repo.sentry("restore", change["id"], "--", ".env")
+    assert repo.read(".env") == "DEBUG=1\n"
