@@ -12,7 +12,7 @@ from gitsentry.changes.lines import Hunk, hunks
 from gitsentry.changes.model import Change, FileChange
 from gitsentry.project import Project
 from gitsentry.savepoints import points, trees
-from gitsentry.savepoints.apply import apply
+from gitsentry.savepoints.apply import Check, apply
 from gitsentry.savepoints.merge import merge
 from gitsentry.savepoints.points import SavePoint
 from gitsentry.savepoints.workspace import Workspace, workspace
@@ -60,6 +60,7 @@ def revert(
     dry_run: bool = False,
     session: str = "",
     expected: str = "",
+    check: Check | None = None,
 ) -> Reverted:
     """With a conflict nothing is changed, unless `markers` asks for git's conflict markers."""
     chosen = [part for change in chosen if (part := _within(change, paths)).files]
@@ -101,6 +102,7 @@ def revert(
             dry_run=dry_run,
             session=session,
             expected=expected,
+            check=check,
         )
     kept = left_alone | done.left_alone
     files = (done.written, done.removed, kept)

@@ -146,7 +146,7 @@ def restore(
     project: Project, id: str, paths: Sequence[str] = (), confirmed: Confirmed = ""
 ) -> Json:
     result = restoring.restore(
-        project, id, paths, dry_run=not confirmed, session="", expected=confirmed
+        project, id, paths, dry_run=not confirmed, session="", expected=confirmed, by_agent=False
     )
     return result._asdict() | {"working": session_ops.at_work_lately(project)}
 
@@ -163,7 +163,13 @@ def revert(
 ) -> Json:
     ids = [step] if step else []
     result = changes.revert(
-        project, ids, prompt=prompt, session=session, dry_run=not confirmed, expected=confirmed
+        project,
+        ids,
+        prompt=prompt,
+        session=session,
+        dry_run=not confirmed,
+        expected=confirmed,
+        by_agent=False,
     )
     chosen = [changes_made.named(project, id)[0] for id in result.changes]
     return result._asdict() | {

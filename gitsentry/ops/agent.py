@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
 from io import BytesIO
 
 from gitsentry.base.errors import Refused
@@ -36,11 +35,10 @@ def go_back(project: Project, id: str, paths: Sequence[str], dry_run: bool) -> R
     """Restore, or with no `id` undo. Refused whole if a file may not be written."""
     chosen = [reachable(project, path) for path in paths]
     if chosen and not id:
-        id = undo(project, dry_run=True).id
-    run = partial(restore, project, id, chosen) if id else partial(undo, project)
-    planned = run(dry_run=True)
-    _check_writes(project, planned)
-    return planned if dry_run else run()
+        id = undo(project, dry_run=True, by_agent=False).id  # only `chosen` will be written
+    if id:
+        return restore(project, id, chosen, dry_run=dry_run, by_agent=True)
+    return undo(project, dry_run=dry_run, by_agent=True)
 
 
 def take_back(
@@ -53,18 +51,11 @@ def take_back(
 ) -> Reverted:
     """Refused whole if a file may not be written, or if a later change is in the way."""
     chosen = [reachable(project, path) for path in paths]
-    run = partial(changes.revert, project, ids, prompt=prompt, session=session, paths=chosen)
-    planned = run(dry_run=True)
-    _check_writes(project, planned)
-    result = planned if dry_run or planned.conflicts else run()
+    result = changes.revert(
+        project, ids, prompt=prompt, session=session, paths=chosen, dry_run=dry_run, by_agent=True
+    )
     if found := [
         f"{c.path} ({some([x.id for x in c.later]) or c.reason})" for c in result.conflicts
     ]:
         raise Refused(f"nothing was changed: later changes are in the way in {some(found)}")
     return result
-
-
-def _check_writes(project: Project, planned: Restored | Reverted) -> None:
-    for path in (*planned.written, *planned.removed):
-        if refusal := check_path(project, path, "write"):
-            raise Refused(refusal)

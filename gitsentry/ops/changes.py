@@ -16,6 +16,7 @@ from gitsentry.changes.model import Change
 from gitsentry.changes.reasons import Reasons
 from gitsentry.changes.revert import Reverted
 from gitsentry.changes.settle import save_present, settle, settle_changes
+from gitsentry.ops.permitted import write_check
 from gitsentry.project import Project, current_session
 from gitsentry.savepoints.diff import Entry
 from gitsentry.savepoints.points import SavePoint, list_points, worktree_key
@@ -126,6 +127,7 @@ def revert(
     markers: bool = False,
     dry_run: bool = False,
     expected: str = "",
+    by_agent: bool | None = None,
 ) -> Reverted:
     """With `conflicts` in the result, nothing was changed, unless `markers` was given.
 
@@ -151,6 +153,7 @@ def revert(
         dry_run=dry_run,
         session=current_session(),
         expected=expected,
+        check=write_check(project, by_agent),
     )
     taken_back.note(project, chosen, result, current_session())
     return result._replace(notes=notes)

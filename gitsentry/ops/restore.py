@@ -5,6 +5,7 @@ from typing import Any
 
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.base.state import State
+from gitsentry.ops.permitted import write_check
 from gitsentry.project import Project, current_session
 from gitsentry.savepoints import points, received, removed, steps, trees
 from gitsentry.savepoints.apply import Restored, carry_out
@@ -24,6 +25,7 @@ def restore(
     markers: bool = False,
     session: str | None = None,
     expected: str = "",
+    by_agent: bool | None = None,
 ) -> Restored:
     """Make the files and the index as they were. `paths` are relative to the root.
 
@@ -36,7 +38,10 @@ def restore(
     target = points.find(project, id)
     from_afar = received.is_received(target)
     elsewhere = target.worktree != points.worktree_key(project) and not from_afar
-    if elsewhere and (result := removed.put_back(project, target, paths, dry_run, force, expected)):
+    check = write_check(project, by_agent)
+    if elsewhere and (
+        result := removed.put_back(project, target, paths, dry_run, force, expected, check)
+    ):
         return result
     if outside := [path for path in paths if path.split("/")[0] == ".."]:
         raise SentryError(f"{outside[0]} is outside the repository")
@@ -60,6 +65,7 @@ def restore(
             session=_by(session),
             careful=careful,
             expected=expected,
+            check=check,
         )
         if result.saved:
             _trail(project).write({})
@@ -102,7 +108,12 @@ def take_back(
 
 
 def undo(
-    project: Project, *, dry_run: bool = False, force: bool = False, session: str | None = None
+    project: Project,
+    *,
+    dry_run: bool = False,
+    force: bool = False,
+    session: str | None = None,
+    by_agent: bool | None = None,
 ) -> Restored:
     """Take back the last step; again, the one before."""
     with workspace(project) as space:
@@ -113,7 +124,14 @@ def undo(
         start = Moment.of(space, reached) if reached else Moment.present(now)
         way = steps.last_step(space, now, earlier, start)
         result = carry_out(
-            space, now, way, dry_run=dry_run, session=_by(session), careful=not force, always=True
+            space,
+            now,
+            way,
+            dry_run=dry_run,
+            session=_by(session),
+            careful=not force,
+            always=True,
+            check=write_check(project, by_agent),
         )
         if result.saved:
             ahead = [*trail.get("ahead", []), [result.saved, trail.get("order")]]
@@ -137,7 +155,13 @@ def redo(
         target = points.find(project, id)
         way = plan(space, now, target, ignored=_rewritten(project, now, target, known))
         result = carry_out(
-            space, now, way, dry_run=dry_run, session=_by(session), careful=not force
+            space,
+            now,
+            way,
+            dry_run=dry_run,
+            session=_by(session),
+            careful=not force,
+            check=write_check(project, None),
         )
         if not dry_run:
             _leave_trail(project, order, ahead)

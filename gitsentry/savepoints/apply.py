@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -45,6 +46,9 @@ class Restored(NamedTuple):
         return self.dry_run or expected not in ("", self.listing)
 
 
+Check = Callable[[Restored], None]  # sees what is planned, and raises to refuse all of it
+
+
 def apply(
     space: Workspace,
     now: Snapshot,
@@ -55,6 +59,7 @@ def apply(
     dry_run: bool = False,
     session: str = "",
     expected: str = "",
+    check: Check | None = None,
 ) -> Restored:
     """Write a merge's result. The index stays as it is, and `undo` takes it back.
 
@@ -63,7 +68,14 @@ def apply(
     """
     way = plan_changes(space, now, changes, source)
     return carry_out(
-        space, now, way, dry_run=dry_run, session=session, label=label, expected=expected
+        space,
+        now,
+        way,
+        dry_run=dry_run,
+        session=session,
+        label=label,
+        expected=expected,
+        check=check,
     )
 
 
@@ -93,6 +105,7 @@ def carry_out(
     careful: bool = False,
     always: bool = False,
     expected: str = "",
+    check: Check | None = None,
 ) -> Restored:
     """`careful` spares other live sessions' work. `always` saves even if no file changes.
 
@@ -100,6 +113,8 @@ def carry_out(
     """
     project, target, files = space.project, way.target, way.files
     result = _outcome(space, now, way, dry_run).listed(label)
+    if check:
+        check(result)
     if result.is_only_shown(expected):
         return result._replace(dry_run=True)
     if way.changes_nothing and not always:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gitsentry.project import Project
 from gitsentry.savepoints import points, trees
-from gitsentry.savepoints.apply import Restored
+from gitsentry.savepoints.apply import Check, Restored
 from gitsentry.savepoints.coverage import Coverage
 from gitsentry.savepoints.plan import globs_among, modes_of, selector
 from gitsentry.savepoints.points import SavePoint
@@ -20,6 +20,7 @@ def put_back(
     dry_run: bool,
     force: bool,
     expected: str,
+    check: Check | None,
 ) -> Restored | None:
     """None unless `paths` lie in that worktree's folder, or there are none and it is gone.
 
@@ -41,6 +42,8 @@ def put_back(
         chosen = [*filter(selector(inside, globs), saved)]
         write = {p: saved[p] for p in chosen if not os.path.lexists(os.path.join(root, p))}
         result = _outcome(project, point, root, chosen, write, dry_run)
+        if check:
+            check(result)
         if result.is_only_shown(expected):
             return result._replace(dry_run=True)
         for path in replace_files(space, root, {**write}, {}, modes_of(write, details)):
