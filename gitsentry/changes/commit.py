@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import Refused
-from gitsentry.changes import database, timeline, versions
+from gitsentry.changes import database, reflog, timeline, versions
 from gitsentry.changes.blobs import Blobs
 from gitsentry.changes.lines import Text, is_text
 from gitsentry.changes.model import AUTHORED, Change, FileChange
-from gitsentry.changes.weave import Weave
+from gitsentry.changes.weave import Unsure, Weave
 from gitsentry.git import status
 from gitsentry.git.process import Git, GitError, nul_join, nul_split
 from gitsentry.git.repo import Repo
@@ -20,6 +20,10 @@ from gitsentry.project import Project
 from gitsentry.savepoints import points, trees
 
 _LINK = "120000"
+_UNSURE = (
+    "HEAD moved and the session's lines were replaced between two save points, "
+    "so they may belong to another branch"
+)
 
 
 class Committed(NamedTuple):
@@ -32,6 +36,7 @@ class Committed(NamedTuple):
 class _Edit(NamedTuple):
     file: FileChange
     own: bool
+    switched: bool  # git may have put other commits' files in place during it
 
 
 def commit_session(
@@ -53,13 +58,17 @@ def commit_session(
         if reason := work.obstacle(head):
             left_out[edits[-1].file.path] = reason
             continue
-        changes = {path: new for path, new in work.onto(head).items() if new != head.get(path)}
-        wanted |= changes
-        if changes and any(staged.get(name) != head.get(name) for name in work.names):
-            restaged |= {path: staged.get(path) for path in changes} | work.onto(staged)
+        try:
+            changes = {path: new for path, new in work.onto(head).items() if new != head.get(path)}
+            if changes and any(staged.get(name) != head.get(name) for name in work.names):
+                restaged |= {path: staged.get(path) for path in changes} | work.onto(staged)
+            wanted |= changes
+        except Unsure:
+            left_out[edits[-1].file.path] = _UNSURE
     if not wanted:
         reasons = "".join(f"; {path}: {why}" for path, why in left_out.items())
-        raise Refused(f"session {session[:8]} has nothing uncommitted in this worktree{reasons}")
+        what = "that can be committed" if left_out else "uncommitted"
+        raise Refused(f"session {session[:8]} has nothing {what} in this worktree{reasons}")
     if dry_run:
         return Committed(None, sorted(wanted), left_out, "")
     output = _commit(repo, wanted, message, first=not repo.head().commit)
@@ -77,7 +86,7 @@ class _Work:
         self._last = edits[-1].file
         self.names = list(dict.fromkeys(n for e in edits for n in (e.file.old_path, e.file.path)))
         self._blobs = Blobs(project.store.git)
-        self._blobs.load(blob for file, _ in edits for blob in (file.old_blob, file.new_blob))
+        self._blobs.load(blob for file, *_ in edits for blob in (file.old_blob, file.new_blob))
 
     def obstacle(self, head: trees.Files) -> str:
         root, folder = self._project.repo.root, self._last.path
@@ -123,13 +132,13 @@ class _Work:
     def _weave(self, present: Text) -> Weave:
         weave: Weave | None = None
         own = whole = True
-        for file, mine in self._edits:
+        for file, mine, switched in self._edits:
             old, new = self._blobs.text(file.old_blob), self._blobs.text(file.new_blob)
             if weave is None and old is not None:
                 weave = Weave(old)
             own = own and mine
             if weave and new is not None:
-                weave.edit(new, own=own, by_agent=file.manner in AUTHORED)
+                weave.edit(new, own=own, by_agent=file.manner in AUTHORED, switched=switched)
                 own = True
             else:
                 whole = False  # the save points between were thinned
@@ -156,9 +165,14 @@ def _files_of(project: Project, session: str, head: trees.Files) -> Iterator[lis
     query = "SELECT since FROM heads WHERE worktree = ? AND head = ?"
     since = database.value(project, query, worktree, own[-1].head) or 0
     files: dict[str, list[_Edit]] = {}
+    moves = reflog.moves(project.repo)
+    switches, logged = reflog.switches(moves), {move.commit for move in moves}
     for change in reversed(timeline.find(project, worktree=worktree, since=since)):
+        # HEAD may have left and come back. An `order` is a time in milliseconds.
+        switched = any(change.since // 1000 <= at <= change.until // 1000 for at in switches)
+        switched |= change.head != change.new_head and not logged >= {change.head, change.new_head}
         for file in change.files:
-            edit = _Edit(file, _is_own(change, file, session))
+            edit = _Edit(file, _is_own(change, file, session), switched)
             files[file.path] = [*files.pop(file.old_path, ()), edit]
     files = {path: edits for path, edits in files.items() if any(edit.own for edit in edits)}
     ignored = project.repo.ignored([path for path in files if path not in head])

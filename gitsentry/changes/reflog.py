@@ -1,6 +1,7 @@
 """How HEAD came to be where it is: which commits were made in this worktree, and when."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from gitsentry.git.repo import Repo
@@ -27,6 +28,15 @@ def moves(repo: Repo, most: int = 2000) -> list[Move]:
     listing = repo.text("log", "--walk-reflogs", f"-{most}", *layout, "HEAD", "--", ok=(0, 128))
     rows = re.findall(r"(?m)^(\w+) HEAD@\{(\d+)\} (.*)$", listing)
     return [Move(commit, int(time), action) for commit, time, action in reversed(rows)]
+
+
+def switches(known: list[Move]) -> list[int]:
+    """When HEAD went to another commit by anything but `git commit`, which leaves files alone."""
+    return [
+        move.time
+        for last, move in pairwise(known)
+        if move.commit != last.commit and not move.action.startswith("commit")
+    ]
 
 
 def only_committed(repo: Repo, old: str | None) -> bool:

@@ -9,6 +9,10 @@ from dataclasses import dataclass, field
 from gitsentry.changes.lines import Text, hunks
 
 
+class Unsure(Exception):
+    """A line of the session is gone, and may have been changed or left on another branch."""
+
+
 @dataclass(eq=False)
 class _Cell:
     line: bytes
@@ -16,6 +20,7 @@ class _Cell:
     removed: bool = False
     heirs: list["_Cell"] = field(default_factory=list)  # what someone else put in its place
     replaces: "_Cell | None" = None  # the line of which this is a new version
+    unsure: bool = False  # whether git had taken it away before its heirs were written
 
 
 class Weave:
@@ -25,13 +30,21 @@ class Weave:
         self._alive = list(self._cells)
         self._states = {start.content: self._alive}
 
-    def edit(self, text: Text, *, own: bool, by_agent: bool = False) -> None:
-        """The next version of the file: the session's `own`, another agent's, or anyone's."""
+    def edit(
+        self, text: Text, *, own: bool, by_agent: bool = False, switched: bool = False
+    ) -> None:
+        """The next version of the file: the session's `own`, another agent's, or anyone's.
+
+        `switched` says that git may have replaced the file on the way to it.
+        """
         known = set(self._cells)
         alive, edits = self._woven(text)
         for gone, come in edits:
+            rewritten = bool(come) and known.isdisjoint(come)
             for number, cell in enumerate(gone):
-                cell.removed, cell.heirs = cell.removed or own, [] if own else come
+                # A line that came back, and that someone else then rewrote, is theirs to remove.
+                cell.removed = own or (cell.removed and not rewritten)
+                cell.heirs, cell.unsure = [] if own else come, switched and not own
                 if own and come:
                     for earlier in _ancestors(cell):
                         earlier.removed = True
@@ -49,7 +62,7 @@ class Weave:
             self._alive[number - 1].added = True
 
     def applied_to(self, base: Text) -> bytes:
-        """`base` with the session's edits, and no others."""
+        """`base` with the session's edits, and no others. Raises `Unsure`."""
         known = self._states.get(base.content)
         had, alive = set(self._woven(base)[0] if known is None else known), set(self._alive)
 
@@ -59,7 +72,12 @@ class Weave:
             if not cell.added or cell in alive or cell.removed:
                 return cell.added and cell in alive
             # Someone's later change to the session's line is theirs to commit.
-            return any(c in alive and c not in had for c in _heirs(cell))
+            heirs = _heirs(cell, had)
+            if alive.isdisjoint(heirs):
+                return False
+            if cell.unsure or any(heir.unsure for heir in heirs - alive):
+                raise Unsure
+            return True
 
         lines = [cell.line for cell in self._cells if stays(cell)]
         ending = b"\r\n" if b"\r\n" in base.content else b"\n"
@@ -104,9 +122,11 @@ def _ancestors(cell: _Cell) -> Iterator[_Cell]:
         yield cell
 
 
-def _heirs(cell: _Cell) -> set[_Cell]:
-    found, queue = set(), [cell]
+def _heirs(cell: _Cell, base: set[_Cell]) -> set[_Cell]:
+    """What follows a line of `base` descends from that line, and no longer from `cell`."""
+    found: set[_Cell] = set()
+    queue = [cell]
     for one in queue:
-        queue += (heir for heir in one.heirs if heir not in found)
-        found.update(one.heirs)
+        queue += (fresh := set(one.heirs) - base - found)
+        found |= fresh
     return found

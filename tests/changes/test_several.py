@@ -83,6 +83,34 @@ def test_lines_that_changed_hands(box, ann):
     assert committed(box) == CODE.replace("* 1", "* 1 + person + ann").replace("* 2", "* 2 + ann")
 
 
+@pytest.mark.parametrize("seen", [False, True])
+@pytest.mark.parametrize("branch_first", [False, True])
+def test_a_line_that_stayed_on_another_branch_is_not_committed(box, ann, branch_first, seen):
+    if branch_first:
+        box.git("switch", "-qc", "side")
+    ann.edit("code.py", "* 2", "* 2 + ann")
+    if not branch_first:  # then both save points have the same HEAD
+        box.git("switch", "-qc", "side")
+    box.commit({})
+    box.git("switch", "-q", "main")
+    if seen:
+        changes(box)
+    by_hand(box, "* 2", "* 2 + person")
+    with pytest.raises(Refused, match="nothing uncommitted" if seen else r"code\.py: HEAD moved"):
+        commit(box, ann)
+    assert committed(box) == CODE
+
+
+def test_a_switch_that_carries_the_sessions_line_is_no_obstacle(box, ann):
+    box.git("branch", "side")
+    box.commit({"other.txt": "other\n"})
+    ann.edit("code.py", "* 2", "* 22")
+    box.git("switch", "-q", "side")
+    by_hand(box, "* 5", "* 55")
+    commit(box, ann)
+    assert committed(box) == CODE.replace("* 2", "* 22")
+
+
 def test_a_hook_that_refuses_leaves_all_as_it_was(box, ann):
     box.write({".git/hooks/pre-commit": "#!/bin/sh\ngit diff --cached --name-only >&2; exit 1\n"})
     os.chmod(box / ".git/hooks/pre-commit", 0o755)
