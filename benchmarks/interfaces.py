@@ -37,9 +37,23 @@ TOOLS: dict[str, tuple[dict[str, Any], list[str]]] = {
     "recall_context": ({}, ["wake"]),
     "handoff": ({}, ["handoff"]),
     "peek": ({"path": SOURCE}, ["peek", SOURCE]),
+    "changes": ({}, ["changes"]),
+    "why": ({"path": SOURCE, "line": 1}, ["why", f"{SOURCE}:1"]),
+    "locate": ({"text": QUERY}, ["locate", QUERY]),
+    "symbol": ({"name": "value_1"}, ["symbol", "value_1"]),
     "health": ({}, ["doctor"]),
 }
-COMMANDS = ["checkpoints", "diff", "log", "sessions", "stats", "statusline", "verify", "sync"]
+COMMANDS = [
+    "checkpoints",
+    "lost",
+    "diff",
+    "log",
+    "sessions",
+    "stats",
+    "statusline",
+    "verify",
+    "sync",
+]
 _calls = itertools.count()
 
 

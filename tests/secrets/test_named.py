@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import keyring
@@ -63,7 +64,8 @@ def on_disk(*folders):
 def start(repo, script):
     argv = ["git-sentry", "secret", "run", "DEPLOY", "--", "sh", "-c", script]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return subprocess.Popen(argv, cwd=repo.path, start_new_session=True, **pipes)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    return subprocess.Popen(argv, cwd=repo.path, start_new_session=True, **pipes, preexec_fn=heed)
 
 
 def test_without_a_keychain_the_value_is_in_an_owner_only_encrypted_file(repo):
