@@ -12,7 +12,7 @@ import apsw
 from gitsentry.base import clock
 from gitsentry.base.events import Event, Tool
 from gitsentry.base.text import some
-from gitsentry.changes import database, reflog
+from gitsentry.changes import database, reflog, unheld
 from gitsentry.changes.intent import Intent, Promise, intent_of
 from gitsentry.changes.model import Step
 from gitsentry.project import Project
@@ -87,16 +87,20 @@ def begin(project: Project, event: Event, tool: Tool) -> None:
 
 def end(project: Project, event: Event, tool: Tool) -> None:
     """Save what the call left, so that whatever changes next is not taken for its work."""
-    query = f"SELECT n, since, began, head, intent FROM calls WHERE {_UNENDED} AND worktree = ?"
+    query = (
+        f"SELECT n, since, began, head, step, intent FROM calls WHERE {_UNENDED} AND worktree = ?"
+    )
     names = (storable(event.session), storable(tool.id), points.worktree_key(project))
     if not (found := database.rows(project, f"{query} ORDER BY n DESC LIMIT 1", *names)):
         return
-    number, since, began, head, stored = found[0]
+    number, since, began, head, step, stored = found[0]
     intent, started = _intent(stored), time.time() - (tool.duration_ms or 0) / 1000
     label = f"after: {tool.command or f'{tool.name} {some(list(intent.named), 3)}'}"
-    after = checkpoint(
-        project, reason="after", message=label, session=event.session, trusting=True
-    ).point
+    before = points.latest(project)
+    saved = checkpoint(project, reason="after", message=label, session=event.session, trusting=True)
+    after = saved.point
+    if intent.named or intent.other:
+        unheld.note(project, Step(*json.loads(step)), began, before, saved)
     if tool.duration_ms and started - began > _WAITED and after.order > since:
         intent = intent._replace(earlier=list(_changed_before(project, since, started - _WAITED)))
     if after.head != head and not reflog.only_committed(project.repo, head):

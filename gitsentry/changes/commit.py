@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import Refused
-from gitsentry.changes import database, reflog, timeline, versions
+from gitsentry.changes import database, reflog, timeline, unheld, versions
 from gitsentry.changes.blobs import Blobs
 from gitsentry.changes.lines import Text, is_text
 from gitsentry.changes.model import AUTHORED, Change, FileChange
@@ -52,8 +52,12 @@ def commit_session(
     staged = _staged(repo)
     wanted: trees.Changes = {}
     restaged: trees.Changes = {}
-    left_out: dict[str, str] = {}
+    left_out = unheld.explained(_uncommitted(repo, unheld.of(project, "session", session)))
+    newest = points.latest(project)
     for edits in _files_of(project, session, head):
+        if newest and edits[-1].file.path in newest.skipped:  # its last known state is outdated
+            left_out |= unheld.explained(_uncommitted(repo, [edits[-1].file.path]))
+            continue
         work = _Work(project, session, edits)
         if reason := work.obstacle(head):
             left_out[edits[-1].file.path] = reason
@@ -184,6 +188,16 @@ def _files_of(project: Project, session: str, head: trees.Files) -> Iterator[lis
 
 def _is_own(change: Change, file: FileChange, session: str) -> bool:
     return change.session == session and file.manner != "fetched"
+
+
+def _uncommitted(repo: Repo, paths: list[str]) -> list[str]:
+    if not paths:
+        return []
+    listing = repo.run(
+        "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uall"
+    )
+    dirty = {row[3:] for row in nul_split(listing)}
+    return [path for path in paths if path in dirty]
 
 
 def _staged(repo: Repo) -> trees.Files:

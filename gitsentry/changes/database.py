@@ -30,6 +30,8 @@ CREATE INDEX changes_in_order ON changes (worktree, until);
 CREATE INDEX changes_of_session ON changes (session);
 CREATE TABLE touched (path BLOB, change INTEGER, old TEXT, PRIMARY KEY (path, change))
     WITHOUT ROWID;
+CREATE TABLE unheld (
+    worktree TEXT, session TEXT, prompt TEXT, call TEXT, began INTEGER, path BLOB);
 CREATE TABLE heads (worktree TEXT, head TEXT, since INTEGER, PRIMARY KEY (worktree, head));
 CREATE TABLE versions (
     n INTEGER PRIMARY KEY, worktree TEXT, path BLOB, blob TEXT, since INTEGER, origins TEXT);
@@ -87,5 +89,5 @@ def catching_up(project: Project, timeout: float = 600) -> AbstractContextManage
 
 def _database(project: Project) -> Cache:
     if project not in _open:
-        _open[project] = Cache(project.path(FILE), 1, _SCHEMA)
+        _open[project] = Cache(project.path(FILE), 2, _SCHEMA)
     return _open[project]

@@ -25,6 +25,7 @@ def maintain(project: Project) -> None:
         [
             (f"DELETE FROM touched WHERE change IN ({old})", (horizon,)),
             (f"DELETE FROM changes WHERE n IN ({old})", (horizon,)),
+            ("DELETE FROM unheld WHERE began < ?", (horizon,)),
         ],
     )
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gitsentry.base.errors import Refused
 from gitsentry.base.text import plural, some
-from gitsentry.changes import timeline
+from gitsentry.changes import timeline, unheld
 from gitsentry.changes.blobs import Blobs, describe, stored
 from gitsentry.changes.lines import Hunk, hunks
 from gitsentry.changes.model import Change, FileChange
@@ -61,8 +61,15 @@ def revert(
     session: str = "",
     expected: str = "",
     check: Check | None = None,
+    not_held: Sequence[str] = (),
 ) -> Reverted:
-    """With a conflict nothing is changed, unless `markers` asks for git's conflict markers."""
+    """With a conflict nothing is changed, unless `markers` asks for git's conflict markers.
+
+    `not_held` are files of the same work that no change lists; they are named as left alone.
+    """
+    beyond = unheld.explained([name for name in not_held if _is_among(name, paths)])
+    if beyond and not any(_within(change, paths).files for change in chosen):
+        raise Refused(f"nothing can be taken back: save points did not hold {some(list(beyond))}")
     chosen = [part for change in chosen if (part := _within(change, paths)).files]
     if not chosen:
         raise Refused(f"nothing to take back: {some(list(paths)) or 'no file'} was changed by that")
@@ -88,7 +95,7 @@ def revert(
             tree = trees.build(space.git(), {**merged.changes, **marked}, on=tree)
         found = list(conflicts.values())
         if found and not markers:
-            return Reverted(ids, None, [], [], {}, found, [], dry_run)
+            return Reverted(ids, None, [], [], beyond, found, [], dry_run)
         differing = trees.differences(project.store.git, now.tree, tree)
         wanted = {path: new for path, (_, new) in differing.items() if path not in left_alone}
         label = f"reverting {ids[0] if len(ids) == 1 else plural(len(ids), 'change')}"
@@ -104,7 +111,7 @@ def revert(
             expected=expected,
             check=check,
         )
-    kept = left_alone | done.left_alone
+    kept = beyond | left_alone | done.left_alone
     files = (done.written, done.removed, kept)
     return Reverted(ids, done.saved, *files, found, [], done.dry_run, done.listing)
 
@@ -122,11 +129,12 @@ def own_work(project: Project, changes: Sequence[Change]) -> tuple[list[Change],
     return own, pulled
 
 
-def _within(change: Change, paths: Sequence[str]) -> Change:
-    def is_wanted(name: str) -> bool:
-        return any(not path or f"{name}/".startswith(f"{path.rstrip('/')}/") for path in paths)
+def _is_among(name: str, paths: Sequence[str]) -> bool:
+    return not paths or any(not p or f"{name}/".startswith(f"{p.rstrip('/')}/") for p in paths)
 
-    files = (f for f in change.files if not paths or is_wanted(f.path) or is_wanted(f.old_path))
+
+def _within(change: Change, paths: Sequence[str]) -> Change:
+    files = (f for f in change.files if _is_among(f.path, paths) or _is_among(f.old_path, paths))
     return change._replace(files=tuple(files))
 
 

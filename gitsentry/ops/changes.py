@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.base.text import plural, some
 from gitsentry.changes import revert as reverting
-from gitsentry.changes import taken_back, timeline
+from gitsentry.changes import taken_back, timeline, unheld
 from gitsentry.changes.blobs import describe, stored
 from gitsentry.changes.commit import Committed, commit_session
 from gitsentry.changes.labels import label
@@ -142,8 +142,11 @@ def revert(
     here = worktree_key(project)
     if ids:
         chosen, notes = [change for id in ids for change in _named(project, id, here)], list[str]()
+        not_held = [p for c in chosen if c.step for p in unheld.of(project, "call", c.step.call)]
+        if "last" in ids:  # a step that changed only such files made no change
+            not_held += unheld.since(project, max(change.until for change in chosen))
     else:
-        chosen, notes = _work_of(project, prompt, session, here)
+        chosen, notes, not_held = _work_of(project, prompt, session, here)
     chosen = sorted(dict.fromkeys(chosen), key=lambda change: -change.until)
     result = reverting.revert(
         project,
@@ -154,6 +157,7 @@ def revert(
         session=current_session(),
         expected=expected,
         check=write_check(project, by_agent),
+        not_held=not_held,
     )
     taken_back.note(project, chosen, result, current_session())
     return result._replace(notes=notes)
@@ -183,8 +187,8 @@ def _named(project: Project, name: str, here: str) -> list[Change]:
 
 def _work_of(
     project: Project, prompt: str, session: str, here: str
-) -> tuple[list[Change], list[str]]:
-    """Its changes in this worktree, and a note on each kind that is left out."""
+) -> tuple[list[Change], list[str], list[str]]:
+    """Its changes in this worktree, a note on each kind that is left out, and its unheld files."""
     what = "prompt" if prompt else "session"
     id = timeline.resolve(project, what, prompt or session, here)
     found = timeline.find(project, prompt=id) if prompt else timeline.find(project, session=id)
@@ -206,7 +210,8 @@ def _work_of(
         for why, kept in left_out.items()
         if kept
     ]
-    if not own:
+    not_held = unheld.of(project, what, id)
+    if not own and not not_held:
         remedy = " ".join([*notes, "Name a change to take it back anyway."]) if notes else ""
         raise Refused(f"{what} {id} is not known to have changed anything here", remedy)
-    return own, notes
+    return own, notes, not_held

@@ -23,4 +23,6 @@ def command(session: str | None, paragraphs: tuple[str, ...], dry_run: bool, as_
         return
     say(result.output or "Would commit the session's part of:")
     list_files("commit" if dry_run else "committed", result.files, dry_run)
+    if result.left_out:
+        say(("That is only part of the session's work.", "yellow"))
     list_files("left out", [f"{path}: {why}" for path, why in result.left_out.items()], dry_run)

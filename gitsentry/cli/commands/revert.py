@@ -57,7 +57,8 @@ def _outcome(project: Project, result: Reverted) -> None:
     ids, dry_run = result.changes, result.dry_run
     what = f"change {ids[0]}" if len(ids) == 1 else plural(len(ids), "change")
     if result.written or result.removed:
-        say(f"{'Would take' if dry_run else 'Took'} back {what}.")
+        part = "part of " if result.left_alone else ""
+        say(f"{'Would take' if dry_run else 'Took'} back {part}{what}.")
     elif result.left_alone or result.conflicts:
         say(f"No file was changed for {what}.")
     else:
