@@ -30,8 +30,6 @@ CREATE INDEX changes_in_order ON changes (worktree, until);
 CREATE INDEX changes_of_session ON changes (session);
 CREATE TABLE touched (path BLOB, change INTEGER, old TEXT, PRIMARY KEY (path, change))
     WITHOUT ROWID;
-CREATE TABLE unheld (
-    worktree TEXT, session TEXT, prompt TEXT, call TEXT, began INTEGER, path BLOB);
 CREATE TABLE heads (worktree TEXT, head TEXT, since INTEGER, PRIMARY KEY (worktree, head));
 CREATE TABLE versions (
     n INTEGER PRIMARY KEY, worktree TEXT, path BLOB, blob TEXT, since INTEGER, origins TEXT);
@@ -44,6 +42,9 @@ CREATE TABLE commits (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE unexplained (change TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE cursors (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 """
+# Added to a file that lacks it, since a new version would discard the causes that it holds.
+_UNHELD = """CREATE TABLE IF NOT EXISTS unheld (
+    worktree TEXT, session TEXT, prompt TEXT, call TEXT, began INTEGER, path BLOB)"""
 
 _open: WeakKeyDictionary[Project, Cache] = WeakKeyDictionary()
 
@@ -89,5 +90,9 @@ def catching_up(project: Project, timeout: float = 600) -> AbstractContextManage
 
 def _database(project: Project) -> Cache:
     if project not in _open:
-        _open[project] = Cache(project.path(FILE), 2, _SCHEMA)
+        _open[project] = Cache(project.path(FILE), 1, _SCHEMA, _add_tables)
     return _open[project]
+
+
+def _add_tables(db: apsw.Connection) -> None:
+    db.execute(_UNHELD)

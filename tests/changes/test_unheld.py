@@ -1,6 +1,7 @@
 import pytest
 
 from gitsentry.base.errors import Refused
+from gitsentry.changes import database
 from gitsentry.ops.changes import commit, revert
 
 BIG = "a line of data\n" * 1000
@@ -40,3 +41,9 @@ def test_work_in_large_files_alone_is_refused_by_name(box, ann):
         revert(box.project(), session=ann.session)
     with pytest.raises(Refused, match=r"new\.csv: save points did not hold"):
         commit(box.project(), ann.session, "Work")
+
+
+def test_a_database_without_the_table_keeps_its_causes(box, ann):
+    ann.edit("code.py", "* 2", "* 22")
+    database.execute(box.project(), [("DROP TABLE unheld", ()), ("PRAGMA user_version = 1", ())])
+    assert revert(box.project(), session=ann.session).written == ["code.py"]
