@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tomllib
 from importlib.util import find_spec
+from typing import Any
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError
@@ -22,7 +23,7 @@ def install(source: Source) -> None:
         done = subprocess.run(
             command,
             cwd=sys.prefix,
-            env=clean_environment() | {"UV_TOOL_DIR": os.path.dirname(sys.prefix)},
+            env=clean_environment() | _uv_tool_folders(),
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
         )
@@ -47,9 +48,21 @@ def _commands(source: Source) -> list[list[str]]:
     raise SentryError(f"{sys.prefix} has no pip, and uv is not on the PATH", "Add one of them.")
 
 
-def _uv_tool_knows_the_source() -> bool:
+def _uv_receipt() -> dict[str, Any]:
     receipt = tomllib.loads(disk.read_bytes(os.path.join(sys.prefix, "uv-receipt.toml")).decode())
-    tool, *_ = receipt.get("tool", {}).get("requirements") or [{}]
+    return dict(receipt.get("tool", {}))
+
+
+def _uv_tool_folders() -> dict[str, str]:
+    """Those of the first install. Left to itself, uv would move the program to its default one."""
+    folders = {"UV_TOOL_DIR": os.path.dirname(sys.prefix)}
+    for program in _uv_receipt().get("entrypoints", ()):
+        folders["UV_TOOL_BIN_DIR"] = os.path.dirname(program["install-path"])
+    return folders
+
+
+def _uv_tool_knows_the_source() -> bool:
+    tool, *_ = _uv_receipt().get("requirements") or [{}]
     addresses = {"git", "directory", "editable", "path", "url"}
     return tool.get("name") == NAME and not addresses.isdisjoint(tool)
 
