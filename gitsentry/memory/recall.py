@@ -27,6 +27,7 @@ from gitsentry.memory.index.refresh import (
 )
 from gitsentry.memory.index.settings import EMBED_LIMIT, INCLUDE_GLOBAL
 from gitsentry.memory.new_commits import add_new_commits
+from gitsentry.memory.ranking import search as ranking
 from gitsentry.memory.ranking.hit import Hit as Hit
 from gitsentry.memory.ranking.query import parse
 from gitsentry.memory.remember import inside
@@ -128,8 +129,6 @@ def _search_local(
     wait: bool,
     progress: Progress | None,
 ) -> Results:
-    from gitsentry.memory.ranking import search as ranking
-
     query = parse(text, clock.epoch(wanted.as_of or wanted.now))
     parts = sorted({kind in AUDIT_KINDS for kind in wanted.kinds} or {False})
     ratings = {id: value for brain in brains for id, value in usefulness(brain).items()}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gitsentry.base import disk
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.changes.maintenance import publish
-from gitsentry.ops.erasure import follow_up
+from gitsentry.ops.sync import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import keystore, roster
 from gitsentry.sync.exchange import WAIT_SECONDS, silent

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitsentry.base.errors import Refused, SentryError
 from gitsentry.base.text import one_line
-from gitsentry.ops.erasure import follow_up
+from gitsentry.ops.sync import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import address, roster, work
 from gitsentry.sync.exchange import Exchange, connected, required_url, silent

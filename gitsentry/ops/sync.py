@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gitsentry.base import disk
 from gitsentry.base.errors import SentryError, describe
+from gitsentry.brain.record import Record
 from gitsentry.changes.maintenance import publish
-from gitsentry.ops.erasure import follow_up
 from gitsentry.project import Project
 from gitsentry.sync import address, keystore, roster
 from gitsentry.sync.checkpoints import exchange_points
@@ -110,3 +110,9 @@ def _reported(project: Project) -> Iterator[None]:
             project.report_fault("sync", project.redact(without_credentials(describe(error))))
         raise
     project.clear_fault("sync")
+
+
+def follow_up(project: Project, erased: list[Record]) -> None:
+    from gitsentry.ops import erasure  # it loads every index, and few syncs bring an erasure
+
+    erasure.follow_up(project, erased)

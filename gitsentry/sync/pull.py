@@ -9,7 +9,6 @@ from gitsentry.base import disk
 from gitsentry.brain.branch import Branch, segment_path
 from gitsentry.brain.entry import Damaged, Entry, Link, readable
 from gitsentry.brain.record import Record
-from gitsentry.memory.index.refresh import refresh
 from gitsentry.project import Project
 from gitsentry.sync import bundle
 from gitsentry.sync.bundle import Span
@@ -75,6 +74,8 @@ def privacy_of(project: Project, remote: Remote) -> Privacy:
 def refresh_index(project: Project, progress: Progress) -> None:
     """After a pull, even one that was killed, so that erased text leaves the index too."""
     if os.path.exists(due := project.path(_INDEX_DUE)):
+        from gitsentry.memory.index.refresh import refresh  # loads numpy
+
         progress("Indexing", 0, 0)
         refresh(project)
         disk.remove(due)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import apsw
+import numpy as np
 
 from gitsentry.brain.cache import Cache, drop_old_pages
 from gitsentry.memory.embedding.base import ModelUnavailable, Vectors
@@ -17,7 +18,6 @@ from gitsentry.memory.index.signs import Signs
 
 if TYPE_CHECKING:
     from gitsentry.brain.catalog import Catalog
-    from gitsentry.memory.index.signs import Signs
 
 _SQLITE = Dialect("?", "instr", "")
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -98,8 +98,6 @@ class LocalIndex:
         return self.records(self._keys("SELECT n FROM unembedded ORDER BY n DESC LIMIT ?", limit))
 
     def store_vectors(self, model: str, generation: str, vectors: Mapping[int, Vectors]) -> None:
-        import numpy as np
-
         def write(db: apsw.Connection) -> None:
             with db:
                 if db.execute("SELECT model, generation FROM meta").get != (model, generation):
@@ -180,7 +178,7 @@ class LocalIndex:
 
         return self._cache.use(search)
 
-    def _current_signs(self, db: apsw.Connection) -> "Signs":
+    def _current_signs(self, db: apsw.Connection) -> Signs:
         version = db.execute("SELECT signs_version FROM meta").get
         if self._signs is None or self._signs[0] != version:
             self._signs = version, Signs(db)
