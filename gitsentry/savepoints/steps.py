@@ -42,17 +42,21 @@ class Moment(NamedTuple):
     def present(cls, now: Snapshot) -> "Moment":
         return cls(now.tree, now.details, now.coverage)
 
+    def repository(self, otherwise: dict[str, Any]) -> dict[str, Any]:
+        """HEAD and the staged state. A save point that was mended after damage may lack them."""
+        return dict(self.details["repos"].get("", otherwise))
+
 
 def last_step(space: Workspace, now: Snapshot, earlier: list[SavePoint], start: Moment) -> Plan:
     """The way back to the first of `earlier` that differs, looking back from `start`."""
     present = now.details["repos"][""]
     ignored: set[str] = set()
-    settled = start.details["repos"][""]
+    settled = start.repository(present)
     halfway: tuple[SavePoint, str] | None = None
     seen = set()
     for point, moment, changed in _walk(space, earlier, start):
         ignored |= changed
-        saved = moment.details["repos"][""]
+        saved = moment.repository(settled)
         if operation := _half_finished(point, moment, present, earlier):
             halfway = halfway or (point, operation)
             continue
@@ -80,7 +84,8 @@ def untouched_since(
     """Whether no step followed the last of `since`. Moving HEAD to `way_back` is none."""
     git, present = space.project.store.git, Moment.present(now)
     then = Moment.of(space, since[-1])
-    was, top = then.details["repos"][""], now.details["repos"][""]
+    top = now.details["repos"][""]
+    was = then.repository(top)
     if top["commit"] != way_back and heads.lost_commits(space.history(""), was, top):
         return False
     for path, (old, new) in trees.differences(git, then.tree, now.tree).items():
@@ -172,7 +177,7 @@ def _half_finished(
     point: SavePoint, moment: Moment, present: dict[str, Any], earlier: list[SavePoint]
 ) -> str:
     """The operation that `point` was taken in the middle of, if git cannot go on from there."""
-    saved = moment.details["repos"][""]
+    saved = moment.repository(present)
     if ended := heads.ended_operation(saved, present):
         return ended
     if saved["merge"] and saved["commit"] != present["commit"] and heads.is_conflicted(saved):

@@ -206,3 +206,14 @@ def test_git_reads_no_file_of_ours_that_could_be_cut_short(tmp_path):
     repo.git("status")
     repo.sentry("uninstall")
     assert (repo / ".git/config").read_text() == config
+
+
+def test_undo_goes_back_to_a_save_point_that_lost_its_staged_state(repo, saved):
+    repo.commit({"docs/thesis.md": "short"})
+    save(repo)
+    harm(loose(repo, repo.project().store.git.text("rev-parse", f"{saved.details}:")), "emptied")
+    undo(repo.project())
+    assert (repo / "docs/thesis.md").read_bytes() == THESIS
+    assert points.details_of(repo.project(), points.find(repo.project(), saved.id))["repos"] == {}
+    undo(repo.project())
+    assert not (repo / "docs/thesis.md").exists()

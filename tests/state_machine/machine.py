@@ -161,6 +161,7 @@ class Machine:
         # Two faults at once can take a save point along with every trace that it existed.
         mend(self.project(self.repo))
         self.model.note_reports(self.project(self.repo))
+        self.model.note_holders(self.project(self.repo))
         kinds = [
             *("store.git/objects/??/*", "store.git/objects/??/*", "store.git/objects/pack/*"),
             *("store.git/packed-refs", "store.git/refs/savepoints/*/*", "worktrees/*/*"),

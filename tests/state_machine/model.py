@@ -55,6 +55,12 @@ class Model:
             seen.holders.add(point.id)
         assert list(project.store.git.objects(relied)) == list(relied.values())
 
+    def note_holders(self, project):
+        """Upkeep may leave a version only in a save point that no hook relied on."""
+        for point in points.list_points(project, everywhere=True):
+            for blob in self.seen.keys() & set(listing(project, point.tree).values()):
+                self.seen[blob].holders.add(point.id)
+
     def note_upkeep(self, tight):
         for seen in self.seen.values():
             seen.thinned |= tight or time.time() - seen.time > 2 * DAY - 3600
