@@ -17,7 +17,8 @@ from gitsentry.ops.records import remember
     "-k",
     "--kind",
     type=click.Choice(KNOWLEDGE_KINDS, case_sensitive=False),
-    help="By default a note, or a fact if it must be applied.",
+    metavar="KIND",
+    help=f"One of {', '.join(KNOWLEDGE_KINDS)}. By default a note, or with --must-apply a fact.",
 )
 @click.option("-f", "--file", "files", multiple=True, help="A file or folder that it is about.")
 @click.option("-t", "--tag", "tags", multiple=True, help="A tag, or several with commas.")
