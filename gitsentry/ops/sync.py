@@ -107,7 +107,7 @@ def _reported(project: Project) -> Iterator[None]:
         yield
     except Exception as error:
         with suppress(OSError):
-            project.report_fault("sync", project.redact(without_credentials(describe(error))))
+            project.report_fault("sync", without_credentials(describe(error)))
         raise
     project.clear_fault("sync")
 

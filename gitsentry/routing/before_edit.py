@@ -1,12 +1,11 @@
 """What an agent is told as it is about to change files."""
 
 from collections.abc import Iterable
-from zlib import crc32
 
 from gitsentry.memory.known_paths import read_watch
 from gitsentry.memory.settings import INJECT, MAX_TOKENS
 from gitsentry.project import Project
-from gitsentry.routing.delivery import Context
+from gitsentry.routing.delivery import Context, path_mark
 
 MOST_INCIDENTS = 3
 _MAX_CHECKED = 500
@@ -21,7 +20,7 @@ def warning_for(project: Project, session: str, agent: str, files: Iterable[str]
     context = Context(project, session, agent)
     version, checked = context.read().get("checked", ("", []))
     checked = checked if version == watch.version else []
-    if not (paths := [path for path in dict.fromkeys(paths) if _mark(path) not in checked]):
+    if not (paths := [path for path in dict.fromkeys(paths) if path_mark(path) not in checked]):
         return ""
     from gitsentry.memory.facts import must_apply
     from gitsentry.memory.incidents import on_files
@@ -34,10 +33,5 @@ def warning_for(project: Project, session: str, agent: str, files: Iterable[str]
         packed = pack(items, project.settings.get(MAX_TOKENS))
         told += (item.id for item in packed.items)
     if not packed.left_out:
-        context.note("checked", (watch.version, [*checked, *map(_mark, paths)][-_MAX_CHECKED:]))
+        context.note("checked", (watch.version, [*checked, *map(path_mark, paths)][-_MAX_CHECKED:]))
     return packed.text
-
-
-def _mark(path: str) -> int:
-    """Not the path itself, which may belong to a record that is erased later."""
-    return crc32(ascii(path).encode())

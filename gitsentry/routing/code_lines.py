@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from zlib import crc32
 
 from gitsentry.base.words import terms
 from gitsentry.code.partners import left_behind
@@ -10,7 +9,7 @@ from gitsentry.code.settings import is_automatic
 from gitsentry.git.process import nul_split
 from gitsentry.git.status import status
 from gitsentry.project import Project
-from gitsentry.routing.delivery import Context
+from gitsentry.routing.delivery import Context, path_mark
 from gitsentry.routing.label import Item
 
 Allowed = Callable[[str], bool]
@@ -39,7 +38,7 @@ def code_items(project: Project, text: str, allowed: Allowed, *, wait: bool) -> 
     if found is None:
         project.maintain_soon()
     return [
-        Item("code", f"code-{_mark(path)}", "map", redact(about), "project", redact(path))
+        Item("code", f"code-{path_mark(path)}", "map", redact(about), "project", redact(path))
         for path, about in found or ()
     ]
 
@@ -59,15 +58,11 @@ def partner_hint(
     if not found:
         return ""
     with context.telling() as told:
-        fresh = [p for p in found[:_MOST_PARTNERS] if f"partner-{_mark(p.path)}" not in told]
-        told += (f"partner-{_mark(partner.path)}" for partner in fresh)
+        fresh = [p for p in found[:_MOST_PARTNERS] if f"partner-{path_mark(p.path)}" not in told]
+        told += (f"partner-{path_mark(partner.path)}" for partner in fresh)
     lines = [
         f"gitsentry: {p.path!r} changed in {p.together} of the last {p.commits} commits of "
         f"{p.of!r}, but is not in this one. Check whether it needs a change too."
         for p in fresh
     ]
     return project.redact("\n".join(lines))
-
-
-def _mark(path: str) -> int:
-    return crc32(ascii(path).encode())

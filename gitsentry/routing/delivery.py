@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
+from zlib import crc32
 
 from gitsentry.base.state import State, file_name
 from gitsentry.project import Project
@@ -52,3 +53,8 @@ def mark_delivered(project: Project, session: str, ids: Iterable[str]) -> None:
         with context.telling() as told:
             told += given
         context.note("opening", given)
+
+
+def path_mark(path: str) -> int:
+    """Not the path itself, which may belong to a record that is erased later."""
+    return crc32(ascii(path).encode())
